@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 import satcausal as sc
 from experiments import local_truth as truth
 from experiments.publish import DOCS, publish
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
+from satcausal.core.storage import write_whole
 from satcausal.learners.active.odlp import CLUSTERINGS
 from satcausal.learners.active.strategies import STRATEGIES
-from satcausal.storage import write_whole
 
 GRAPHS, VARIABLES = 100, 12
 BASELINES = dict.fromkeys(STRATEGIES, "random") | dict.fromkeys(CLUSTERINGS, "random, one target")

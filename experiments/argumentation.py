@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from experiments.publish import SHARED, publish
-from satcausal.evaluation.metrics import graph_counts, true_cpdag
-from satcausal.evaluation.network_files import read_network
-from satcausal.evaluation.random_networks import random_network
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
+from satcausal.core.run import Run
 from satcausal.independence.choose import make_test
 from satcausal.independence.oracle import Oracle
-from satcausal.learners.pc import pc_stable
-from satcausal.run import Run
+from satcausal.learners.whole.pc import pc_stable
+from satcausal.simulation.metrics import graph_counts, true_cpdag
+from satcausal.simulation.network_files import read_network
+from satcausal.simulation.random_networks import random_network
 
 QUESTIONS_PER_SIZE = 30
 MOST_CONDITIONS = 6

@@ -6,8 +6,8 @@ from typing import Any
 
 import satcausal as sc
 from experiments.publish import publish
-from satcausal.evaluation.metrics import ratios
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
+from satcausal.simulation.metrics import ratios
 
 SEEDS = range(100, 120)
 """The thresholds were chosen on seeds below 20."""

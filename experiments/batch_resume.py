@@ -11,7 +11,7 @@ from typing import Any
 
 import satcausal as sc
 from experiments.publish import publish
-from satcausal.evaluation.batch_table import BatchTable
+from satcausal.batches.batch_table import BatchTable
 
 GRID = """
 seeds = {seeds}

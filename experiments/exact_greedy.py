@@ -4,7 +4,7 @@ from typing import Any
 
 import satcausal
 from experiments.publish import publish
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
 
 CASES = [(variables, seed) for variables, seeds in ((20, 5), (30, 3), (50, 2)) for seed in range(seeds)]
 TIME_LIMIT = 30

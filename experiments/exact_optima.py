@@ -4,14 +4,14 @@ import csv
 from typing import Any
 
 from experiments.publish import SHARED, publish
-from satcausal.data.loading import load_studies
-from satcausal.data.study import Study
-from satcausal.evaluation.runner import run_tasks
-from satcausal.integration.exact.problem import Costs, GraphClass, Problem
-from satcausal.integration.exact.statements import reported_statements
-from satcausal.integration.exact.weighted import minimise
-from satcausal.integration.regimes import regime_of
-from satcausal.run import Run
+from satcausal.batches.runner import run_tasks
+from satcausal.core.run import Run
+from satcausal.evidence.regimes import regime_of
+from satcausal.integrators.weighted.problem import Costs, GraphClass, Problem
+from satcausal.integrators.weighted.statements import reported_statements
+from satcausal.integrators.weighted.weighted import minimise
+from satcausal.studies.loading import load_studies
+from satcausal.tables.study import Study
 
 FOLDER = SHARED / "bench" / "weighted"
 

@@ -8,8 +8,8 @@ import numpy as np
 import satcausal
 from experiments.publish import publish
 from satcausal.api.result import Result
-from satcausal.evaluation.runner import run_tasks
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.batches.runner import run_tasks
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import is_separated
 from satcausal.records.record import NamedEdges
 

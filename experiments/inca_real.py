@@ -8,12 +8,12 @@ import numpy as np
 
 from experiments.publish import SHARED, publish
 from satcausal import Study, predict
-from satcausal.data.loading import load_study
-from satcausal.data.table import Table
-from satcausal.evaluation.random_networks import random_network
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
 from satcausal.independence.gaussian import FisherZ
-from satcausal.integration.native.strength import correlations
+from satcausal.questions.predict.strength import correlations
+from satcausal.simulation.random_networks import random_network
+from satcausal.studies.loading import load_study
+from satcausal.tables.table import Table
 
 TABLES = {
     "crime": ("crime/communities_and_crime.csv", ()),

@@ -7,8 +7,8 @@ import numpy as np
 
 from experiments.publish import publish
 from satcausal import Study, predict
-from satcausal.evaluation.random_networks import random_network
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
+from satcausal.simulation.random_networks import random_network
 
 SIZE, ROWS = 1000, 1000
 

@@ -11,14 +11,14 @@ from matplotlib.figure import Figure
 import satcausal as sc
 from experiments.bench_cases import truth_of, write_case
 from experiments.publish import DOCS, publish
-from satcausal.data.loading import load_studies
-from satcausal.evaluation.metrics import integration_counts, ratios
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
+from satcausal.core.run import Run
 from satcausal.independence.choose import make_test
-from satcausal.learners.colliders import classify_triples
-from satcausal.learners.skeleton import find_skeleton
+from satcausal.learners.adjacency.colliders import classify_triples
+from satcausal.learners.adjacency.skeleton import find_skeleton
 from satcausal.records.record import Edge
-from satcausal.run import Run
+from satcausal.simulation.metrics import integration_counts, ratios
+from satcausal.studies.loading import load_studies
 
 CASES: dict[str, tuple[int, dict[str, Any]]] = {
     "100 variables": (10, {}),

@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from experiments.bench_cases import truth_of, write_case
 from experiments.publish import DOCS, SHARED, publish
 from satcausal import load
-from satcausal.evaluation.metrics import integration_counts, ratios
+from satcausal.simulation.metrics import integration_counts, ratios
 
 SEEDS = range(5)
 SIZES: dict[str, dict[str, Any]] = {

@@ -7,9 +7,9 @@ from typing import Any
 
 import satcausal as sc
 from experiments.publish import SHARED, publish
-from satcausal.evaluation.metrics import graph_counts, score
-from satcausal.evaluation.network_files import read_network
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
+from satcausal.simulation.metrics import graph_counts, score
+from satcausal.simulation.network_files import read_network
 
 NETWORKS = ("child.bif", "alarm.bif", "ecoli70.json", "magic-niab.json")
 ROWS, SAMPLES = 2000, 2

@@ -5,10 +5,10 @@ from typing import Any, get_args
 
 import satcausal as sc
 from experiments.publish import SHARED, publish
-from satcausal.evaluation.metrics import ratios, score
-from satcausal.evaluation.network_files import read_network
-from satcausal.evaluation.runner import run_tasks
-from satcausal.learners.colliders import ColliderRule
+from satcausal.batches.runner import run_tasks
+from satcausal.learners.adjacency.colliders import ColliderRule
+from satcausal.simulation.metrics import ratios, score
+from satcausal.simulation.network_files import read_network
 
 NETWORKS = ("child.bif", "alarm.bif", "insurance.bif", "ecoli70.json", "magic-niab.json", "magic-irri.json")
 ROWS, SEEDS = 2000, range(10, 15)

@@ -7,9 +7,9 @@ from typing import Any
 
 import satcausal as sc
 from experiments.publish import publish
-from satcausal.evaluation.metrics import score
-from satcausal.evaluation.random_networks import random_network
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
+from satcausal.simulation.metrics import score
+from satcausal.simulation.random_networks import random_network
 
 NETWORKS = 100
 SETTINGS = list(product((100, 500), (0.05, 0.2)))

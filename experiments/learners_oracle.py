@@ -6,11 +6,11 @@ from typing import Any
 
 import satcausal as sc
 from experiments.publish import publish
-from satcausal.evaluation.metrics import graph_counts, true_cpdag, true_pag
-from satcausal.evaluation.runner import run_tasks
-from satcausal.graphs.mixed import mirrored
-from satcausal.learners.methods import LEARNERS
+from satcausal.batches.runner import run_tasks
+from satcausal.graphs.mixed_graph import mirrored
+from satcausal.learners.whole.methods import LEARNERS
 from satcausal.records.record import NamedEdges
+from satcausal.simulation.metrics import graph_counts, true_cpdag, true_pag
 
 GRAPHS = 200
 PROMISES = {

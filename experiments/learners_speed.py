@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 import satcausal as sc
 from experiments.publish import DOCS, SHARED, publish
-from satcausal.evaluation.random_networks import random_network
+from satcausal.simulation.random_networks import random_network
 
 
 def race() -> None:

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import special
 
 from experiments.publish import publish
-from satcausal.data.table import ColumnType, Table
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
 from satcausal.independence.choose import make_test
+from satcausal.tables.table import ColumnType, Table
 
 DRAWS, POWER_DRAWS = 2000, 100
 LINK = 0.3

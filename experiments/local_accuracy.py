@@ -6,9 +6,9 @@ from typing import Any
 import satcausal as sc
 from experiments import local_truth as truth
 from experiments.publish import SHARED, publish
-from satcausal.evaluation.network_files import read_network
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
 from satcausal.learners.local.methods import BLANKETS, NEIGHBOURS, PAIRS, STRUCTURES
+from satcausal.simulation.network_files import read_network
 
 SAMPLES = {"alarm": ("alarm.bif", 5000), "ecoli70": ("ecoli70.json", 1000)}
 METHODS = {

@@ -10,17 +10,17 @@ import satcausal as sc
 from experiments import local_truth as truth
 from experiments.publish import SHARED, publish
 from satcausal.api.local import blankets
-from satcausal.data.loading import load_study
-from satcausal.data.table import Table
-from satcausal.evaluation.network_files import read_network
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
+from satcausal.core.run import Run
 from satcausal.independence.base import Batch
 from satcausal.independence.discrete import GSquare
 from satcausal.independence.gaussian import FisherZ
 from satcausal.learners.local.grow_shrink import grow
 from satcausal.learners.local.methods import BLANKETS, NEIGHBOURS
 from satcausal.learners.local.search import LocalSearch, Members
-from satcausal.run import Run
+from satcausal.simulation.network_files import read_network
+from satcausal.studies.loading import load_study
+from satcausal.tables.table import Table
 
 NETWORKS = {"ecoli70_500": "ecoli70.json", "alarm_2000": "alarm.bif"}
 TESTS = {"zf": "fisher-z", "mi-adf": "g2"}

@@ -6,7 +6,7 @@ from typing import Any
 import satcausal as sc
 from experiments import local_truth as truth
 from experiments.publish import publish
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
 from satcausal.learners.active.odlp import CLUSTERINGS
 from satcausal.learners.active.strategies import STRATEGIES
 from satcausal.learners.local.methods import BLANKETS, NEIGHBOURS, PAIRS, STRUCTURES

@@ -11,7 +11,7 @@ import numpy as np
 import satcausal as sc
 from experiments.publish import SHARED, publish
 from satcausal.api.local import blankets
-from satcausal.evaluation.network_files import read_network
+from satcausal.simulation.network_files import read_network
 
 METHODS = ("iamb", "hiton-mb")
 COLUMNS, ROWS, BLANKET = 20_000, 1_000, 9

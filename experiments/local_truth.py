@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import satcausal as sc
-from satcausal.evaluation.metrics import true_cpdag
+from satcausal.simulation.metrics import true_cpdag
 
 Arcs = Sequence[tuple[str, str]]
 

@@ -4,11 +4,11 @@ import time
 from typing import Any
 
 from experiments.publish import SHARED, publish
-from satcausal.data.loading import load_study
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
+from satcausal.core.run import Run
 from satcausal.independence.choose import make_test
-from satcausal.learners.fci import fci
-from satcausal.run import Run
+from satcausal.learners.whole.fci import fci
+from satcausal.studies.loading import load_study
 
 
 def learn_cycle(cycle: str) -> dict[str, Any]:

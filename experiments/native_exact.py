@@ -7,11 +7,11 @@ from typing import Any
 from experiments import mag_census
 from experiments.overlap_cases import small_case
 from experiments.publish import publish
-from satcausal.evaluation.runner import run_tasks
-from satcausal.integration.csat import csat
-from satcausal.integration.native.methods import iod, ion, slpr
+from satcausal.batches.runner import run_tasks
+from satcausal.core.run import Run
+from satcausal.integrators.combine.csat import csat
+from satcausal.integrators.listing.methods import iod, ion, slpr
 from satcausal.records.record import Record
-from satcausal.run import Run
 
 CASES = 100
 MOST_OPEN_PAIRS = 9

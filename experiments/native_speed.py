@@ -6,10 +6,10 @@ from typing import Any
 
 from experiments.overlap_cases import two_studies
 from experiments.publish import publish
-from satcausal.evaluation.runner import run_tasks
-from satcausal.integration.csat import csat
-from satcausal.integration.native.methods import iod, ion
-from satcausal.run import Run
+from satcausal.batches.runner import run_tasks
+from satcausal.core.run import Run
+from satcausal.integrators.combine.csat import csat
+from satcausal.integrators.listing.methods import iod, ion
 
 METHODS = {"ION": ion, "IOD": iod, "cSAT+": csat}
 SETTINGS = [

@@ -9,8 +9,8 @@ from scipy import signal
 import satcausal as sc
 from experiments.online_protocols import checked, gathered
 from experiments.publish import publish
-from satcausal.evaluation.random_networks import random_network, rewired
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
+from satcausal.simulation.random_networks import random_network, rewired
 
 WIDTH, STABLE, PATIENCE = 10, 100_000, 2_000
 Rng = np.random.Generator

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import satcausal as sc
-from satcausal.evaluation.mechanisms import Additive
-from satcausal.evaluation.metrics import graph_counts, true_pag
-from satcausal.evaluation.network import Network
-from satcausal.evaluation.random_networks import random_network, rewired
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
 from satcausal.records.changes import Relearned
 from satcausal.records.record import NamedEdges
+from satcausal.simulation.mechanisms import Additive
+from satcausal.simulation.metrics import graph_counts, true_pag
+from satcausal.simulation.network import Network
+from satcausal.simulation.random_networks import random_network, rewired
 
 STRETCH, ALPHA = 10_000, 0.05
 SIZES = {"complete": (8, 10, 13, 15, 18), "small": (25, 30, 35, 40, 100, 125, 175, 200)}

@@ -12,7 +12,7 @@ import numpy as np
 import satcausal as sc
 from experiments.online_protocols import SCHEDULES, SIZES, gathered, runs, stream
 from experiments.publish import publish
-from satcausal.evaluation.random_networks import random_network
+from satcausal.simulation.random_networks import random_network
 
 PAPER_COMPLETE = {"FCI": (7, 23, 171.5, 542.5, 2475), "OFCI": (9.5, 10, 22.5, 51.5, 202)}
 PAPER_SMALL = {

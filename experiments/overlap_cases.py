@@ -7,9 +7,9 @@ from itertools import combinations
 
 import numpy as np
 
-from satcausal.data.knowledge import Knowledge
-from satcausal.data.prepared import PreparedStudy, StudySet
-from satcausal.data.table import Correlations
+from satcausal.studies.knowledge import Knowledge
+from satcausal.studies.prepared import PreparedStudy, StudySet
+from satcausal.tables.table import Correlations
 
 ROWS = 10**9
 

@@ -8,15 +8,15 @@ import numpy as np
 
 import satcausal as sc
 from experiments.publish import publish
-from satcausal.data.loading import load_studies
-from satcausal.evaluation.runner import run_tasks
-from satcausal.evaluation.simulation import Simulation
-from satcausal.integration.analysis.dissent import dissent_by_study
-from satcausal.integration.evidence import gather_evidence
-from satcausal.integration.searches import Testing
+from satcausal.batches.runner import run_tasks
+from satcausal.core.run import Run
+from satcausal.evidence.gathering import gather_evidence
+from satcausal.evidence.searches import Testing
+from satcausal.integrators.analysis.dissent import dissent_by_study
 from satcausal.records.conflicts import Cause
 from satcausal.records.record import Record
-from satcausal.run import Run
+from satcausal.simulation.simulation import Simulation
+from satcausal.studies.loading import load_studies
 
 DESIGN = {"variables": 20, "confounders": 2, "studies": 5, "rows": 1000, "unmeasured": 0.15, "experiments": 4}
 SEEDS = range(50)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from experiments.publish import publish
-from satcausal.data.loading import load_studies, load_study
+from satcausal.studies.loading import load_studies, load_study
 
 # The form, then the studies, rows and columns.
 CASES = [

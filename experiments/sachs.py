@@ -7,7 +7,7 @@ from pathlib import Path
 
 import satcausal as sc
 from experiments.publish import DOCS, SHARED, publish
-from satcausal.evaluation.metrics import integration_counts
+from satcausal.simulation.metrics import integration_counts
 
 FOLDER = SHARED / "data" / "sachs"
 VERSIONS = {"cmu_20": "20 edges", "jci_19": "19 edges", "bnlearn_17": "17 edges"}

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import special
 
 from experiments.publish import publish
-from satcausal.data.table import ColumnType, Table
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
 from satcausal.independence.shift import ShiftTest
+from satcausal.tables.table import ColumnType, Table
 
 ALPHA, REPEATS = 0.01, 1000
 Draw = Callable[[np.ndarray, np.ndarray, np.random.Generator], np.ndarray]

@@ -7,9 +7,9 @@ import numpy as np
 
 import satcausal as sc
 from satcausal.api.result import Result
-from satcausal.data.study import Study
-from satcausal.evaluation.mechanisms import Additive
-from satcausal.evaluation.network import Network
+from satcausal.simulation.mechanisms import Additive
+from satcausal.simulation.network import Network
+from satcausal.tables.study import Study
 
 ROWS = 1_000_000
 

@@ -10,8 +10,8 @@ import satcausal as sc
 from experiments.publish import publish
 from experiments.suggest_cases import first_studies, integrated, run_study
 from satcausal.api.result import Result
-from satcausal.evaluation.runner import run_tasks
-from satcausal.integration.next_study.supposing import claim_statuses
+from satcausal.batches.runner import run_tasks
+from satcausal.questions.suggest.supposing import claim_statuses
 from satcausal.records.findings import Finding
 
 VARIABLES, UNMEASURED, STUDIES = 15, 0.4, 3

@@ -6,7 +6,7 @@ from typing import Any
 import satcausal as sc
 from experiments.publish import publish
 from experiments.suggest_cases import first_studies, integrated
-from satcausal.evaluation.runner import run_tasks
+from satcausal.batches.runner import run_tasks
 
 VARIABLES, UNMEASURED = 50, 0.2
 ROWS = None, 1000, 1000

@@ -7,9 +7,9 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that the command line starts at once.
 _PUBLIC = {
-    "InputError": "satcausal.errors",
-    "Knowledge": "satcausal.data.knowledge",
-    "Study": "satcausal.data.study",
+    "InputError": "satcausal.core.errors",
+    "Knowledge": "satcausal.studies.knowledge",
+    "Study": "satcausal.tables.study",
     "Oracle": "satcausal.independence.oracle",
     "Result": "satcausal.api.result",
     "load": "satcausal.api.result",
@@ -20,7 +20,7 @@ _PUBLIC = {
     "stability": "satcausal.api.stability",
     "import_graph": "satcausal.api.exchange",
     "BlanketSelector": "satcausal.api.selector",
-    "fitting_pags": "satcausal.api.fitting",
+    "fitting_pags": "satcausal.api.fitting_pags",
     "predict": "satcausal.api.predict",
     "suggest": "satcausal.api.suggest",
     "blanket": "satcausal.api.local",
@@ -31,8 +31,8 @@ _PUBLIC = {
     "causal_pairs": "satcausal.api.local",
     "ActiveLearner": "satcausal.api.active",
     "OnlineLearner": "satcausal.api.stream",
-    "simulate": "satcausal.evaluation.simulate",
-    "batch": "satcausal.evaluation.batch",
+    "simulate": "satcausal.simulation.simulate",
+    "batch": "satcausal.batches.batch",
 }
 __all__ = list(_PUBLIC)
 

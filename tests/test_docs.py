@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 import satcausal as sc
 from satcausal.cli.app import COMMANDS, main, parser
-from satcausal.learners.methods import LEARNERS
+from satcausal.learners.whole.methods import LEARNERS
 from tests.support import shared
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -120,4 +120,5 @@ def test_the_api_page_names_all_that_is_public():
 def test_the_architecture_page_has_the_layers_that_ci_checks():
     table = text(DOCS / "architecture.md").split("| Package |")[1].split("\n\n")[0]
     layers = [" | ".join(re.findall(r"`(\w+)`", row.split("|")[1])) for row in table.splitlines()[2:]]
-    assert layers == tomllib.loads(text(ROOT / "pyproject.toml"))["tool"]["importlinter"]["contracts"][0]["layers"]
+    checked = tomllib.loads(text(ROOT / "pyproject.toml"))["tool"]["importlinter"]["contracts"][0]["layers"]
+    assert layers == [layer.strip("()") for layer in checked]

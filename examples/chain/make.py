@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from satcausal.evaluation.mechanisms import Additive
-from satcausal.evaluation.network import Network
+from satcausal.simulation.mechanisms import Additive
+from satcausal.simulation.network import Network
 
 CHAIN = Network(
     {"X": Additive()} | {effect: Additive((cause,), (0.8,), noise=0.6) for cause, effect in ("XY", "YZ", "ZW")}

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from satcausal.evaluation.mechanisms import Additive
-from satcausal.evaluation.network import Network
+from satcausal.simulation.mechanisms import Additive
+from satcausal.simulation.network import Network
 
 HEALTH = Network(
     {

@@ -9,14 +9,14 @@ from satcausal.api.learn import learn
 from satcausal.api.local_study import LocalStudy, split_options
 from satcausal.api.options import honoured, pick
 from satcausal.api.result import Result
-from satcausal.data.loading import load_study
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.active.odlp import CLUSTERINGS
 from satcausal.learners.active.responses import variances
 from satcausal.learners.active.strategies import STRATEGIES
 from satcausal.records.active_state import ActiveState, Link
 from satcausal.records.findings import CERTAIN
+from satcausal.studies.loading import load_study
 
 METHODS = STRATEGIES | CLUSTERINGS
 TEST_SETTINGS = ("test", "alpha", "min_rows_per_cell")

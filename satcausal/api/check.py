@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from satcausal.data.concerns import KINDS, MINOR, concerns, unlinked_groups
-from satcausal.data.consistency import refuse_contradictions
-from satcausal.data.design import DETERMINED, EMPTY
-from satcausal.data.loading import load_studies
-from satcausal.data.prepared import PreparedStudy, StudySet
-from satcausal.data.table import Table
-from satcausal.errors import unknown
+from satcausal.core.errors import unknown
+from satcausal.core.storage import write_whole
 from satcausal.independence.choose import choose_test
 from satcausal.records.checkup import Checkup, Flag, StudyOverview
-from satcausal.storage import write_whole
+from satcausal.studies.concerns import KINDS, MINOR, concerns, unlinked_groups
+from satcausal.studies.design import DETERMINED, EMPTY
+from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.studies.loading import load_studies
+from satcausal.studies.prepared import PreparedStudy, StudySet
+from satcausal.tables.table import Table
 from satcausal.views.check import as_json, as_text
 
 

@@ -9,13 +9,13 @@ from typing import Any, cast
 
 from satcausal import __version__
 from satcausal.api.result import Result
-from satcausal.data.cells import clean
-from satcausal.data.similar_names import similar_names
-from satcausal.data.text import Delimited, decode, read_bytes
-from satcausal.errors import InputError, unknown
-from satcausal.graphs.mixed import mirrored
-from satcausal.phrases import listed
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.phrases import listed
+from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.record import Edge, GraphKind, NamedEdges, Record
+from satcausal.studies.similar_names import similar_names
+from satcausal.tables.cells import clean
+from satcausal.tables.text import Delimited, decode, read_bytes
 from satcausal.views.files import suffix_of
 from satcausal.views.formats import dagitty, dot, edge_table, networkx_graph, pcalg, tetrad
 from satcausal.views.formats.foreign import ForeignGraph

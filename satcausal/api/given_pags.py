@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from satcausal.api.result import Result
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.records.record import Record
 from satcausal.records.result_file import read_record
 

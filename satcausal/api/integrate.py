@@ -6,13 +6,13 @@ from typing import Any
 from satcausal.api.given_pags import given_pags
 from satcausal.api.options import honoured, pick, stamp
 from satcausal.api.result import Result
-from satcausal.data.consistency import refuse_contradictions
-from satcausal.data.loading import load_studies
-from satcausal.errors import InputError
-from satcausal.integration.methods import INTEGRATORS
+from satcausal.core.errors import InputError
+from satcausal.core.run import Progress, Run
+from satcausal.integrators.methods import INTEGRATORS
 from satcausal.records.conflicts import is_knowledge
 from satcausal.records.record import Record
-from satcausal.run import Progress, Run
+from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.studies.loading import load_studies
 from satcausal.views.sentences import sentence
 
 
@@ -45,7 +45,7 @@ def integrate(
     run = Run(time_limit, progress)
     integrator = resolve_name(pick(method, INTEGRATORS))
     if pags := given_pags(studies, method):
-        from satcausal.integration.native.methods import ion_from_pags
+        from satcausal.integrators.listing.methods import ion_from_pags
 
         options = honoured("ion on PAGs", ion_from_pags, options)
         return Result(stamp(ion_from_pags(pags, knowledge, run, **options), run, options | {"time_limit": time_limit}))

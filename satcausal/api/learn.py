@@ -6,14 +6,14 @@ from typing import Any
 from satcausal.api.options import honoured, pick, stamp
 from satcausal.api.result import Result
 from satcausal.api.single import SingleStudy
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
+from satcausal.core.phrases import few_of
+from satcausal.core.run import Progress, Run
+from satcausal.evidence.knowledge import knowledge_findings
 from satcausal.independence.ait import ArguedTest
-from satcausal.integration.knowledge import knowledge_findings
-from satcausal.learners.background import Background
-from satcausal.learners.methods import LEARNERS
-from satcausal.phrases import few_of
+from satcausal.learners.whole.background import Background
+from satcausal.learners.whole.methods import LEARNERS
 from satcausal.records.record import Record
-from satcausal.run import Progress, Run
 
 ASKING_NOTHING = {"jobs": 1, "max_depth": None}
 """Every method honours these values: one worker, and no limit."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from satcausal.api.local_study import LocalStudy, split_options
 from satcausal.api.options import honoured, pick
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.independence.base import DEFAULT_ALPHA, IndependenceTest
 from satcausal.learners.local.equivalent import knowing_copies, tie_star
 from satcausal.learners.local.methods import BLANKETS, EQUIVALENCE_BASES, NEIGHBOURS, PAIRS, STRUCTURES

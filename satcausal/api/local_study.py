@@ -5,10 +5,8 @@ from typing import Any
 
 from satcausal import __version__
 from satcausal.api.single import SingleStudy
-from satcausal.data.loading import load_study
-from satcausal.data.prepared import PreparedStudy
-from satcausal.data.table import Correlations, Table
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.run import Progress, Run
 from satcausal.independence.ait import argue_with
 from satcausal.independence.base import DEFAULT_ALPHA, IndependenceTest
 from satcausal.independence.choose import CORRELATION_TESTS, choose_test, make_test
@@ -17,9 +15,11 @@ from satcausal.independence.discrete_screen import ScreeningGSquare
 from satcausal.independence.gaps import minding_gaps
 from satcausal.independence.gaussian_wide import WideFisherZ
 from satcausal.independence.rank import with_normal_scores
+from satcausal.learners.adjacency.skeleton import Depth
 from satcausal.learners.local.search import LocalSearch
-from satcausal.learners.skeleton import Depth
-from satcausal.run import Progress, Run
+from satcausal.studies.loading import load_study
+from satcausal.studies.prepared import PreparedStudy
+from satcausal.tables.table import Correlations, Table
 
 WIDE = 256
 """With more columns than this, no matrix of all pairs is built."""

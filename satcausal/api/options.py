@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from satcausal import __version__
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.run import Run
 from satcausal.records.record import Record
-from satcausal.run import Run
 
 Method = TypeVar("Method")
 

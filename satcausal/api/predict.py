@@ -8,11 +8,11 @@ from typing import Any
 from satcausal import __version__
 from satcausal.api.options import honoured
 from satcausal.api.result import Result, load
-from satcausal.data.loading import load_studies
-from satcausal.integration.native.inca import inca
-from satcausal.integration.native.limits import bounded
+from satcausal.core.run import Progress, Run
+from satcausal.integrators.listing.limits import bounded
+from satcausal.questions.predict.inca import inca
 from satcausal.records.predictions import Forecast, Prediction
-from satcausal.run import Progress, Run
+from satcausal.studies.loading import load_studies
 from satcausal.views import predictions as views
 from satcausal.views.formats.foreign import optional
 
@@ -72,7 +72,7 @@ def predict(
     """
     run = bounded(Run(time_limit, progress))
     if result := _as_result(source):
-        from satcausal.integration.native.always_dependent import always_dependent  # loads the solver
+        from satcausal.questions.predict.always_dependent import always_dependent  # loads the solver
 
         options = honoured("predict from a result", always_dependent, options)
         forecast = always_dependent(result.record, run)

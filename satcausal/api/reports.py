@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from satcausal.errors import unknown
+from satcausal.core.errors import unknown
+from satcausal.core.storage import check_folder, write_whole
 from satcausal.records.conflicts import Clash, Disagreement
 from satcausal.records.explanation import Reason
 from satcausal.records.record import Record
 from satcausal.records.result_file import FORMAT, plain
 from satcausal.records.stability import Stability
-from satcausal.storage import check_folder, write_whole
 from satcausal.views.conflicts import conflicts_text
 from satcausal.views.explanation import explanation_text
 from satcausal.views.stability import stability_text

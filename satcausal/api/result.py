@@ -8,19 +8,19 @@ from pkgutil import resolve_name
 from typing import Any
 
 from satcausal.api.reports import ConflictReport, Explanation
-from satcausal.errors import InputError, unknown
-from satcausal.integration.methods import QUERIES, SINGLE_GRAPH_QUERIES, Queries
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.run import Progress, Run
+from satcausal.integrators.methods import QUERIES, SINGLE_GRAPH_QUERIES, Queries
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import Conflict, Edge, NamedEdges, Record, Status
 from satcausal.records.result_file import read_record
-from satcausal.run import Progress, Run
+from satcausal.views.edge_filter import select
 from satcausal.views.files import write_record
 from satcausal.views.formats import edge_table, networkx_graph
 from satcausal.views.formats.foreign import optional
+from satcausal.views.legend import overview
 from satcausal.views.member import is_dag_with_hidden_causes, with_hidden_nodes
 from satcausal.views.notebook import notebook_html
-from satcausal.views.reading import overview
-from satcausal.views.selection import select
 from satcausal.views.text import summary
 
 _MEMBERS_TRIED = 200
@@ -94,7 +94,7 @@ class Result:
 
         `repairs` asks for that many other ways to settle each clash. The default time is 20 seconds at most.
         """
-        from satcausal.integration.analysis.clashes import RANKED_METHODS, analyse_conflicts  # loads the solver
+        from satcausal.integrators.analysis.clashes import RANKED_METHODS, analyse_conflicts  # loads the solver
 
         record = self._whole.record
         if not isinstance(repairs, int) or repairs < 0:

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from satcausal.api.local import DEFAULT_BLANKET, blanket, neighbours
-from satcausal.data.study import Study
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
+from satcausal.learners.adjacency.skeleton import Depth
 from satcausal.learners.local.methods import NEIGHBOURS
-from satcausal.learners.skeleton import Depth
+from satcausal.tables.study import Study
 
 try:
     from sklearn.base import BaseEstimator

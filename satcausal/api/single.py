@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from satcausal.data.consistency import refuse_contradictions
-from satcausal.data.knowledge import Knowledge, read_knowledge
-from satcausal.data.loading import load_study
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
+from satcausal.evidence.regimes import regime_of
 from satcausal.independence.ait import argue_with
 from satcausal.independence.base import DEFAULT_ALPHA, IndependenceTest
 from satcausal.independence.choose import make_test
-from satcausal.integration.regimes import regime_of
 from satcausal.records.record import Regime
+from satcausal.studies.knowledge import Knowledge, read_knowledge
+from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.studies.loading import load_study
 
 
 @dataclass(frozen=True)

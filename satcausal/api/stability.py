@@ -8,15 +8,15 @@ from typing import Any
 from satcausal.api.integrate import refuse_lost_knowledge
 from satcausal.api.options import honoured, pick
 from satcausal.api.reports import StabilityReport
-from satcausal.data.consistency import refuse_contradictions
-from satcausal.data.loading import load_studies
-from satcausal.data.table import Table
-from satcausal.errors import InputError
-from satcausal.integration.analysis.resampling import differences, recurrences, rerun, statuses_of
-from satcausal.integration.methods import INTEGRATORS
+from satcausal.core.errors import InputError
+from satcausal.core.run import Progress, Run
+from satcausal.core.tasks import check_jobs, map_tasks
+from satcausal.integrators.methods import INTEGRATORS
+from satcausal.questions.stability import differences, recurrences, rerun, statuses_of
 from satcausal.records.stability import LeftOut, Stability
-from satcausal.run import Progress, Run
-from satcausal.tasks import check_jobs, map_tasks
+from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.studies.loading import load_studies
+from satcausal.tables.table import Table
 
 MOST_RESAMPLES = 10_000
 

@@ -10,11 +10,8 @@ from satcausal.api.learn import _describe as describe
 from satcausal.api.options import pick, stamp
 from satcausal.api.result import Result
 from satcausal.api.single import SingleStudy
-from satcausal.data.cells import clean
-from satcausal.data.consistency import refuse_contradictions
-from satcausal.data.knowledge import Knowledge, read_knowledge
-from satcausal.data.study import Study
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
+from satcausal.core.run import Progress, Run
 from satcausal.online.chunks import Chunk, chunk_of
 from satcausal.online.notes import ASSUMPTION, is_too_early, stream_notes
 from satcausal.online.relearning import METHODS, STUDY, Learner, PlugIn
@@ -25,7 +22,10 @@ from satcausal.records.changes import Change, Event, event_json
 from satcausal.records.record import Regime
 from satcausal.records.result_file import plain
 from satcausal.records.timeline import Timeline
-from satcausal.run import Progress, Run
+from satcausal.studies.knowledge import Knowledge, read_knowledge
+from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.tables.cells import clean
+from satcausal.tables.study import Study
 from satcausal.views.timeline import write_timeline
 
 _FOR_SEARCHES = ("test", "max_depth", "knowledge", "time_limit", "jobs")

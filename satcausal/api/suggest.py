@@ -7,15 +7,15 @@ from typing import Any
 
 from satcausal import __version__
 from satcausal.api.result import Result, load
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.run import Progress, Run
 from satcausal.graphs.bitsets import bitset, members
-from satcausal.integration.analysis.queries import has_conclusions
-from satcausal.integration.next_study.advice import advise
-from satcausal.integration.next_study.designs import Allowed
+from satcausal.integrators.analysis.queries import has_conclusions
+from satcausal.questions.suggest.advice import advise
+from satcausal.questions.suggest.designs import Allowed
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import NamedEdges, Record
 from satcausal.records.suggestions import Advice, Suggestion, Verdict
-from satcausal.run import Progress, Run
 from satcausal.views import suggestions as views
 
 DEFAULT_SECONDS = 120

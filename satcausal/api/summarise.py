@@ -4,14 +4,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from satcausal.data.loading import load_studies
-from satcausal.data.study import Study
-from satcausal.data.summary_file import SummaryFile, summarised
-from satcausal.data.table import Table
-from satcausal.data.value_checks import skewed
-from satcausal.errors import InputError, unknown
-from satcausal.phrases import few_of
-from satcausal.storage import write_whole
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.phrases import few_of
+from satcausal.core.storage import write_whole
+from satcausal.studies.loading import load_studies
+from satcausal.studies.summary_file import SummaryFile, summarised
+from satcausal.tables.study import Study
+from satcausal.tables.table import Table
+from satcausal.tables.value_checks import skewed
 
 
 class Summary:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError
 
 from satcausal import __version__
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 
 COMMANDS = {
     "integrate": "Join several studies into one summary graph.",

@@ -34,7 +34,7 @@ def batch(
     time_limit
         Seconds for each run, in place of the grid's.
     """
-    from satcausal.evaluation.batch_table import check_output
+    from satcausal.batches.batch_table import check_output
 
     for path in output or ():
         check_output(path)

@@ -9,8 +9,8 @@ from cyclopts import Parameter
 import satcausal
 from satcausal.cli.common import Flag, given, progress_on_stderr
 from satcausal.cli.inputs import refuse_overwriting
-from satcausal.errors import unknown
-from satcausal.escaping import plain_text
+from satcausal.core.errors import unknown
+from satcausal.core.escaping import plain_text
 
 
 def blanket(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from satcausal.cli.inputs import refuse_overwriting
-from satcausal.run import Progress
+from satcausal.core.run import Progress
 
 if TYPE_CHECKING:
     from satcausal.api.result import Result
@@ -61,7 +61,7 @@ def check_outputs(outputs: Sequence[Path] | None, inputs: Sequence[Path] = ()) -
 
 
 def deliver(result: "Result", outputs: Sequence[Path] | None) -> None:
-    from satcausal.escaping import plain_text
+    from satcausal.core.escaping import plain_text
 
     with warnings.catch_warnings(record=True) as lost:  # a format says what it cannot hold
         for path in outputs or ():

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from satcausal.cli.common import Outputs, check_outputs, deliver, given
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 
 Names = Annotated[list[str] | None, Parameter(negative="")]
 

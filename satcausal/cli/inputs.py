@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 
 
 def refuse_overwriting(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
     """The files that a study file names are inputs too."""
-    from satcausal.data.study_file import is_study_file, read_study_file
+    from satcausal.studies.study_file import is_study_file, read_study_file
 
     existing = [path for path in outputs if path.exists()]
     if not existing:

@@ -37,7 +37,7 @@ def predict(
     time_limit
         Seconds (120), after which the list is partial and marked so.
     """
-    from satcausal.escaping import plain_text
+    from satcausal.core.escaping import plain_text
     from satcausal.views.predictions import check_output
 
     for path in output or ():

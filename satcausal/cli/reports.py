@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 
 if TYPE_CHECKING:
     from satcausal.api.reports import Report

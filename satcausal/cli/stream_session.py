@@ -12,14 +12,14 @@ from typing import Any
 from satcausal.api.stream import OnlineLearner, stream_settings
 from satcausal.cli.common import check_outputs, deliver
 from satcausal.cli.inputs import refuse_overwriting
-from satcausal.errors import InputError
-from satcausal.escaping import plain_text
+from satcausal.core.errors import InputError
+from satcausal.core.escaping import plain_text
+from satcausal.core.storage import write_whole
 from satcausal.online.chunks import Chunk
 from satcausal.online.feed import Feed
 from satcausal.online.layout import Layout
 from satcausal.online.tracker import is_news
 from satcausal.records.changes import Event, Relearned, Skipped
-from satcausal.storage import write_whole
 from satcausal.views.changes import event_text, json_line
 from satcausal.views.timeline import check_timeline
 

@@ -18,7 +18,7 @@ def summarise(data: Path, /, *, output: Outputs = None, study: str | None = None
     study
         Which study of the file.
     """
-    from satcausal.escaping import plain_text
+    from satcausal.core.escaping import plain_text
 
     refuse_overwriting(output or (), [data])
     summary = satcausal.summarise(data, study=study)

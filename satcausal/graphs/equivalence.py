@@ -5,7 +5,7 @@ from itertools import combinations
 
 from satcausal.graphs.bitsets import bitset
 from satcausal.graphs.meek import MEEK_RULES
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.rules import Triples, apply_until_stable, unshielded_colliders
 from satcausal.graphs.separation import ancestors, has_inducing_path
 from satcausal.graphs.zhang import ZHANG_RULES

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from satcausal.graphs.bitsets import members
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.rules import Orientation, Rule, Triples
 
 

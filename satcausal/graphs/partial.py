@@ -6,7 +6,7 @@
 from collections.abc import Iterator, Sequence
 
 from satcausal.graphs.bitsets import bitset, closure, members, union
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 
 
 def possible_children(graph: MixedGraph, hidden: bool) -> list[int]:

@@ -5,7 +5,7 @@ count as absent. Edges with a circle are ignored. Directed cycles are allowed (d
 """
 
 from satcausal.graphs.bitsets import bitset, closure, members, union
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 
 Step = tuple[int, str, int]
 

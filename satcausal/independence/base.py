@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 
 DEFAULT_ALPHA = 0.01
 Side = int | Iterable[int]

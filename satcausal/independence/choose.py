@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.data.table import Correlations, Table
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
 from satcausal.independence.ait import argue_with
 from satcausal.independence.base import DEFAULT_ALPHA, IndependenceTest
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL, ChiSquare, GSquare
@@ -17,6 +16,7 @@ from satcausal.independence.information import MutualInformation
 from satcausal.independence.mixed import MixedTest
 from satcausal.independence.rank import RankTest
 from satcausal.independence.skew import columns_needing_ranks
+from satcausal.tables.table import Correlations, Table
 
 CORRELATION_TESTS: dict[str, Callable[..., IndependenceTest]] = {"fisher-z": FisherZ, "rank": RankTest}
 DISCRETE_TESTS = {"g2": GSquare, "chi2": ChiSquare, "mutual-information": MutualInformation}

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from satcausal.data.table import Correlations, Table
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.gaussian import SINGULAR
+from satcausal.tables.table import Correlations, Table
 
 ROWS_PER_VALUE = 5
 """With fewer rows for each combination of the given values, a column can look determined by chance."""

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from satcausal.data.table import Table
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
 from satcausal.independence.counting import DENSE_CELLS, Counter, Tables, steps
 from satcausal.independence.tails import log_chi_square_tail
+from satcausal.tables.table import Table
 
 DEFAULT_ROWS_PER_CELL = 5.0
 

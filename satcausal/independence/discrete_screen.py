@@ -5,10 +5,10 @@ from collections import defaultdict
 import numpy as np
 from scipy.special import xlogy
 
-from satcausal.data.table import Table
 from satcausal.independence.base import DEFAULT_ALPHA, Batch
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL, GSquare
 from satcausal.independence.tails import log_chi_square_tail
+from satcausal.tables.table import Table
 
 MOST_INDICATORS = 2**26
 """Rows times levels. A larger table is left to `GSquare`."""

@@ -6,8 +6,8 @@ from operator import and_
 
 import numpy as np
 
-from satcausal.data.table import Correlations, Table
 from satcausal.independence.base import Batch, IndependenceTest
+from satcausal.tables.table import Correlations, Table
 
 
 def too_few_left(left: int, own: int) -> bool:

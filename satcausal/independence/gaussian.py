@@ -5,9 +5,9 @@ import math
 import numpy as np
 from scipy import special
 
-from satcausal.data.table import Correlations, Table
 from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
 from satcausal.independence.tails import log_chi_square_tail, log_normal_two_sided
+from satcausal.tables.table import Correlations, Table
 
 SINGULAR = 1e-10
 """A variable with less than this share of its variance left is determined by the others."""

@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from satcausal.data.table import Table
 from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
 from satcausal.independence.gaussian import SINGULAR, correlate, eliminate, fisher_batch, wilks
+from satcausal.tables.table import Table
 
 COLUMNS_AT_ONCE = 256
 ENTRIES_AT_ONCE = 2**21

@@ -5,11 +5,11 @@ import math
 import numpy as np
 from scipy import special
 
-from satcausal.data.table import Table
 from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
 from satcausal.independence.coded import CodedColumns
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL
 from satcausal.independence.tails import log_chi_square_tail
+from satcausal.tables.table import Table
 
 FIRST_DRAWS = 100
 MOST_DRAWS = 5000

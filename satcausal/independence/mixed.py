@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from satcausal.data.table import Table
 from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
 from satcausal.independence.coded import CodedColumns
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL, GSquare
@@ -13,6 +12,7 @@ from satcausal.independence.rank import with_normal_scores
 from satcausal.independence.regression import REDUNDANT, fit_logistic, triangular_factor
 from satcausal.independence.skew import columns_needing_ranks, standardised
 from satcausal.independence.tails import log_chi_square_tail
+from satcausal.tables.table import Table
 
 TREND_DEGREE = 3
 """A tested ordinal variable enters as a polynomial in its level, which up to four levels assumes nothing."""

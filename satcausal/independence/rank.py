@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from satcausal.data.table import Table
 from satcausal.independence.base import DEFAULT_ALPHA
 from satcausal.independence.gaussian import FisherZ
+from satcausal.tables.table import Table
 
 
 class RankTest(FisherZ):

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.data.table import Correlations, Table
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL, GSquare
 from satcausal.independence.gaps import too_few_left
 from satcausal.independence.shift_statistics import UNDECIDABLE, Moments, looks_gaussian, normal_theory, robust
 from satcausal.independence.tails import log_chi_square_tail
+from satcausal.tables.table import Correlations, Table
 
 
 class Shift(NamedTuple):

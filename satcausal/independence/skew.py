@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from satcausal.data.table import Table
 from satcausal.independence.rank import normal_scores, with_normal_scores
+from satcausal.tables.table import Table
 
 HEAVY_SKEW = 1.0
 SKEW_BY_CHANCE = 5

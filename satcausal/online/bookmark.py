@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.online.chunks import Chunk
 
 

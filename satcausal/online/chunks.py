@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from satcausal.data.cells import clean, label_of
-from satcausal.data.frames import NUMERIC, sheet_of
-from satcausal.data.sheet import NO_TEXT, Sheet
-from satcausal.data.table import Table
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
+from satcausal.tables.cells import clean, label_of
+from satcausal.tables.frames import NUMERIC, sheet_of
+from satcausal.tables.sheet import NO_TEXT, Sheet
+from satcausal.tables.table import Table
 
 PLACE = "The rows"
 

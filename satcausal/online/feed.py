@@ -13,11 +13,11 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
-from satcausal.data.files import LABELLED, read_rows
-from satcausal.data.grid import Grid
-from satcausal.data.study import WORKBOOKS, Study
-from satcausal.data.text import ENCODINGS, HEAD, Delimited, Row, read_bytes
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
+from satcausal.tables.files import LABELLED, read_rows
+from satcausal.tables.header import Grid
+from satcausal.tables.study import WORKBOOKS, Study
+from satcausal.tables.text import ENCODINGS, HEAD, Delimited, Row, read_bytes
 
 BLOCK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 22

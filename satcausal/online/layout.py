@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from satcausal.data import identifiers
-from satcausal.data.cells import MISSING, AmbiguousNumber, clean, decimal_mark, is_number, number
-from satcausal.data.grid import _TOTAL as TOTAL
-from satcausal.data.grid import trimmed
-from satcausal.data.sheet import Sheet, Texts, parse_cells
-from satcausal.data.text import Row
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
 from satcausal.online.chunks import Chunk, from_sheet, wrong_width
 from satcausal.online.feed import Feed
+from satcausal.tables import identifiers
+from satcausal.tables.cells import MISSING, AmbiguousNumber, clean, decimal_mark, is_number, number
+from satcausal.tables.header import _TOTAL as TOTAL
+from satcausal.tables.header import trimmed
+from satcausal.tables.sheet import Sheet, Texts, parse_cells
+from satcausal.tables.text import Row
 
 
 class Layout:

@@ -1,8 +1,8 @@
 """What a reader of a stream's graph should know about the rows behind it."""
 
+from satcausal.core.phrases import few_of
 from satcausal.online.detectors import SPARE_ROWS, WindowDetector
 from satcausal.online.state import State
-from satcausal.phrases import few_of
 
 ASSUMPTION = "Between changes, the rows are independent draws from one linear model with roughly normal errors."
 SERIAL_LIMIT = 1.8

@@ -8,22 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from satcausal.data.knowledge import Knowledge
-from satcausal.data.redundancy import collinear
-from satcausal.data.table import Correlations
-from satcausal.errors import InputError, unknown
-from satcausal.graphs.mixed import mirrored
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.run import Progress, Run
+from satcausal.graphs.mixed_graph import mirrored
 from satcausal.independence.base import DEFAULT_ALPHA, IndependenceTest
 from satcausal.independence.gaussian import FisherZ
-from satcausal.learners.background import Background
-from satcausal.learners.fci import fci, rfci
-from satcausal.learners.learned import Learned
-from satcausal.learners.pc import pc_stable
+from satcausal.learners.whole.background import Background
+from satcausal.learners.whole.fci import fci, rfci
+from satcausal.learners.whole.learned import Learned
+from satcausal.learners.whole.pc import pc_stable
 from satcausal.online.estimate import Estimate
 from satcausal.online.settings import PLUG_IN, Settings
 from satcausal.records.changes import Change
 from satcausal.records.record import Edge, GraphKind, NamedEdges, Record
-from satcausal.run import Progress, Run
+from satcausal.studies.knowledge import Knowledge
+from satcausal.tables.redundancy import collinear
+from satcausal.tables.table import Correlations
 
 METHODS: dict[str, Callable[..., Learned]] = {"docl": pc_stable, "ofci": fci, "fofci": fci, "rfci": rfci}
 STUDY = "stream"

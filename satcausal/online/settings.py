@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
 
 MAX_VARIABLES = 1_000
 PLUG_IN = "plug-in"

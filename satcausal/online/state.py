@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
+from satcausal.core.storage import write_whole
 from satcausal.online.bookmark import Bookmark
 from satcausal.online.detectors import Detector, WindowDetector, start_detector
 from satcausal.online.estimate import Estimate
@@ -22,7 +23,6 @@ from satcausal.online.schedule import Scheduler
 from satcausal.online.settings import Settings
 from satcausal.records.changes import Change, Skipped
 from satcausal.records.timeline import POINTS, Timeline
-from satcausal.storage import write_whole
 
 KIND, FORMAT = "online learner", 1
 

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from satcausal.errors import InputError
-from satcausal.storage import write_whole
+from satcausal.core.errors import InputError
+from satcausal.core.storage import write_whole
 
 FORMAT = 1
 KIND = "active learner"

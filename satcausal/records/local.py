@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from satcausal.errors import unknown
-from satcausal.escaping import plain_text
+from satcausal.core.errors import unknown
+from satcausal.core.escaping import plain_text
+from satcausal.core.storage import check_folder, write_whole
 from satcausal.records.record import Edge
 from satcausal.records.result_file import plain
-from satcausal.storage import check_folder, write_whole
 
 FORMAT = 1
 SUFFIXES = (".json", ".txt")

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.records.record import Record
 from satcausal.records.separations import Separations
 

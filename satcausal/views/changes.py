@@ -2,9 +2,9 @@
 
 import json
 
-from satcausal.escaping import plain_text
-from satcausal.graphs.mixed import mirrored
-from satcausal.phrases import counted
+from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import counted
+from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.changes import Change, Event, Relearned, Skipped, event_json
 from satcausal.records.record import NamedEdges
 

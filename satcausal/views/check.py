@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterator
 from itertools import groupby
 
-from satcausal.escaping import plain_text
-from satcausal.phrases import listed
+from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import listed
 from satcausal.records.checkup import Checkup, StudyOverview
 from satcausal.views.text import WIDTH, aligned
 

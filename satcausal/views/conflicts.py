@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from satcausal.escaping import plain_text
-from satcausal.phrases import counted, listed
+from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import counted, listed
 from satcausal.records.conflicts import (
     Cause,
     Change,
@@ -16,7 +16,7 @@ from satcausal.records.conflicts import (
 )
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import Record
-from satcausal.views import reading
+from satcausal.views import legend
 from satcausal.views.explanation import Numbered, interventions, reasoning, strength_text
 from satcausal.views.sentences import quoted, sentence
 from satcausal.views.text import _wrapped as wrapped
@@ -62,8 +62,8 @@ _TABLE_KEY = (
 
 def conflicts_text(record: Record, found: Disagreement, *, whole: bool = False) -> str:
     most = {} if whole else MOST
-    title = f"Dropped: {reading.conflicts_title(record)}, in {counted(len(found.groups), 'group')}."
-    blocks = [wrapped([title if record.conflicts else "Dropped: nothing.", *reading.cautions(record)])]
+    title = f"Dropped: {legend.conflicts_title(record)}, in {counted(len(found.groups), 'group')}."
+    blocks = [wrapped([title if record.conflicts else "Dropped: nothing.", *legend.cautions(record)])]
     blocks += [study_table(found.studies), _suspects(found.studies)]
     shown = found.groups[: most.get("groups")]
     for number, group in enumerate(shown, 1):

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from rich.cells import cell_len
 
-from satcausal.errors import InputError
-from satcausal.escaping import plain_text
-from satcausal.phrases import counted
+from satcausal.core.errors import InputError
+from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import counted
 from satcausal.records.record import Record
+from satcausal.views.edge_filter import GROUPS, grouped
 from satcausal.views.formats import dot
-from satcausal.views.selection import GROUPS, grouped
 
 MOST_LAYERED = 120
 """Edges up to which causes are drawn above their effects, with curved lines. That layout's time grows steeply."""

@@ -4,13 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from satcausal.escaping import plain_text
-from satcausal.phrases import counted, listed
+from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import counted, listed
 from satcausal.records.explanation import Argument, Deduction, Reason
 from satcausal.records.findings import BY_DESIGN, Finding
 from satcausal.records.record import NamedEdges, Record, Status
-from satcausal.views import reading
-from satcausal.views.selection import is_summary
+from satcausal.views import legend
+from satcausal.views.edge_filter import is_summary
 from satcausal.views.sentences import sentence, statement
 from satcausal.views.text import _wrapped as wrapped
 
@@ -60,7 +60,7 @@ class Numbered:
 
 
 def explanation_text(record: Record, reasons: Sequence[Reason], *, whole: bool = False) -> str:
-    blocks = [wrapped(reading.cautions(record))]
+    blocks = [wrapped(legend.cautions(record))]
     for reason in reasons:
         blocks += _about_claim(record, reason, whole)
     return "\n\n".join("\n".join(block) for block in blocks if block)

@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from satcausal.errors import InputError, unknown
-from satcausal.escaping import plain_text
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.escaping import plain_text
+from satcausal.core.storage import check_folder, write_whole
 from satcausal.records.record import Record
 from satcausal.records.result_file import to_json
-from satcausal.storage import check_folder, write_whole
 from satcausal.views import drawing
+from satcausal.views.edge_filter import is_filtered
 from satcausal.views.formats import dagitty, dot, edge_table, networkx_graph, pcalg, tetrad
 from satcausal.views.formats.foreign import optional
 from satcausal.views.report.page import report
-from satcausal.views.selection import is_filtered
 from satcausal.views.text import summary
 
 

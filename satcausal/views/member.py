@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import is_acyclic
 from satcausal.records.record import Edge, NamedEdges
 

@@ -3,7 +3,7 @@
 import base64
 import html
 
-from satcausal.escaping import plain_text
+from satcausal.core.escaping import plain_text
 from satcausal.records.record import Record
 from satcausal.views.drawing import picture
 from satcausal.views.text import summary

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from satcausal.errors import unknown
-from satcausal.escaping import plain_text
-from satcausal.phrases import counted
+from satcausal.core.errors import unknown
+from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import counted
+from satcausal.core.storage import check_folder, write_whole
 from satcausal.records.predictions import Forecast, Prediction
 from satcausal.records.result_file import plain
-from satcausal.storage import check_folder, write_whole
 from satcausal.views.formats.spreadsheet import guarded, to_csv
 from satcausal.views.sentences import sentence
 from satcausal.views.text import aligned

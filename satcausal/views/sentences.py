@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from satcausal.escaping import plain_text
-from satcausal.phrases import listed
+from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import listed
 from satcausal.records.findings import BY_DESIGN, CONTEXT_PREFIX, Finding, Kind
 from satcausal.records.record import Conflict
 

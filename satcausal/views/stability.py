@@ -1,7 +1,7 @@
 """How firm the claims are, in words."""
 
-from satcausal.escaping import plain_text
-from satcausal.phrases import counted, listed
+from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import counted, listed
 from satcausal.records.stability import LeftOut, Recurrence, Stability
 from satcausal.views.conflicts import change_words, claim_words
 from satcausal.views.text import _wrapped as wrapped

@@ -6,14 +6,14 @@ import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from satcausal.errors import unknown
-from satcausal.escaping import plain_text
-from satcausal.phrases import counted, listed
+from satcausal.core.errors import unknown
+from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import counted, listed
+from satcausal.core.storage import check_folder, write_whole
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges
 from satcausal.records.result_file import plain
 from satcausal.records.suggestions import Advice, Suggestion
-from satcausal.storage import check_folder, write_whole
 from satcausal.views.sentences import statement
 from satcausal.views.text import WIDTH
 

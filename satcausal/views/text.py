@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
-from satcausal.escaping import plain_text
-from satcausal.phrases import listed
+from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import listed
 from satcausal.records.record import Edge, Record
-from satcausal.views import reading
-from satcausal.views.selection import grouped, has_statuses, is_summary, is_undersold
+from satcausal.views import legend
+from satcausal.views.edge_filter import grouped, has_statuses, is_summary, is_undersold
 from satcausal.views.sentences import conflict_sentence
 
 WIDTH = 110
@@ -21,12 +21,12 @@ _MOST = {"present": 200, "possible": 40, "unmeasured": 15, "undecided": 15, "sen
 def summary(record: Record, *, whole: bool = False) -> str:
     """Long lists are cut short, and the notes left to the caller, unless `whole`."""
     most = {} if whole else _MOST
-    blocks = [_wrapped([reading.headline(record), reading.tests_sentence(record), *reading.cautions(record)])]
+    blocks = [_wrapped([legend.headline(record), legend.tests_sentence(record), *legend.cautions(record)])]
     for group, edges in grouped(record).items():
         if edges or group == "present":
             blocks.append(_edges(record, group, edges, most.get(group)))
     blocks += [
-        _wrapped([reading.absent_sentence(record), *reading.further_results(record)]),
+        _wrapped([legend.absent_sentence(record), *legend.further_results(record)]),
         _dropped(record, most.get("sentences")),
         _section("Overturned", record.details.get("overturned", ()), most.get("sentences")),
         _legend(record),
@@ -48,14 +48,14 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _edges(record: Record, group: str, edges: list[Edge], most: int | None) -> list[str]:
-    title, gloss = reading.group_titles(record)[group]
+    title, gloss = legend.group_titles(record)[group]
     heading = f"{title} ({len(edges):,}): {gloss}" if has_statuses(record) else f"Edges ({len(edges):,})"
     rows = []
     for edge in edges[:most]:
         support = edge.support.get("status")
-        firmness = "" if support is None else f"support {reading.support_text(support, record)}"
-        backing = "" if group == "unmeasured" else reading.backing(edge)
-        remark = f"({reading.meaning(edge, record.graph)})" if is_undersold(edge) else ""
+        firmness = "" if support is None else f"support {legend.support_text(support, record)}"
+        backing = "" if group == "unmeasured" else legend.backing(edge)
+        remark = f"({legend.meaning(edge, record.graph)})" if is_undersold(edge) else ""
         rows.append((plain_text(edge.a), edge.marks, plain_text(edge.b), firmness, backing, remark))
     return [heading, *(aligned(rows) or ["  none"]), *_rest(len(edges), most)]
 
@@ -63,19 +63,19 @@ def _edges(record: Record, group: str, edges: list[Edge], most: int | None) -> l
 def _dropped(record: Record, most: int | None) -> list[str]:
     if not record.conflicts:
         return ["Dropped: nothing."] if is_summary(record) and record.complete else []
-    conflicts = reading.strongest_first(record.conflicts)
-    lines = [f"Dropped: {reading.conflicts_title(record)}"]
+    conflicts = legend.strongest_first(record.conflicts)
+    lines = [f"Dropped: {legend.conflicts_title(record)}"]
     if len(record.studies) > 1:
         by_study = Counter(conflict.finding.study or "knowledge" for conflict in conflicts)
         counts = [f"{count:,} from {study}" for study, count in by_study.most_common()]
         lines += _wrapped([f"{listed(counts, most=5)}. The strongest:"], "  ")
     lines += _wrapped(map(conflict_sentence, conflicts[:most]), "  - ") + _rest(len(conflicts), most)
-    return lines + _wrapped([reading.conflicts_hint(record)], "  ")
+    return lines + _wrapped([legend.conflicts_hint(record)], "  ")
 
 
 def _legend(record: Record) -> list[str]:
-    lines = [f"  A {marks} B  {words}" for marks, words in reading.edge_legend(record)]
-    remarks = [reading.support_sentence(record), reading.inseparable_sentence(record)]
+    lines = [f"  A {marks} B  {words}" for marks, words in legend.edge_legend(record)]
+    remarks = [legend.support_sentence(record), legend.inseparable_sentence(record)]
     if any(edge.status != "present" for edge in record.edges):
         remarks.insert(0, "The marks of an edge that is not certain say what it is like if it exists.")
     return ["How to read this", *lines, *_wrapped(remarks, "  ")] if lines else []

@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from satcausal.errors import InputError, unknown
-from satcausal.escaping import plain_text
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.escaping import plain_text
+from satcausal.core.storage import write_whole
 from satcausal.records.changes import Change
 from satcausal.records.timeline import Timeline
-from satcausal.storage import write_whole
 
 SUFFIXES = (".svg", ".png", ".pdf")
 _ALARM = "#c2410c"

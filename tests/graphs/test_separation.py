@@ -3,7 +3,7 @@ from itertools import combinations, pairwise, permutations
 
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.chordal import eliminations
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import (
     Walks,
     ancestors,

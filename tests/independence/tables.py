@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from satcausal.data.table import Table
+from satcausal.tables.table import Table
 
 
 def table(**columns):

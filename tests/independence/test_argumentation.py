@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.graphs.bitsets import members
 from satcausal.independence.ait import VERSIONS, argue_with
 from satcausal.independence.ait.axioms import AXIOMS, SINGLE_MOVES, Claim, derivations, parse

@@ -5,8 +5,8 @@ import csv
 import numpy as np
 import pytest
 
-from satcausal.data.loading import load_study
 from satcausal.independence.choose import make_test
+from satcausal.studies.loading import load_study
 from tests.support import shared
 
 

@@ -7,12 +7,12 @@ import pytest
 from scipy import special, stats
 
 import satcausal as sc
-from satcausal.data.table import Correlations, Table
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.independence.base import Outcome
 from satcausal.independence.choose import CORRELATION_TESTS, DISCRETE_TESTS, TESTS, choose_test, make_test
 from satcausal.independence.oracle import Oracle
 from satcausal.independence.tails import log_chi_square_tail, log_normal_two_sided
+from satcausal.tables.table import Correlations, Table
 from tests.independence.tables import all_pair_queries, drawn, table
 
 A, B, C, NOISE = range(4)

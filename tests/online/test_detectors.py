@@ -3,10 +3,10 @@ import pytest
 from scipy import signal, stats
 
 import satcausal as sc
-from satcausal.evaluation.random_networks import random_network
 from satcausal.online import kernels
 from satcausal.online.detectors import kept_share
 from satcausal.online.estimate import Estimate
+from satcausal.simulation.random_networks import random_network
 from tests.online.streams import NAMES, two_stretches
 
 TEN = list("abcdefghij")

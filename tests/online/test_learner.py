@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import satcausal as sc
-from satcausal.evaluation.metrics import graph_counts, true_pag
-from satcausal.evaluation.random_networks import random_network
 from satcausal.online.relearning import Learner
 from satcausal.online.settings import Settings
 from satcausal.records.changes import Change, Relearned, Skipped
+from satcausal.simulation.metrics import graph_counts, true_pag
+from satcausal.simulation.random_networks import random_network
 from tests.online.streams import NAMES, marks, pairs, two_stretches
 from tests.support import random_arcs
 

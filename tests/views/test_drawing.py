@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from satcausal.api.result import Result
-from satcausal.escaping import plain_text
+from satcausal.core.escaping import plain_text
 from satcausal.records.record import Record
 from satcausal.views import drawing
 from tests.views.samples import AWKWARD, awkward_record, edge, large_record, summary_record

@@ -8,9 +8,9 @@ import pytest
 
 from satcausal.api.exchange import import_graph
 from satcausal.api.result import Result
-from satcausal.errors import InputError
-from satcausal.escaping import plain_text
-from satcausal.graphs.mixed import mirrored
+from satcausal.core.errors import InputError
+from satcausal.core.escaping import plain_text
+from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.record import Edge, Record
 from satcausal.views.files import FormatLoss
 from satcausal.views.formats import pcalg

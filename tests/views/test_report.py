@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from satcausal.escaping import plain_text
+from satcausal.core.escaping import plain_text
+from satcausal.views.edge_filter import forward, select
 from satcausal.views.report.page import report
-from satcausal.views.selection import forward, select
 from tests.views.samples import AWKWARD, awkward_record, large_record, summary_record
 
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

@@ -5,7 +5,7 @@ from typing import get_args
 
 import pytest
 
-from satcausal.escaping import plain_text
+from satcausal.core.escaping import plain_text
 from satcausal.records.findings import Finding, Kind
 from satcausal.views.sentences import p_value, sentence
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.records.record import Edge, Record, Regime
-from satcausal.views.selection import select
+from satcausal.views.edge_filter import select
 from satcausal.views.text import summary
 from tests.views.samples import awkward_record, edge, large_record, single_graph, summary_record
 

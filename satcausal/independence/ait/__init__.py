@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
 from satcausal.graphs.bitsets import bitset
 from satcausal.independence.ait.approximate import Approximate
 from satcausal.independence.ait.arguments import EVIDENCE_PER_LOG_P, Argument, Evidence

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.graphs.bitsets import members
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.learners.active.outcomes import chain_components
 from satcausal.learners.active.responses import Responses
 from satcausal.learners.active.strategies import Choice

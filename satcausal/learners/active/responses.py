@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.data.table import Correlations, Table
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.independence.base import IndependenceTest
+from satcausal.tables.table import Correlations, Table
 
 POWER_MARGIN = 2.0
 """No response counts only if a response would have shown this multiple of log alpha: a power of about 90%."""

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from satcausal.graphs.bitsets import members
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.learners.active.outcomes import DagCounter, chain_components, induced, open_edges, outcomes
 
 Costs = Mapping[int, float] | None

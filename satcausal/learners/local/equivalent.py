@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.independence.base import Outcome
 from satcausal.independence.determined import KnowingCopies
 from satcausal.learners.local.search import LocalSearch, Members

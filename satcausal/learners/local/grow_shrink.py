@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from satcausal.data.table import Table
 from satcausal.learners.local.search import LocalSearch, Members
+from satcausal.tables.table import Table
 
 AUTO_LARGEST_SET = 100
 """Under max_depth="auto". With many variables and a lax alpha, chance alone would keep the set growing."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
 from satcausal.learners.local.search import LocalSearch
 
 DEFAULT_INDEPENDENCE_ALPHA = 0.1

@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 from scipy.special import gammaln
 
-from satcausal.data.table import Correlations, Table
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.gaussian import SINGULAR
+from satcausal.tables.table import Correlations, Table
 
 Score = Callable[[int, frozenset[int]], float]
 """The log marginal likelihood of a variable given its parents; NaN where the data cannot give one."""

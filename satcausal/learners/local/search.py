@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.data.table import Correlations, Table
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
+from satcausal.core.run import Run
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.learners.separators import Search, batch_size, nearest_separators
-from satcausal.learners.skeleton import Depth, is_within_depth
-from satcausal.run import Run
+from satcausal.learners.adjacency.separators import Search, batch_size, nearest_separators
+from satcausal.learners.adjacency.skeleton import Depth, is_within_depth
+from satcausal.tables.table import Correlations, Table
 
 Given = tuple[int, ...]
 

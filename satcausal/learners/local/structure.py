@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from satcausal.graphs.meek import MEEK_RULES
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.rules import Triples, apply_until_stable, unshielded_colliders
 from satcausal.learners.local.candidates import hiton, max_min
 from satcausal.learners.local.neighbourhoods import Neighbourhoods

@@ -4,7 +4,7 @@ import math
 import random
 from itertools import combinations
 
-from satcausal.errors import InputError, unknown
+from satcausal.core.errors import InputError, unknown
 from satcausal.learners.local.grow_shrink import Choice, conclude, grow, strongest
 from satcausal.learners.local.search import LocalSearch, Members
 

@@ -8,9 +8,9 @@ from itertools import combinations, product
 import numpy as np
 from scipy.special import logsumexp
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.graphs.bitsets import members
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import descendants, is_acyclic
 from satcausal.learners.local.candidates import max_min
 from satcausal.learners.local.grow_shrink import iamb

@@ -3,9 +3,10 @@
 import re
 from itertools import product
 
-from satcausal.errors import InputError
-from satcausal.escaping import plain_text
+from satcausal.core.errors import InputError
+from satcausal.core.escaping import plain_text
 from satcausal.records.record import GraphKind, Record
+from satcausal.views.edge_filter import forward, has_statuses
 from satcausal.views.formats.foreign import (
     SUMMARY_TAG,
     ForeignGraph,
@@ -14,7 +15,6 @@ from satcausal.views.formats.foreign import (
     renaming_losses,
     single_graph_losses,
 )
-from satcausal.views.selection import forward, has_statuses
 
 _MARKS = {
     "<->": "<->", "@->": "o->", "<-@": "<-o", "@-@": "o-o", "@--": "o--", "--@": "--o",

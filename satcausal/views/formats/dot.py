@@ -4,12 +4,12 @@ import html
 import re
 from collections.abc import Iterable, Mapping
 
-from satcausal.errors import InputError
-from satcausal.escaping import plain_text
+from satcausal.core.errors import InputError
+from satcausal.core.escaping import plain_text
 from satcausal.records.record import Edge, Record
+from satcausal.views.edge_filter import forward, group_of, has_statuses, strokes
 from satcausal.views.formats.foreign import SUMMARY_TAG, ForeignGraph, refuse_summary, renamed
-from satcausal.views.reading import READINGS, cautions, group_titles
-from satcausal.views.selection import forward, group_of, has_statuses, strokes
+from satcausal.views.legend import READINGS, cautions, group_titles
 
 Point = tuple[float, float]
 

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from satcausal.errors import InputError
+from satcausal.core.errors import InputError
 from satcausal.records.record import Edge, Record
+from satcausal.views.edge_filter import CLAIMS, forward, is_summary
 from satcausal.views.formats.foreign import ForeignGraph, refuse_summary
 from satcausal.views.formats.spreadsheet import guarded, to_csv, unguarded
-from satcausal.views.reading import cautions, meaning
-from satcausal.views.selection import CLAIMS, forward, is_summary
+from satcausal.views.legend import cautions, meaning
 
 _ENDS = [("a", "b"), ("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect")]
 _USERS_TEXT = ("a", "b", "given", "meaning")

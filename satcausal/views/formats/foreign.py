@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from types import ModuleType
 
-from satcausal.errors import InputError
-from satcausal.phrases import counted, listed
+from satcausal.core.errors import InputError
+from satcausal.core.phrases import counted, listed
 from satcausal.records.record import GraphKind, NamedEdges, Record
-from satcausal.views.reading import cautions
-from satcausal.views.selection import is_summary, is_undersold
+from satcausal.views.edge_filter import is_summary, is_undersold
+from satcausal.views.legend import cautions
 
 SUMMARY_TAG = "satcausal_summary"
 """Written into a file whose edges have statuses, so that it is not read back as one graph."""

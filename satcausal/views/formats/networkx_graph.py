@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from satcausal.errors import InputError
-from satcausal.graphs.mixed import mirrored
+from satcausal.core.errors import InputError
+from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.record import Record
 from satcausal.views.formats.edge_table import row
 from satcausal.views.formats.foreign import ForeignGraph, optional, refuse_summary
-from satcausal.views.reading import READINGS, cautions
+from satcausal.views.legend import READINGS, cautions
 
 
 def to_networkx(record: Record) -> Any:

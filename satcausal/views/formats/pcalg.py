@@ -6,12 +6,12 @@ ones is valid in both, so the coding is written in the corner cell, and never gu
 
 from itertools import combinations
 
-from satcausal.errors import InputError
-from satcausal.graphs.mixed import mirrored
+from satcausal.core.errors import InputError
+from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.record import Record
+from satcausal.views.edge_filter import has_statuses
 from satcausal.views.formats.foreign import SUMMARY_TAG, ForeignGraph, refuse_summary, single_graph_losses
 from satcausal.views.formats.spreadsheet import guarded, to_csv, unguarded
-from satcausal.views.selection import has_statuses
 
 # For each edge from a to b: the cells [a, b] and [b, a].
 CODINGS = {

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from satcausal.escaping import plain_text
+from satcausal.core.escaping import plain_text
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 

@@ -2,9 +2,10 @@
 
 import re
 
-from satcausal.errors import InputError
-from satcausal.escaping import plain_text
+from satcausal.core.errors import InputError
+from satcausal.core.escaping import plain_text
 from satcausal.records.record import Record
+from satcausal.views.edge_filter import forward, has_statuses
 from satcausal.views.formats.foreign import (
     SUMMARY_TAG,
     ForeignGraph,
@@ -13,7 +14,6 @@ from satcausal.views.formats.foreign import (
     renaming_losses,
     single_graph_losses,
 )
-from satcausal.views.selection import forward, has_statuses
 
 _EDGE = re.compile(r"(?:\d+\.\s+)?(\S+)\s+([-<o]-[->o]|\.[-.]\.)\s+(\S+)(?:\s.*)?")
 

@@ -5,12 +5,12 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from satcausal.escaping import plain_text
+from satcausal.core.escaping import plain_text
 from satcausal.records.record import Record, Regime
 from satcausal.records.result_file import plain
-from satcausal.views import reading
+from satcausal.views import legend
+from satcausal.views.edge_filter import grouped, has_statuses, is_summary
 from satcausal.views.report.payload import payload, support_steps
-from satcausal.views.selection import grouped, has_statuses, is_summary
 from satcausal.views.sentences import conflict_sentence, sentence
 from satcausal.views.text import summary
 
@@ -26,15 +26,15 @@ def report(record: Record) -> str:
     groups = grouped(record)
     return _template().render(
         record=record,
-        reading=reading,
+        reading=legend,
         is_summary=is_summary(record),
         has_statuses=has_statuses(record),
-        titles=reading.group_titles(record),
+        titles=legend.group_titles(record),
         groups=groups,
         firmest=groups["present"][:_MOST_HEADLINES],
         steps=support_steps(record),
         overlap=list(zip(record.variables, *(_roles(study, record) for study in record.studies), strict=True)),
-        conflicts=reading.strongest_first(record.conflicts)[:MOST_CONFLICTS],
+        conflicts=legend.strongest_first(record.conflicts)[:MOST_CONFLICTS],
         settings=_settings(record),
         text=summary(record).splitlines(),
         payload=payload(record),

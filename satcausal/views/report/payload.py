@@ -4,12 +4,12 @@ import math
 from itertools import combinations
 from typing import Any
 
-from satcausal.escaping import plain_text
+from satcausal.core.escaping import plain_text
 from satcausal.records.record import Edge, Record
-from satcausal.views import reading
+from satcausal.views import legend
 from satcausal.views.drawing import positions
+from satcausal.views.edge_filter import CLAIMS, grouped, has_statuses, is_summary, strokes
 from satcausal.views.report.evidence import Evidence, Item
-from satcausal.views.selection import CLAIMS, grouped, has_statuses, is_summary, strokes
 from satcausal.views.sentences import conflict_sentence, sentence
 
 MOST_FOR_ABSENT_PAIRS = 60
@@ -41,13 +41,13 @@ def payload(record: Record) -> dict[str, Any]:
     return {
         "summary": is_summary(record),
         "statuses": has_statuses(record),
-        "saysAbsent": reading.absent_sentence(record).startswith("Absent"),
+        "saysAbsent": legend.absent_sentence(record).startswith("Absent"),
         "withAbsent": with_absent,
         "variables": [plain_text(name) for name in number],
         "places": [[round(x), -round(y)] for x, y in positions(record).values()],
         "hidden": [number[name] for name in record.details.get("hidden", ()) if name in number],
         "claims": _claim_wordings(record),
-        "titles": reading.group_titles(record),
+        "titles": legend.group_titles(record),
         "edges": [[number[edge.a], number[edge.b], shapes(_shape(group, edge, record))] for group, edge in edges],
         "shapes": list(shapes.numbers),
         "about": about,
@@ -59,7 +59,7 @@ def support_steps(record: Record) -> list[tuple[float, str]]:
     """At most about twenty thresholds for the filter, from the values that occur."""
     values = sorted({value for edge in record.edges if (value := edge.support.get("status", 0)) > 0})
     chosen = sorted({*values[:: math.ceil(len(values) / 20) or 1], *values[-1:]})
-    return [(min(value, _INFINITE), reading.support_text(value, record)) for value in chosen]
+    return [(min(value, _INFINITE), legend.support_text(value, record)) for value in chosen]
 
 
 def _item(item: Item) -> tuple[str, tuple[str, ...] | None]:
@@ -74,10 +74,10 @@ def _shape(group: str, edge: Edge, record: Record) -> tuple[Any, ...]:
     claims = tuple(
         (getattr(edge, claim), None, "")
         if (value := edge.support.get(claim)) is None
-        else (getattr(edge, claim), min(value, _INFINITE), reading.support_text(value, record))
+        else (getattr(edge, claim), min(value, _INFINITE), legend.support_text(value, record))
         for claim in CLAIMS
     )
-    return group, edge.marks, tuple(strokes(edge)), reading.wording(edge, record.graph), reading.backing(edge), claims
+    return group, edge.marks, tuple(strokes(edge)), legend.wording(edge, record.graph), legend.backing(edge), claims
 
 
 def _claim_wordings(record: Record) -> list[str]:

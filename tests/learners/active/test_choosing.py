@@ -8,7 +8,7 @@ import pytest
 
 import satcausal as sc
 from satcausal.graphs.equivalence import to_cpdag
-from satcausal.graphs.mixed import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.learners.active.outcomes import DagCounter, outcomes
 from satcausal.learners.active.strategies import STRATEGIES, batch_design
 from tests.learners.local.truth import children, parents, random_case

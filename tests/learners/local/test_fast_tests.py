@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import satcausal as sc
-from satcausal.data.table import Table
 from satcausal.independence.discrete import GSquare
 from satcausal.independence.discrete_screen import ScreeningGSquare
 from satcausal.independence.gaussian import FisherZ
 from satcausal.independence.gaussian_wide import WideFisherZ
+from satcausal.tables.table import Table
 
 
 def table(values, kind):

@@ -10,10 +10,10 @@ from scipy.special import gammaln
 import satcausal as sc
 from satcausal.api.local import blankets
 from satcausal.cli.app import main
-from satcausal.data.table import Table
 from satcausal.learners.local.methods import BLANKETS
 from satcausal.learners.local.scores import ScoreTest
 from satcausal.learners.local.y_structures import four_node_dags
+from satcausal.tables.table import Table
 from tests.support import shared
 
 SURVEY = Path(__file__).resolve().parents[3] / "examples/health/survey.csv"

@@ -3,8 +3,8 @@
 import pytest
 
 import satcausal as sc
-from satcausal.evaluation.metrics import true_cpdag
 from satcausal.learners.local.methods import BLANKETS
+from satcausal.simulation.metrics import true_cpdag
 from tests.learners.local.truth import adjacent, ancestors, children, parents, random_case, spouses
 
 CASES = [random_case(seed) for seed in range(16)]

@@ -1,0 +1,38 @@
+"""The PAGs that fit several studies, one at a time."""
+
+from typing import Any
+
+from satcausal.api.given_pags import given_pags
+from satcausal.api.options import honoured, pick
+from satcausal.core.run import Progress, Run
+from satcausal.evidence.searches import Testing
+from satcausal.integrators.listing import methods
+from satcausal.integrators.listing.listing import Listing
+from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.studies.loading import load_studies
+
+
+def fitting_pags(
+    studies: Any,
+    method: str = "ion",
+    *,
+    knowledge: Any = None,
+    time_limit: float | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Listing:
+    """An iterator over the PAGs that `integrate` would list with "ion" or "iod". It searches only as it is read.
+
+    It takes what `integrate` takes. The time limit, 120 seconds by default, runs from this call. When the iterator
+    ends, its `complete` says whether that was all, and its `stopped_by` what cut it short.
+    """
+    run = Run(time_limit, progress)
+    integrator = pick(method, {"ion": methods.ion, "iod": methods.iod})
+    if pags := given_pags(studies, method):
+        options = honoured("ion on PAGs", methods.ion_from_pags, options)
+        return methods.list_from_pags(pags, knowledge, run, **options)
+    options = honoured(method, integrator, options)
+    limit = options.pop("limit")
+    loaded = load_studies(studies, knowledge)
+    refuse_contradictions(loaded.knowledge)
+    return methods.list_pags(method, loaded, Testing(**options), run, limit)

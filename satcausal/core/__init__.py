@@ -1,0 +1,1 @@
+"""What every package needs: errors, the clock, saving, workers and words."""

@@ -1,1 +1,0 @@
-"""Tables, studies, knowledge and the study file."""

@@ -1,1 +1,0 @@
-"""Simulation, network files, metrics and batches."""

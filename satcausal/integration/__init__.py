@@ -1,1 +1,0 @@
-"""Several studies: findings, their ranking, and the engines that join them."""

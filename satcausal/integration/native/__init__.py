@@ -1,1 +1,0 @@
-"""Integrators that work on graphs directly, with no solver: ION, IOD, SLPR and INCA."""

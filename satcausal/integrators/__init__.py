@@ -1,0 +1,1 @@
+"""The methods that join several studies into one record."""

@@ -1,0 +1,85 @@
+"""The line of reasoning behind a minimal set of findings. The solver checks each step."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from satcausal.core.run import Run
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.separation import directed_path
+from satcausal.integrators.analysis.minimal import Shrinking, shrink
+from satcausal.integrators.analysis.prover import Prover
+from satcausal.records.explanation import Argument, Deduction
+from satcausal.records.findings import OPPOSITE, Finding
+from satcausal.solver.constraints import Connection
+from satcausal.solver.judge import NEED_EDGES, Judge
+
+ENDINGS_TRIED = 3
+MOST_PREMISES = 7
+"""With more findings than this besides separations, the reasoning is too long to help."""
+
+
+def argue(prover: Prover, state: Shrinking, run: Run) -> Argument | None:
+    """Suppose the claim, deduce edges from the findings that need some, and end at a finding that they break."""
+    (supposed,) = state.claims
+    if not state.findings or sum(finding.kind != "separated" for finding in state.findings) > MOST_PREMISES:
+        return None
+    needing = [finding for finding in state.findings if finding.kind in NEED_EDGES]
+    if len(state.findings) == 1 and state.findings[0].kind == OPPOSITE.get(supposed.kind):
+        return Argument(supposed, state.findings[0])
+    if len(needing) == 1 and supposed.kind not in NEED_EDGES:
+        return Argument(supposed, needing[0])
+    if not state.minimal:
+        return None
+    judge = Judge(prover.kept.record)
+    paths = {finding: _offending_path(judge, finding, state.witnesses[finding]) for finding in state.findings}
+    named = {name for finding in (supposed, *needing) for name in finding.variables}
+
+    def suitability(finding: Finding) -> tuple[bool, bool, int]:
+        on_path = {name for a, _, b in paths[finding] for name in (a, b)}
+        return finding.kind not in NEED_EDGES, named.issuperset(on_path | {*finding.variables}), len(paths[finding])
+
+    def ending_at(last: Finding) -> Argument:
+        premises = [finding for finding in state.findings if finding != last]
+        deductions = (_deduce(prover, supposed, finding, premises, run) for finding in needing if finding != last)
+        distinct = {deduction.one_of: deduction for deduction in deductions if deduction}
+        return Argument(supposed, last, tuple(distinct.values()), paths[last])
+
+    endings = sorted(state.findings, key=suitability, reverse=True)[:ENDINGS_TRIED]
+    return max(map(ending_at, endings), key=lambda argument: (bool(argument.path), len(argument.deductions)))
+
+
+def _deduce(prover: Prover, supposed: Finding, finding: Finding, premises: list[Finding], run: Run) -> Deduction | None:
+    for one_of in _consequences(finding):
+        claims = [supposed, *(claim.denied() for claim in one_of)]
+        core = prover.among(claims, premises, run)
+        if core.fits is False and core.findings and not core.walled:
+            needed = shrink(prover, Shrinking(claims, list(core.findings)), run)
+            because = core.findings if needed.walled else tuple(needed.findings)
+            return Deduction(one_of, because, bool(prover.among(claims[1:], because, run).fits))
+    return None
+
+
+def _consequences(finding: Finding) -> Iterator[tuple[Finding, ...]]:
+    """What the finding might come to, the most definite first."""
+    if finding.kind in ("adjacent", "dependent"):
+        x, y = finding.variables
+        yield from ((claim,) for claim in (Finding("edge", (x, y)), Finding("edge", (y, x)), Finding("joined", (x, y))))
+    elif finding.kind == "non-collider":
+        x, z, y = finding.variables
+        yield from ((Finding("edge", (z, end)),) for end in (x, y))
+        yield Finding("edge", (z, x)), Finding("edge", (z, y))
+        yield from ((Finding("causes", (z, end)),) for end in (x, y))
+    elif finding.kind == "causes":
+        yield tuple(Finding("edge", (finding.variables[0], effect)) for effect in finding.variables[1:])
+
+
+def _offending_path(judge: Judge, finding: Finding, witness: MixedGraph) -> tuple[tuple[str, str, str], ...]:
+    constraint = judge.constraint(finding)
+    if constraint is None or constraint.wanted or constraint.holds(witness):
+        return ()
+    if isinstance(constraint, Connection):
+        steps = constraint.walks(witness, constraint.x).shortest(constraint.y)
+    else:
+        nodes = directed_path(witness, constraint.x, constraint.goal, constraint.setting.cut)
+        steps = [(a, "-->", b) for a, b in pairwise(nodes)]
+    return tuple((judge.names[a], marks, judge.names[b]) for a, marks, b in steps)

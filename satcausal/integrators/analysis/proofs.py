@@ -1,0 +1,87 @@
+"""A set of kept findings that rules a claim out: first any, then, as time allows, the strongest and a minimal one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from satcausal.core.run import Run
+from satcausal.integrators.analysis.argument import argue
+from satcausal.integrators.analysis.minimal import Shrinking, shrink
+from satcausal.integrators.analysis.prover import Prover
+from satcausal.records.explanation import Argument
+from satcausal.records.findings import CERTAIN, Finding
+from satcausal.solver.saved import Kept
+
+ALL_OPEN = 12
+"""With no more variables than this, proofs are sought among all graphs from the start."""
+MOST_OPEN = 160
+"""With more variables than this, there are too many edges ever to open them all."""
+OPEN_FINDINGS_A_SECOND = 200
+
+
+def within(run: Run, seconds: float) -> Run:
+    """A stage of the run that ends after these seconds at the latest."""
+    return Run(max(1e-9, min(seconds, run.remaining)), run.report)
+
+
+@dataclass(frozen=True)
+class Proof:
+    """No graph at all fits the claim and these findings, of which the strongest is first.
+
+    `support` is the strength of the weakest finding of the firmest proof found, which is this one unless that is far
+    longer. It is `exact` if every proof has a finding as weak.
+    """
+
+    findings: tuple[Finding, ...]
+    minimal: bool
+    exact: bool
+    argument: Argument | None
+    support: float
+
+
+class Proofs:
+    """`about` are all the claims that will be asked about."""
+
+    def __init__(self, kept: Kept, about: Iterable[Finding]) -> None:
+        self.kept, self._about = kept, list(about)
+        self._size = len(kept.record.variables)
+        self.prover = Prover(kept, self._about, all_open=self._size <= ALL_OPEN)
+
+    @cached_property
+    def _open(self) -> Prover:
+        return Prover(self.kept, all_open=True)
+
+    def against(self, claim: Finding, run: Run, seconds: float) -> Proof | bool | None:
+        """True if the claim fits the kept findings, and None if that was not settled.
+
+        The first proof may take the whole run. Bettering it takes up to `seconds`.
+        """
+        prover, dropped = self.prover, self.kept.dropped
+        core = prover.against(claim, dropped, run)
+        if core.fits is None and self._size <= ALL_OPEN:
+            prover = Prover(self.kept, self._about)
+            core = prover.against(claim, dropped, run)
+        if core.fits is not False:
+            return core.fits
+        polish = within(run, seconds)
+        simple = [core, *prover.nearby(claim, dropped, polish.share(0.15))] if core.walled else [core]
+        firm = prover.strengthened(core, claim, dropped, polish.share(0.3))
+        shortest = min(simple, key=lambda one: prover.length(one.findings, one.walled))
+        core = shortest if len(firm.walled) > len(shortest.walled) else firm
+        state = shrink(prover, Shrinking([claim], list(core.findings), core.walled), polish.share(0.3))
+        ceiling, firmest = _weakest(firm.findings), _weakest([*firm.findings, *prover.closing(firm.walled)])
+        findings = sorted({*state.findings, *prover.closing(state.walled)}, key=lambda finding: finding.rank)
+        if not state.walled:
+            findings = shrink(prover, state, polish.share(0.8 if prover.all_open else 0.4)).findings
+        affordable = self._size <= MOST_OPEN and len(findings) <= OPEN_FINDINGS_A_SECOND * polish.remaining
+        if affordable and not state.minimal and not prover.all_open:
+            prover = self._open
+            state = shrink(prover, Shrinking([claim], findings), polish.share(0.8))
+        findings = findings if state.walled else state.findings
+        support = max(firmest, _weakest(findings))
+        exact = firm.strongest and support >= ceiling
+        return Proof(tuple(findings), state.minimal, exact, argue(prover, state, polish), support)
+
+
+def _weakest(findings: Iterable[Finding]) -> float:
+    return min((finding.strength for finding in findings), default=CERTAIN)

@@ -1,0 +1,1 @@
+"""`combine` and `csat`: ranked findings, kept while they fit."""

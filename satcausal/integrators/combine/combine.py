@@ -1,0 +1,59 @@
+"""COmbINE: keep the findings that fit, strongest first, and summarise all graphs that fit them."""
+
+from satcausal.core.phrases import few_of
+from satcausal.core.run import Run
+from satcausal.evidence.context.baselines import Baselines, unused_baselines, use_baselines
+from satcausal.evidence.gathering import gather_evidence
+from satcausal.evidence.pooled.power import LEAST_ROWS
+from satcausal.evidence.searches import Testing
+from satcausal.independence.base import DEFAULT_ALPHA
+from satcausal.integrators.analysis.clashes import fill_in_reasons
+from satcausal.integrators.combine.conclusions import summarise
+from satcausal.integrators.combine.ranked import rank_findings
+from satcausal.learners.adjacency.skeleton import Depth
+from satcausal.records.conflicts import is_knowledge
+from satcausal.records.record import Record
+from satcausal.studies.prepared import StudySet
+
+ASSUMPTIONS = [
+    "All studies sample one causal system, apart from the interventions declared.",
+    "There are no feedback cycles and no selection on the outcomes. Hidden common causes are allowed.",
+    "Variables are independent only where the graph separates them (faithfulness).",
+    "The findings that were kept are true.",
+]
+
+
+def combine(
+    studies: StudySet,
+    run: Run,
+    *,
+    test: str = "auto",
+    alpha: float = DEFAULT_ALPHA,
+    max_depth: Depth = "auto",
+    min_rows_per_cell: float | None = None,
+    argue: bool | str = False,
+    jobs: int | None = None,
+    ranking: str = "pooled",
+    support: bool = True,
+) -> Record:
+    """Triantafillou and Tsamardinos (JMLR 16, 2015), by default with findings that the studies judge together.
+
+    `ranking` is "pooled", "published" or "published-odds". Without `support`, edges carry none, which saves time.
+    """
+    testing = Testing(test, alpha, max_depth, min_rows_per_cell, argue, jobs)
+    evidence = gather_evidence(studies, run.share(0.6), testing, ranking)
+    if ranking == "pooled":
+        baselines = use_baselines(studies, evidence, testing, run.share(0.3))
+    else:
+        baselines = Baselines(evidence, evidence, notes=unused_baselines(studies, f"The ranking {ranking!r}"))
+    record, engine = rank_findings("combine", baselines.evidence, run)
+    record.assumptions = list(ASSUMPTIONS)
+    if ranking == "pooled" and (small := [at.name for at in evidence.regimes if at.rows and at.rows < LEAST_ROWS]):
+        record.notes.append(
+            f"Under {LEAST_ROWS} rows: {few_of(small)}. An independence counts only with that many rows behind it, "
+            "in one study or in several together."
+        )
+    record = baselines.finish(summarise(record, baselines.evidence, engine, run, support=support))
+    if any(map(is_knowledge, record.findings)):  # the user should see at once what their knowledge overruled
+        fill_in_reasons(record, run)
+    return record

@@ -1,0 +1,1 @@
+"""ION and IOD, which list the fitting PAGs with no solver."""

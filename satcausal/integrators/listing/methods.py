@@ -1,0 +1,140 @@
+"""The integrators `ion`, `iod` and `slpr`."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from satcausal.core.errors import InputError
+from satcausal.core.run import Run
+from satcausal.evidence.searches import Testing
+from satcausal.independence.ait import overturned_in
+from satcausal.independence.base import DEFAULT_ALPHA
+from satcausal.integrators.listing import marginals
+from satcausal.integrators.listing.completion import iod_search
+from satcausal.integrators.listing.hitting_sets import ion_search
+from satcausal.integrators.listing.limits import DEFAULT_LIMIT, MOST_SLPR_VARIABLES, bounded, check_limit, check_size
+from satcausal.integrators.listing.listing import Listing, Search
+from satcausal.integrators.listing.marginals import Marginals
+from satcausal.integrators.listing.observational import refuse_experiment
+from satcausal.integrators.listing.pairs import PairCounts
+from satcausal.integrators.slpr import Deductions, ancestry_findings
+from satcausal.learners.adjacency.skeleton import Depth
+from satcausal.learners.whole.fci import fci
+from satcausal.records.record import Edge, Record
+from satcausal.studies.knowledge import Knowledge
+from satcausal.studies.prepared import StudySet
+
+LISTERS: dict[str, tuple[Callable[[StudySet, Testing, Run], Marginals], Search]] = {
+    "ion": (marginals.from_own_pags, ion_search),
+    "iod": (marginals.from_pooled_tests, iod_search),
+}
+
+SLPR_ASSUMPTIONS = [
+    "One acyclic system lies behind all the studies, with no selection bias, and every common cause of two variables "
+    "was measured in some study.",
+    "SLPR's rules are sound but not complete: 'possible' means that they neither rule the claim out nor prove it.",
+]
+
+
+def ion(
+    studies: StudySet,
+    run: Run,
+    *,
+    test: str = "auto",
+    alpha: float = DEFAULT_ALPHA,
+    max_depth: Depth = "auto",
+    min_rows_per_cell: float | None = None,
+    argue: bool | str = False,
+    limit: int = DEFAULT_LIMIT,
+) -> Record:
+    """Every PAG over all the variables that fits each study's own PAG (Tillman, Danks and Glymour, NIPS 2008)."""
+    return list_pags("ion", studies, Testing(test, alpha, max_depth, min_rows_per_cell, argue), run, limit).record()
+
+
+def iod(
+    studies: StudySet,
+    run: Run,
+    *,
+    test: str = "auto",
+    alpha: float = DEFAULT_ALPHA,
+    max_depth: Depth = "auto",
+    min_rows_per_cell: float | None = None,
+    argue: bool | str = False,
+    limit: int = DEFAULT_LIMIT,
+) -> Record:
+    """Every PAG that fits the tests, which are pooled over the studies (Tillman and Spirtes, AISTATS 2011)."""
+    return list_pags("iod", studies, Testing(test, alpha, max_depth, min_rows_per_cell, argue), run, limit).record()
+
+
+def ion_from_pags(
+    records: Sequence[Record], knowledge: Knowledge | None, run: Run, *, limit: int = DEFAULT_LIMIT
+) -> Record:
+    """ION on PAGs that FCI learned earlier."""
+    return list_from_pags(records, knowledge, run, limit).record()
+
+
+def list_pags(method: str, studies: StudySet, testing: Testing, run: Run, limit: int = DEFAULT_LIMIT) -> Listing:
+    check_limit(limit)
+    check_size(method, len(studies.variables))
+    for study in studies.studies:
+        refuse_experiment(study, method, studies.variables)
+    gather, search = LISTERS[method]
+    run = bounded(run)
+    return Listing(method, gather(studies, testing, run), search, run, limit)
+
+
+def list_from_pags(
+    records: Sequence[Record], knowledge: Knowledge | None, run: Run, limit: int = DEFAULT_LIMIT
+) -> Listing:
+    check_limit(limit)
+    check_size("ion", len({name for record in records for name in record.variables}))
+    run = bounded(run)
+    return Listing("ion", marginals.from_saved_pags(records, knowledge, run), ion_search, run, limit)
+
+
+def slpr(
+    studies: StudySet,
+    run: Run,
+    *,
+    test: str = "auto",
+    alpha: float = DEFAULT_ALPHA,
+    max_depth: Depth = "auto",
+    min_rows_per_cell: float | None = None,
+    argue: bool | str = False,
+) -> Record:
+    """The direct causes that each study's PAG leaves, where all common causes are among the variables (Danks 2002)."""
+    check_size("slpr", len(studies.variables), MOST_SLPR_VARIABLES)
+    for study in studies.studies:
+        refuse_experiment(study, "slpr", studies.variables)
+        if study.data is None:
+            raise InputError(f"Study {study.name!r} holds statements, and 'slpr' needs data. Use the method 'combine'.")
+    tests = marginals.tests_of(studies, Testing(test, alpha, max_depth, min_rows_per_cell, argue))
+    found = marginals.without_tests(studies, tests)
+    for name, one in tests.items():
+        learned = fci(one, run, max_depth=max_depth)
+        pag = learned.record("fci", one, name)
+        found.add_tests(pag, name, run)
+        if found.finished and pag.complete:  # an undecided edge may carry ancestry that the marks leave out
+            found.findings += ancestry_findings(learned.graph, one.names, name)
+    found.overturned = overturned_in(tests)
+    names, counts = found.variables, PairCounts(found.studies, found.findings)
+    deduced = Deductions(names, found.studies, list(marginals.all_findings(found)), run)
+    complete = found.finished and deduced.finished
+    notes = [] if complete else ["The time ran out before the rules were finished. Raise time_limit."]
+    return Record(
+        "slpr",
+        names,
+        [
+            Edge.summarising(names[a], names[b], deduced.statuses(a, b), **counts.of(names[a], names[b]))
+            for a, b in np.argwhere(np.triu(deduced.allowed | deduced.allowed.T)).tolist()
+        ],
+        complete=complete,
+        tests=sum(one.count for one in tests.values()),
+        conflicts=deduced.conflicts,
+        studies=found.studies,
+        notes=notes + found.notes(),
+        details=found.details(),
+        assumptions=SLPR_ASSUMPTIONS.copy(),
+        findings=found.findings,
+        separations=found.separations,
+    )

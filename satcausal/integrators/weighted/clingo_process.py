@@ -1,0 +1,58 @@
+"""clingo in a child process, because nothing else can stop it while it grounds."""
+
+import math
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+from itertools import pairwise
+from typing import NamedTuple
+
+from satcausal.core.errors import InputError
+from satcausal.core.run import Run
+
+MODEL = ("graph", "knowledge", "regimes", "separation", "connection")
+"""The encodings that say which graphs there are and what each connects."""
+
+_VERDICTS = {"SATISFIABLE", "UNSATISFIABLE", "OPTIMUM FOUND"}
+
+
+class Program(NamedTuple):
+    """An objective to add to `MODEL`. Only graphs that cost `most` or less by it are wanted."""
+
+    encodings: tuple[str, ...]
+    facts: list[str]
+    most: int
+
+
+class Output(NamedTuple):
+    """Each model is its shown atoms. Unless `finished`, the time ran out and there may be more, or better ones."""
+
+    models: list[list[str]]
+    finished: bool
+
+
+def run_clingo(encodings: Sequence[str], facts: Iterable[str], options: Sequence[str], run: Run) -> Output:
+    if run.expired:
+        return Output([], False)
+    paths = [str(files("satcausal") / "encodings" / f"{name}.lp") for name in encodings]
+    command = [sys.executable, "-P", "-m", "clingo", *options, *paths, "-"]
+    program = "\n".join(facts).encode()
+    timeout = run.remaining if math.isfinite(run.remaining) else None
+    if timeout is not None:
+        command.append(f"--time-limit={math.ceil(min(timeout, 1e9)) + 5}")  # in case this process is killed
+    try:
+        done = subprocess.run(command, input=program, capture_output=True, timeout=timeout, check=False)
+    except subprocess.TimeoutExpired as stopped:
+        return Output(_models((stopped.stdout or b"").decode().rpartition("\n")[0].splitlines()), False)
+    lines = done.stdout.decode().splitlines()
+    if _VERDICTS.isdisjoint(lines) or b"INTERRUPTED" in done.stdout:
+        complaint = done.stderr.decode(errors="replace").strip()[-500:] or f"exit status {done.returncode}"
+        raise InputError(
+            f"clingo stopped without an answer ({complaint}). If memory ran out, drop variables or lower max_depth."
+        )
+    return Output(_models(lines), True)
+
+
+def _models(lines: Sequence[str]) -> list[list[str]]:
+    return [atoms.split() for heading, atoms in pairwise(lines) if heading.startswith("Answer:")]

@@ -1,0 +1,102 @@
+"""`asp` on the ranked findings of `combine`: drop the least weight, where `combine` drops greedily."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from satcausal.core.errors import InputError
+from satcausal.core.run import Run
+from satcausal.evidence.context.baselines import unused_baselines
+from satcausal.evidence.gathering import Evidence, gather_evidence
+from satcausal.evidence.searches import Testing
+from satcausal.integrators.combine.conclusions import summarise
+from satcausal.integrators.combine.ranked import rank_findings
+from satcausal.integrators.weighted.dropping import SCALE, Dropping, all_findings
+from satcausal.integrators.weighted.outcome import assumptions, measured_together, recorded_status, unproven_note
+from satcausal.integrators.weighted.problem import GraphClass
+from satcausal.records.findings import Finding
+from satcausal.records.record import Conflict, Edge, Record, Status
+from satcausal.solver.saved import Kept
+from satcausal.solver.summary import claims_about
+from satcausal.studies.prepared import StudySet
+
+MOST_VARIABLES = 60
+MOST_TIES = 32
+
+
+def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, run: Run) -> Record:
+    if len(studies.variables) > MOST_VARIABLES:
+        raise InputError(
+            f"The studies have {len(studies.variables)} variables, and 'asp' takes findings about {MOST_VARIABLES} at "
+            "most. Use the method 'combine'."
+        )
+    evidence = gather_evidence(studies, run.share(0.4), testing)
+    if graphs.no_confounders:
+        pairs = combinations(evidence.variables, 2)
+        evidence.findings[:0] = [Finding("not-confounded", pair, source="no_confounders") for pair in pairs]
+    greedy, engine = rank_findings("asp", evidence, run.share(0.3))
+    record = replace(greedy, conflicts=[], complete=evidence.complete, assumptions=assumptions(graphs))
+    record.settings = {"evidence": "findings", "alpha": testing.alpha}
+    record.notes += unused_baselines(studies, "The method 'asp'")
+    search = Dropping(record)
+    if engine is not None:
+        search.offer(frozenset(map(search.findings.index, (conflict.finding for conflict in greedy.conflicts))))
+        record.details["greedy_loss"] = search.upper / SCALE
+    search.search(run.share(0.7), MOST_TIES)
+    if search.finished and not search.best:
+        raise InputError("knowledge: no acyclic graph fits all of it. Remove the entries that contradict each other.")
+    proven = evidence.complete and search.lower == search.upper
+    record.details |= {"optimal": proven, "lower_bound": search.lower / SCALE, "all_optima": proven and search.finished}
+    record.details["optima"] = sorted(map(sorted, search.best))
+    summaries = []
+    for dropped in record.details["optima"][: None if proven else 1]:
+        summaries.append(_summary(without(record, dropped), evidence, run, statuses=proven))
+    if summaries:
+        record.loss, record.details = search.upper / SCALE, summaries[0].details
+        record.conflicts = [replace(conflict, proven=proven) for conflict in summaries[0].conflicts]
+    record.edges = _merged(record, evidence, summaries if proven else [])
+    record.complete &= record.details["all_optima"] and all(summary.complete for summary in summaries)
+    if not proven:
+        record.notes.append(unproven_note(record, evidence.complete))
+    elif not search.finished:
+        record.notes.append("The loss is optimal, but not every tie was listed, so what the ties share is undecided.")
+    return record
+
+
+def without(record: Record, dropped: Iterable[int]) -> Record:
+    """As the result of a `combine` that had dropped these findings."""
+    findings = all_findings(record)
+    conflicts = [
+        Conflict(finding) for finding in sorted((findings[place] for place in dropped), key=lambda one: one.rank)
+    ]
+    return replace(record, method="combine", edges=[], loss=None, conflicts=conflicts, details=dict(record.details))
+
+
+def over_optima(statuses: Collection[Status], all_optima: bool) -> Status:
+    """From a claim's status under each optimal set of kept findings."""
+    if "possible" in statuses or ("present" in statuses and "absent" in statuses):
+        return "possible"
+    return next(iter(statuses)) if all_optima and len(set(statuses)) == 1 else "undecided"
+
+
+def _summary(record: Record, evidence: Evidence, run: Run, statuses: bool) -> Record:
+    engine = Kept(record).engine()
+    if fits := engine.solve([], run).fits:
+        engine.make_home()
+        record.details["example"] = [list(edge) for edge in engine.named_graph()]
+    else:
+        record.details.pop("example", None)
+    return summarise(record, evidence, engine if fits and statuses else None, run, support=False)
+
+
+def _merged(record: Record, evidence: Evidence, summaries: Sequence[Record]) -> list[Edge]:
+    merged = []
+    for a, b in combinations(record.variables, 2):
+        joined, a_to_b, b_to_a, confounded = (
+            over_optima([recorded_status(summary, claim) for summary in summaries], record.details["all_optima"])
+            for claim in claims_about(a, b)
+        )
+        if joined != "absent":
+            counts = {"together": measured_together(record.studies, a, b), "inseparable": evidence.inseparable[a, b]}
+            merged.append(Edge.summarising(a, b, (joined, a_to_b, b_to_a, confounded), **counts))
+    return merged

@@ -1,0 +1,161 @@
+"""Statements and claims in the solvers' terms: nodes, bitsets and whole-number weights."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+from satcausal.core.errors import InputError
+from satcausal.graphs.bitsets import bitset
+from satcausal.records.findings import OPPOSITE, Finding, Kind
+from satcausal.records.record import NamedEdges, Regime
+
+STATEMENTS = ("dependent", "independent")
+FEATURES: tuple[Kind, ...] = ("joined", "edge", "confounded", "causes")
+LARGEST_WEIGHT = 10**9
+"""clingo's weights wrap silently at 32 bits."""
+HEAVIEST_STATEMENT = LARGEST_WEIGHT // 1000
+
+
+@dataclass(frozen=True)
+class GraphClass:
+    """The graphs to choose from, and how separation is read in them."""
+
+    cycles: bool = False
+    sigma: bool = False
+    no_confounders: bool = False
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not isinstance(value, bool):
+                raise InputError(f"{name} is {value!r}. Give True or False.")
+        if self.sigma and not self.cycles:
+            raise InputError("sigma says how to read feedback cycles, and these are not allowed. Add cycles too.")
+
+
+class Setting(NamedTuple):
+    """A regime as bitsets. Each study reads its own constant columns, so `study` is set only if there are some."""
+
+    cut: int = 0
+    constant: int = 0
+    study: str = ""
+
+
+class Question(NamedTuple):
+    """Whether x < y are connected. `given` includes the variables that were held fixed."""
+
+    setting: Setting
+    x: int
+    y: int
+    given: int
+
+
+class Feature(NamedTuple):
+    """Something that a graph has or lacks. A symmetric one has a < b."""
+
+    kind: Kind
+    a: int
+    b: int
+
+    def __str__(self) -> str:
+        return f"{self.kind}({self.a},{self.b})"
+
+
+class Problem:
+    """The variables, regimes and graphs of one run, and the knowledge that must hold."""
+
+    def __init__(
+        self, variables: Sequence[str], regimes: Sequence[Regime], graphs: GraphClass, knowledge: Iterable[Finding] = ()
+    ) -> None:
+        self.variables, self.regimes, self.graphs = tuple(variables), list(regimes), graphs
+        self.knowledge = list(knowledge)
+        self.size = len(variables)
+        self.node = {name: position for position, name in enumerate(variables)}
+        self._settings: dict[str | None, tuple[Setting, int]] = {None: (Setting(), 0)}
+        for regime in regimes:
+            cut, fixed, constant = map(self._nodes, (regime.cut, regime.fixed, regime.constant))
+            constant &= ~fixed
+            self._settings[regime.name] = Setting(cut, constant, regime.name if constant else ""), fixed
+
+    def assuming(self, claim: Finding) -> "Problem":
+        return Problem(self.variables, self.regimes, self.graphs, [*self.knowledge, claim])
+
+    def question(self, statement: Finding) -> Question:
+        setting, fixed = self._settings[statement.study]
+        x, y = sorted(self.node[name] for name in statement.variables)
+        return Question(setting, x, y, self._nodes(statement.given) | fixed)
+
+    def features(self) -> list[Feature]:
+        return [
+            Feature(kind, a, b)
+            for kind in FEATURES
+            for a, b in (permutations if kind in ("edge", "causes") else combinations)(range(self.size), 2)
+        ]
+
+    def demands(self, claim: Finding) -> list[tuple[Feature, bool]]:
+        """The features that a claim about the graph requires (True) or forbids."""
+        wanted = claim.kind in FEATURES
+        kind = claim.kind if wanted else OPPOSITE[claim.kind]
+        a, *others = (self.node[name] for name in claim.variables)
+        pairs = [(a, b) if kind in ("edge", "causes") or a < b else (b, a) for b in others]
+        return [(Feature(kind, *pair), wanted) for pair in pairs]
+
+    def claim(self, feature: Feature) -> Finding:
+        return Finding(feature.kind, (self.variables[feature.a], self.variables[feature.b]))
+
+    def edges(self, features: Iterable[Feature]) -> NamedEdges:
+        marks = {"edge": "-->", "confounded": "<->"}
+        return sorted((self.variables[a], marks[kind], self.variables[b]) for kind, a, b in features if kind in marks)
+
+    def _nodes(self, names: Iterable[str]) -> int:
+        return bitset(self.node[name] for name in names)
+
+
+class Witness(NamedTuple):
+    """One graph: the features that it has, and the questions that it answers with "connected"."""
+
+    features: frozenset[Feature]
+    connected: frozenset[Question]
+
+    def contradicts(self, problem: Problem, statement: Finding) -> bool:
+        return (problem.question(statement) in self.connected) != (statement.kind == "dependent")
+
+
+class Costs:
+    """For each question, what a graph pays `if_connected` and `if_separated`, in units of 1 / `scale`."""
+
+    def __init__(self, problem: Problem, statements: Iterable[Finding]) -> None:
+        said: dict[Question, list[Finding]] = {}
+        for statement in statements:
+            said.setdefault(problem.question(statement), []).append(statement)
+        self.questions = sorted(said)
+        self.scale = weight_scale(list(said.values()))
+
+        def total(kind: str) -> list[int]:
+            alike = ([one for one in said[question] if one.kind == kind] for question in self.questions)
+            return [sum(whole(one.strength, self.scale) for one in group) for group in alike]
+
+        self.if_connected, self.if_separated = total("independent"), total("dependent")
+
+    def of(self, witness: Witness) -> int:
+        rows = zip(self.questions, self.if_connected, self.if_separated, strict=True)
+        return sum(connected if question in witness.connected else apart for question, connected, apart in rows)
+
+
+def whole(weight: float, scale: float) -> int:
+    """No weight above zero is rounded away."""
+    return max(round(weight * scale), int(weight > 0))
+
+
+def weight_scale(groups: Sequence[Sequence[Finding]]) -> float:
+    """A power of ten that keeps six digits of ordinary weights, and the sum of each group within 32 bits."""
+    for one in (one for group in groups for one in group if one.strength > HEAVIEST_STATEMENT):
+        raise InputError(
+            f"Study {one.study!r}: the statement about {' and '.join(one.variables)} given "
+            f"{', '.join(one.given) or 'nothing'} weighs {one.strength:g}, and the solver can count to "
+            f"{HEAVIEST_STATEMENT:,}. Scale the weights down."
+        )
+    heaviest = max((sum(one.strength for one in group) for group in groups), default=0) or 1.0
+    digits = 6 - min(0, math.floor(math.log10(max(heaviest, 1e-200))))
+    return 10.0 ** min(math.floor(math.log10(LARGEST_WEIGHT / heaviest)), digits)

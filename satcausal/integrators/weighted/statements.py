@@ -1,0 +1,147 @@
+"""From studies to weighted statements of dependence and independence."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, groupby
+from numbers import Integral
+
+import numpy as np
+from scipy.special import ndtri_exp
+
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.run import Run
+from satcausal.evidence.regimes import regime_of
+from satcausal.independence.ait import overturned_in
+from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
+from satcausal.independence.choose import make_test
+from satcausal.learners.adjacency.skeleton import Depth
+from satcausal.records.findings import Finding
+from satcausal.studies.prepared import PreparedStudy, StudySet
+
+WEIGHTS = ("log", "constant", "hard-dependencies")
+HEAVIEST_TEST = 10_000.0
+"""Log odds beyond this are as good as certain, and would crowd the solver's integers."""
+MICROSECONDS_A_BATCH = 100_000
+
+
+def depth_limit(max_depth: Depth) -> int | None:
+    """The methods here are exact over all sets, so "auto" is no limit."""
+    if max_depth is None or max_depth == "auto":
+        return None
+    if not isinstance(max_depth, Integral) or max_depth < 0:
+        raise InputError(f"max_depth is {max_depth!r}. Give a whole number from 0, 'auto', or None for no limit.")
+    return int(max_depth)
+
+
+def reported_statements(studies: StudySet, max_depth: int | None = None) -> list[Finding]:
+    return [
+        Finding("independent" if independent else "dependent", (min(x, y), max(x, y)), study.name, given, weight)
+        for study in studies.studies
+        for x, y, given, independent, weight in study.statements
+        if max_depth is None or len(given) <= max_depth
+    ]
+
+
+def check_weights(weights: str) -> None:
+    if weights not in WEIGHTS:
+        raise unknown("weights", weights, WEIGHTS)
+
+
+def reweighted(statements: Sequence[Finding], weights: str) -> list[Finding]:
+    """A hard dependence outweighs all independences together, so it gives way only where no graph can have it."""
+    if weights == "log":
+        return list(statements)
+    heavy = 1.0 + sum(one.kind == "independent" for one in statements) * (weights == "hard-dependencies")
+    return [replace(one, strength=heavy if one.kind == "dependent" else 1.0) for one in statements]
+
+
+class Tester:
+    """Runs the tests of the studies that have data. With no `alpha`, the level is that of BIC for each test's rows."""
+
+    def __init__(
+        self, studies: StudySet, test: str, alpha: float | None, min_rows_per_cell: float | None, argue: bool | str
+    ) -> None:
+        self._studies = [study for study in studies.studies if study.data is not None]
+        self._measured = {study.name: set(study.measured) for study in self._studies}
+        self._by_bic = alpha is None and not argue
+        self._tests: dict[str, IndependenceTest] = {}
+        self.undecidable = 0
+        if not self._studies and (
+            test != "auto" or argue or min_rows_per_cell is not None or alpha not in (None, DEFAULT_ALPHA)
+        ):
+            raise InputError("The studies are all statements, so nothing is tested. Leave out the options for tests.")
+        for study in self._studies:
+            assert study.data is not None
+            try:
+                level = DEFAULT_ALPHA if alpha is None else alpha
+                self._tests[study.name] = make_test(study.data, test, level, min_rows_per_cell, argue)
+            except InputError as error:
+                raise InputError(f"Study {study.name!r}: {error}") from error
+        names = {study: made.name for study, made in self._tests.items()}
+        self.regimes = [regime_of(study, names.get(study.name)) for study in studies.studies]
+
+    @property
+    def count(self) -> int:
+        return sum(test.count for test in self._tests.values())
+
+    @property
+    def overturned(self) -> list[str]:
+        return overturned_in(self._tests)
+
+    def rounds(self, max_depth: int | None) -> Iterator[list[Finding]]:
+        """For each size of conditioning set, a statement of dependence for each test that could be run."""
+        deepest = max((len(study.measured) for study in self._studies), default=0) - 2
+        for size in range(1 + (deepest if max_depth is None else min(deepest, max_depth))):
+            yield [
+                Finding("dependent", pair, study.name, given)
+                for study in self._studies
+                for pair in combinations(study.measured, 2)
+                for given in combinations([name for name in study.measured if name not in pair], size)
+                if not self._is_repeat(study, pair, given)
+            ]
+
+    def _is_repeat(self, study: PreparedStudy, pair: tuple[str, str], given: tuple[str, ...]) -> bool:
+        """Whether the pair is copied from a study that answers the same question."""
+        return any(
+            set(pair) <= set(copied) and set(given) <= self._measured.get(source, set())
+            for source, copied in study.copied.items()
+        )
+
+    def test(self, questions: Sequence[Finding], run: Run) -> list[Finding]:
+        """The outcomes, with their log odds. Undecidable tests give none, nor do any left when the time is up."""
+        found: list[Finding] = []
+        for study, group in groupby(questions, lambda question: question.study):
+            test, waiting = self._tests[study], list(group)
+            node = {name: position for position, name in enumerate(test.names)}
+            step = max(1, int(MICROSECONDS_A_BATCH / test.cost))
+            for start in range(0, len(waiting), step):
+                if run.expired:
+                    return found
+                asked = waiting[start : start + step]
+                table = np.array([[node[name] for name in (*one.variables, *one.given)] for one in asked])
+                batch = test.batch(table[:, 0], table[:, 1], table[:, 2:])
+                odds = self._log_odds(test, batch, table.shape[1] - 2)
+                for one, value, log_p, rows in zip(asked, odds.tolist(), batch.log_p.tolist(), batch.rows, strict=True):
+                    if math.isnan(log_p):
+                        self.undecidable += 1
+                    else:
+                        outcome, strength = one if value > 0 else one.denied(), min(abs(value), HEAVIEST_TEST)
+                        found.append(replace(outcome, strength=strength, log_p=log_p, n=int(rows)))
+        return found
+
+    def _log_odds(self, test: IndependenceTest, batch: Batch, conditions: int) -> np.ndarray:
+        """Of dependence: half of what the deviance exceeds its threshold by."""
+        deviance = _deviance(batch.log_p)
+        if not self._by_bic:
+            return (deviance - _deviance(np.array(test.log_alpha))) / 2
+        with np.errstate(divide="ignore", invalid="ignore"):
+            if test.name == "fisher-z":  # -n log(1 - r**2) exactly, where r is the tanh of `angle`
+                angle = batch.statistic / np.sqrt(batch.rows - conditions - 3)
+                deviance = 2 * batch.rows * (np.logaddexp(angle, -angle) - math.log(2))
+            return (deviance - np.log(batch.rows)) / 2
+
+
+def _deviance(log_p: np.ndarray) -> np.ndarray:
+    """The chi-square with one degree of freedom that has this p-value."""
+    return ndtri_exp(log_p - math.log(2)) ** 2

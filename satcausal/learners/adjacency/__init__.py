@@ -1,0 +1,1 @@
+"""The search for separating sets, and the colliders that they show."""

@@ -1,0 +1,232 @@
+"""The search for separating sets among given candidates, for many pairs at once."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from satcausal.core.run import Run
+from satcausal.independence import acceleration
+from satcausal.independence.base import IndependenceTest
+from satcausal.independence.gaussian import SINGULAR, FisherZ
+
+Search = tuple[int, int, Sequence[int]]
+"""A pair, and the pool that its conditioning sets are drawn from."""
+
+COMPILED_BATCH = 2**20
+"""Tests between two looks at the clock: a few hundredths of a second."""
+BATCH_MICROSECONDS = 1000
+NO_END = 2**62
+
+
+@dataclass(frozen=True)
+class Searches:
+    """Many searches as arrays. A row of `table` is x, y, and the start, length and hole of a pool in `nodes`.
+
+    The pool skips the place of its hole, so that all the searches of x can share one list of its neighbours.
+    """
+
+    table: np.ndarray
+    nodes: np.ndarray
+
+    @classmethod
+    def of(cls, searches: Sequence[Search]) -> "Searches":
+        x, y, length = np.array([(x, y, len(pool)) for x, y, pool in searches], np.intp).reshape(-1, 3).T
+        nodes = np.fromiter(chain.from_iterable(pool for _, _, pool in searches), np.intp)
+        return cls(np.column_stack([x, y, length.cumsum() - length, length, length]), nodes)
+
+    @property
+    def x(self) -> np.ndarray:
+        return self.table[:, 0]
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.table[:, 1]
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.table[:, 3]
+
+    def pool(self, search: int) -> list[int]:
+        _, _, start, length, hole = self.table[search].tolist()
+        return [*self.nodes[start : start + hole].tolist(), *self.nodes[start + hole + 1 : start + length + 1].tolist()]
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, chosen: np.ndarray) -> "Searches":
+        return Searches(self.table[chosen], self.nodes)
+
+
+class Nearest(NamedTuple):
+    """For each search: the first set that separated the pair, or else the one that came nearest.
+
+    `log_p` is -inf where no test was decidable. `undecidable` marks the searches that met such a test, and
+    `unfinished` those that the time limit cut short.
+    """
+
+    log_p: np.ndarray
+    given: np.ndarray
+    rows: np.ndarray
+    undecidable: np.ndarray
+    unfinished: np.ndarray
+
+    @property
+    def too_sparse(self) -> np.ndarray:
+        """The searches whose sets were all undecidable. So are larger sets, which only thin the table more."""
+        return self.undecidable & np.isneginf(self.log_p) & ~self.unfinished
+
+
+def batch_size(test: IndependenceTest) -> int:
+    """Small enough that the clock and Ctrl-C are heeded promptly."""
+    return int(min(max(50_000 / test.cost, 8), 20_000))
+
+
+def nearest_separators(
+    test: IndependenceTest,
+    searches: Sequence[Search] | Searches,
+    size: int,
+    run: Run,
+    jobs: int = 1,
+    log_level: float | None = None,
+) -> Nearest:
+    """Try the subsets of each pool that have this size: all those of its first members before any with a later one.
+
+    A set separates if its log p reaches `log_level`, which is the test's own level unless given.
+    """
+    searches = searches if isinstance(searches, Searches) else Searches.of(searches)
+    scan = _Scan(test, searches, size, run, test.log_alpha if log_level is None else log_level)
+    if jobs == 1 or scan.totals.sum(dtype=float) * test.cost < 20_000:
+        scan.finish(np.arange(len(searches)), report=True)
+        return scan.found
+    # Shares of like size, and more of them than workers, so that none is left alone with the long searches.
+    by_length = np.argsort(-scan.totals, kind="stable")
+    with ThreadPoolExecutor(jobs) as workers:
+        try:
+            shares = [workers.submit(scan.finish, by_length[turn :: 4 * jobs]) for turn in range(4 * jobs)]
+            for share in shares:
+                while wait([share], timeout=0.2).not_done:
+                    scan.report()
+                share.result()
+        except BaseException:
+            run.stop()
+            raise
+    return scan.found
+
+
+class _Scan:
+    """Subsets are ranked in colexicographic order, where those of a short pool are the first of a longer one's."""
+
+    def __init__(self, test: IndependenceTest, searches: Searches, size: int, run: Run, log_level: float) -> None:
+        self.test, self.searches, self.size, self.run, self.log_level = test, searches, size, run, log_level
+        count = len(searches)
+        lengths, kinds = np.unique(searches.lengths, return_inverse=True)
+        self.totals = np.array([min(math.comb(length, size), NO_END) for length in lengths.tolist()], np.int64)[kinds]
+        self.ended = np.zeros(count, bool)
+        self.found = Nearest(
+            np.full(count, -np.inf), np.zeros((count, size), np.intp), np.zeros(count, int), *np.zeros((2, count), bool)
+        )
+
+    def report(self) -> None:
+        self.run.report(f"Testing sets of {self.size}", int(self.ended.sum()), len(self.ended))
+
+    def finish(self, live: np.ndarray, report: bool = False) -> None:
+        """Run these searches to their end. Early steps are short, since most pairs that part do so early."""
+        test, found, rank = self.test, self.found, 0
+        live = live[self.totals[live] > 0]
+        while len(live):
+            if self._is_compiled():
+                attempt, most, ahead = self._try_compiled, COMPILED_BATCH, 256 + 8 * rank
+            else:
+                attempt, most, ahead = self._try_batch, batch_size(test), self._stride(rank)
+            ahead = min(ahead, most)
+            counts = np.minimum(self.totals[live] - rank, ahead)
+            cuts = np.flatnonzero(np.diff(counts.cumsum() // most)) + 1
+            for start, stop in zip([0, *cuts], [*cuts, len(live)], strict=True):
+                if self.run.expired:
+                    found.unfinished[live[start:stop]] = True
+                else:
+                    attempt(live[start:stop], counts[start:stop], rank, ahead)
+                if report:
+                    self.report()
+            rank += ahead
+            going = (found.log_p[live] < self.log_level) & ~found.unfinished[live] & (self.totals[live] > rank)
+            self.ended[live[~going]] = True
+            live = live[going]
+
+    def _stride(self, rank: int) -> int:
+        """How many subsets to try next. It weighs the cost of a batch against that of tests past a separator."""
+        if not self.test.accelerated:
+            return 1 + (rank if self.test.cost < 100 else rank // 4)
+        return min(int(BATCH_MICROSECONDS / max(self.test.cost, 2) / len(self.searches)), 64) + 2 + 2 * rank
+
+    def _is_compiled(self) -> bool:
+        test = self.test
+        plain = isinstance(test, FisherZ) and test.accelerated and 0 < self.size < test.rows - 3
+        return plain and acceleration.kernels() is not None
+
+    def _try_batch(self, live: np.ndarray, counts: np.ndarray, rank: int, ahead: int) -> None:
+        test, found = self.test, self.found
+        starts = counts.cumsum() - counts
+        table = self.searches.table[live].repeat(counts, axis=0)
+        step = np.arange(len(table)) - starts.repeat(counts)
+        given = self._members(table, _subsets(self.size, rank, ahead)[step])
+        batch = test.batch(table[:, 0], table[:, 1], given)
+        undecidable = np.isnan(batch.log_p)
+        log_p = np.where(undecidable, -np.inf, batch.log_p)
+        clipped = np.minimum(log_p, self.log_level)  # so that the first separator wins
+        peak = np.maximum.reduceat(clipped, starts)
+        best = np.minimum.reduceat(np.where(clipped == peak.repeat(counts), step, ahead), starts)
+        needed = np.where(peak >= self.log_level, best + 1, counts)
+        if undecidable.any():
+            found.undecidable[live] |= np.minimum.reduceat(np.where(undecidable, step, ahead), starts) < needed
+        best += starts
+        self._keep(live, log_p[best], given[best], batch.rows[best])
+        if test.cost <= 1:  # the count is that of a search that stops at once, however it was batched
+            test.tally(int(needed.sum()) - len(table))
+        if test.accelerated:
+            acceleration.expect(len(table) * max(test.cost / 4, 0.5 + self.size / 8), self.run.remaining)
+
+    def _try_compiled(self, live: np.ndarray, counts: np.ndarray, rank: int, ahead: int) -> None:
+        test, kernels, table = self.test, acceleration.kernels(), self.searches.table[live]
+        assert isinstance(test, FisherZ) and kernels
+        best = np.empty((len(live), self.size), np.intp)
+        tried, undecidable = np.empty(len(live), np.intp), np.zeros(len(live), bool)
+        limits = ahead, test.squared_correlation_at(self.log_level, self.size), SINGULAR
+        first = _subsets(self.size, rank, 1)[0]
+        kernels.weakest_partial_correlations(
+            test.correlations, table, self.searches.nodes, first, *limits, best, tried, undecidable
+        )
+        self.found.undecidable[live] |= undecidable
+        given = self._members(table, best)
+        batch = test.batch(table[:, 0], table[:, 1], given)
+        self._keep(live, batch.log_p, given, batch.rows)
+        test.tally(int(tried.sum()) - len(live))
+
+    def _members(self, table: np.ndarray, subsets: np.ndarray) -> np.ndarray:
+        return self.searches.nodes[subsets + table[:, 2:3] + (subsets >= table[:, 4:5])]
+
+    def _keep(self, live: np.ndarray, log_p: np.ndarray, given: np.ndarray, rows: np.ndarray) -> None:
+        better = log_p > self.found.log_p[live]
+        for column, values in zip(self.found, (log_p, given, rows), strict=False):
+            column[live[better]] = values[better]
+
+
+@lru_cache(maxsize=64)
+def _subsets(size: int, first: int, count: int) -> np.ndarray:
+    """The subsets of 0, 1, 2, ... with these colexicographic ranks, one a row."""
+    ranks = np.arange(first, first + count)
+    subsets = np.empty((count, size), np.intp)
+    for place in range(size, 1, -1):
+        binomials, highest = [0], ranks.max()
+        while binomials[-1] <= highest:
+            binomials.append(math.comb(len(binomials), place))
+        subsets[:, place - 1] = np.searchsorted(binomials, ranks, side="right") - 1
+        ranks = ranks - np.array(binomials)[subsets[:, place - 1]]
+    subsets[:, :1] = ranks[:, None]
+    return subsets

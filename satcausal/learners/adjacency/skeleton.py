@@ -1,0 +1,321 @@
+"""The adjacency search: which pairs no set separates."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, count
+from typing import Literal
+
+import numpy as np
+
+from satcausal.core.errors import InputError
+from satcausal.core.run import Run
+from satcausal.core.tasks import check_jobs
+from satcausal.graphs.bitsets import bitset
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.independence.base import IndependenceTest
+from satcausal.learners.adjacency.separators import Searches, batch_size, nearest_separators
+
+Pair = tuple[int, int]
+Depth = int | Literal["auto"] | None
+"""The largest conditioning set. None is no limit; "auto" goes as deep as a budget for each pair allows."""
+Stored = Mapping[Pair, Sequence[int]]
+"""Sets that separated their pairs in an earlier run, with the smaller node first."""
+Pools = Callable[[np.ndarray, np.ndarray], Sequence[Searches]]
+"""From the ends of the edges, the searches to make. A later one is made only if the earlier left its edge."""
+
+AUTO_MICROSECONDS = 25_000
+"""What "auto" spends on the sets of one size from one pool, by the test's nominal cost and not by the clock."""
+
+
+def ordered(a: int, b: int) -> Pair:
+    return (a, b) if a < b else (b, a)
+
+
+@dataclass
+class Skeleton:
+    """The adjacencies (as ``o-o``), and for each pair the test that separated it or came nearest.
+
+    Pairs have the smaller node first. `given` omits empty sets. `limited` holds pairs for which depth or an
+    undecidable test left some set untried, and `unfinished` those whose search ran out of time. `distant`
+    holds the pairs whose separating set need not lie among their neighbours, as Possible-D-SEP's do not.
+    `unexplained` pairs have no edge and no separating set either, so they say nothing about colliders.
+    """
+
+    graph: MixedGraph
+    log_p: np.ndarray
+    rows: np.ndarray
+    given: dict[Pair, tuple[int, ...]] = field(default_factory=dict)
+    limited: set[Pair] = field(default_factory=set)
+    unfinished: set[Pair] = field(default_factory=set)
+    distant: set[Pair] = field(default_factory=set)
+    unexplained: set[Pair] = field(default_factory=set)
+
+    def sepset(self, a: int, b: int) -> tuple[int, ...]:
+        return self.given.get((a, b) if a < b else (b, a), ())
+
+    def note(self, a: int, b: int, given: Iterable[int], log_p: float, rows: int) -> None:
+        """Make this the pair's test."""
+        self.log_p[a, b] = self.log_p[b, a] = log_p
+        self.rows[a, b] = self.rows[b, a] = rows
+        self.given[ordered(a, b)] = tuple(sorted(given))
+        if not self.sepset(a, b):
+            del self.given[ordered(a, b)]
+
+    def separating_sets(self) -> dict[Pair, tuple[int, ...]]:
+        """Those that are not empty. A later run can start from them."""
+        adjacent, unexplained = self.graph.adjacent, self.unexplained
+        return {pair: given for pair, given in self.given.items() if not adjacent(*pair) and pair not in unexplained}
+
+
+def is_within_depth(test: IndependenceTest, max_depth: Depth, pool: int, size: int) -> bool:
+    if max_depth == "auto":  # past half the pool the sets get fewer again, but no better
+        return math.comb(pool, min(size, pool // 2)) <= max(AUTO_MICROSECONDS / max(test.cost, 5), pool, 256)
+    return max_depth is None or size <= max_depth
+
+
+def subsets_within_depth(
+    test: IndependenceTest, max_depth: Depth, pool: Sequence[int], beside: int = 0
+) -> Iterator[tuple[int, ...]]:
+    """Smallest first. `beside` is the number of variables that will be given with each."""
+    for size in range(len(pool) + 1):
+        if not is_within_depth(test, max_depth, len(pool) + beside, size + beside):
+            return
+        yield from combinations(pool, size)
+
+
+def find_skeleton(
+    test: IndependenceTest, run: Run, max_depth: Depth = "auto", stored: Stored | None = None, jobs: int = 1
+) -> Skeleton:
+    """The search of PC-stable (Colombo and Maathuis 2014). Each `stored` set is tested once, before all else."""
+    search = AdjacencySearch(test, run, max_depth, jobs)
+    search.test_marginals(stored)
+    search.thin(search.neighbour_pools)
+    return search.settled()
+
+
+class AdjacencySearch:
+    """Starts from the complete graph, or from a skeleton, and removes the edges that a set separates.
+
+    `joined` is the adjacency matrix so far; `settled` brings the skeleton's graph up to date with it. A `kept`
+    pair is searched like any other, but its edge stays. A set separates if its log p reaches `log_level`.
+    """
+
+    def __init__(
+        self,
+        test: IndependenceTest,
+        run: Run,
+        max_depth: Depth = "auto",
+        jobs: int = 1,
+        kept: Collection[Pair] = (),
+        skeleton: Skeleton | None = None,
+    ) -> None:
+        if max_depth not in (None, "auto") and not (isinstance(max_depth, int | np.integer) and max_depth >= 0):
+            raise InputError(f"max_depth is {max_depth!r}. Give a whole number from 0, 'auto', or None for no limit.")
+        self.test, self.run, self.max_depth, self.jobs, self.kept = test, run, max_depth, check_jobs(jobs), kept
+        self.log_level = test.log_alpha
+        shape = test.size, test.size
+        if skeleton is None:
+            skeleton = Skeleton(MixedGraph(test.size), np.full(shape, -np.inf, np.float32), np.zeros(shape, np.uint32))
+            self.joined = ~np.eye(test.size, dtype=bool)
+        else:
+            self.joined = np.zeros(shape, bool)
+            a, b = np.array(skeleton.graph.pairs(), np.intp).reshape(-1, 2).T
+            self.joined[a, b] = self.joined[b, a] = True
+        self.skeleton = skeleton
+        self.overruled: set[Pair] = set()
+        """The kept pairs that a set separated."""
+        self.too_deep: dict[Pair, int] = {}
+        """The smallest size of set that the depth kept from each pair."""
+        self._too_sparse: dict[Pair, tuple[int, int]] = {}
+        """For x and y, a size and a pool (as a bitset) all of whose sets of that size were undecidable."""
+        self.narrowed = False
+        self.name_rank = np.argsort(np.argsort(test.names))
+
+    def edges(self) -> tuple[np.ndarray, np.ndarray]:
+        """The two ends of each edge, the smaller first."""
+        a, b = np.divmod(np.flatnonzero(self.joined), self.test.size)
+        return a[a < b], b[a < b]
+
+    def neighbours(self, node: int) -> list[int]:
+        return np.flatnonzero(self.joined[node]).tolist()
+
+    def settled(self) -> Skeleton:
+        self.skeleton.graph = MixedGraph.joining(np.flatnonzero(row).tolist() for row in self.joined)
+        self.skeleton.limited.update(self.too_deep)
+        return self.skeleton
+
+    def test_marginals(self, stored: Stored | None = None) -> None:
+        test, skeleton, size = self.test, self.skeleton, self.test.size
+        if stored:
+            self.try_sets([(a, b, given) for (a, b), given in stored.items() if given])
+            skeleton.distant.update(pair for pair, given in stored.items() if given and not self.joined[pair])
+        nothing, step = np.empty((batch_size(test), 0), np.intp), batch_size(test)
+        for top in range(0, size, band := 200_000 // max(size, 1) + 1):
+            low, high = np.nonzero(np.triu(self.joined[top : top + band], top + 1))
+            for start in range(0, len(low), step):
+                x, y = low[start : start + step] + top, high[start : start + step]
+                self.run.report("Testing pairs", int(x[0]), size)
+                # Listing millions of pairs as undecided would take longer than a cheap test of them all.
+                if self.run.expired and test.cost > 1:
+                    skeleton.unfinished.update(_pairs(x, y))
+                else:
+                    log_p, _, rows = test.batch(x, y, nothing[: len(x)])
+                    self.note(x, y, log_p, nothing[: len(x)], rows, np.isnan(log_p))
+
+    def try_sets(self, queries: Sequence[tuple[int, int, Sequence[int]]]) -> None:
+        """Test each pair given its own set. No pair may come twice."""
+        by_size: dict[int, list[tuple[int, ...]]] = {}
+        for a, b, given in queries:
+            by_size.setdefault(len(given), []).append((a, b, *given))
+        for size, group in by_size.items():
+            step = max(batch_size(self.test) // (1 + size**2 // 16), 1)
+            for start in range(0, len(group), step):
+                table = np.array(group[start : start + step], np.intp)
+                x, y, sets = table[:, 0], table[:, 1], table[:, 2:]
+                if self.run.expired:
+                    self.skeleton.unfinished.update(_pairs(x, y))
+                else:
+                    log_p, _, rows = self.test.batch(x, y, sets)
+                    self.note(x, y, log_p, sets, rows, np.isnan(log_p))
+
+    def thin(self, pools: Pools, among: np.ndarray | None = None) -> None:
+        """Remove the edges (those `among`, if given) that a subset of a pool separates, smallest sets first.
+
+        `pools` is asked once for each size, before any edge of that size goes, so the order of columns cannot matter.
+        """
+        a, b = self.edges()
+        if among is not None:
+            a, b = a[among[a, b]], b[among[a, b]]
+        self._thin(pools, a, b, 1)
+        skipped = (
+            [pair for pair in _pairs(a, b) if pair in self.too_deep and self.joined[pair]] if self.too_deep else []
+        )
+        if skipped and self.max_depth == "auto":  # pools that were too large may have shrunk since
+            a, b = np.array(skipped).T
+            self._thin(pools, a, b, min(self.too_deep.pop(pair) for pair in skipped))
+
+    def thin_fixed(self, rounds: Sequence[Searches]) -> None:
+        """The same, for pools that stay as they are while edges go."""
+        size = 1
+        while self.sweep(rounds, size):
+            size += 1
+
+    def narrow_to_neighbours(self) -> None:
+        """Where "auto" could not afford all subsets of a wide pool, PC's search takes over, and `narrowed` says so."""
+        if self.max_depth == "auto" and self.too_deep:
+            among = np.zeros_like(self.joined)
+            among[tuple(np.array(list(self.too_deep)).T)] = True
+            self.too_deep.clear()
+            self.narrowed = True
+            self.thin(self.neighbour_pools, among)
+
+    def give_up_if_expired(self) -> None:
+        """For a stage whose loss leaves every edge in doubt."""
+        if self.run.expired:
+            self.skeleton.unfinished.update(_pairs(*self.edges()))
+
+    def _thin(self, pools: Pools, a: np.ndarray, b: np.ndarray, smallest: int) -> None:
+        for size in count(smallest):
+            a, b = a[self.joined[a, b]], b[self.joined[a, b]]
+            if not self.sweep(pools(a, b), size):
+                return
+
+    def sweep(self, rounds: Sequence[Searches], size: int) -> bool:
+        """Try the sets of one size, and say whether larger ones may be left to try."""
+        expired, searched = self.run.expired, False
+        for searches in rounds:
+            searches = searches[(searches.lengths >= size) & self.joined[searches.x, searches.y]]
+            if self.overruled:
+                searches = searches[np.array([p not in self.overruled for p in _pairs(searches.x, searches.y)], bool)]
+            if self._too_sparse:
+                searches = searches[~self._hopeless(searches, size)]
+            lengths = set(searches.lengths.tolist())
+            if deep := [pool for pool in lengths if not is_within_depth(self.test, self.max_depth, pool, size)]:
+                skipped = np.isin(searches.lengths, deep)
+                for pair in _pairs(searches.x[skipped], searches.y[skipped]):
+                    self.too_deep.setdefault(pair, size)
+                searches = searches[~skipped]
+            if len(searches):
+                found = nearest_separators(self.test, searches, size, self.run, self.jobs, self.log_level)
+                self.note(searches.x, searches.y, found.log_p, found.given, found.rows, found.undecidable)
+                cut_short = found.unfinished & (found.log_p < self.log_level)
+                self.skeleton.unfinished.update(_pairs(searches.x[cut_short], searches.y[cut_short]))
+                for place in np.flatnonzero(found.too_sparse):
+                    x, y = searches.table[place, :2].tolist()
+                    self._too_sparse[x, y] = size, bitset(searches.pool(int(place)))
+                searched = True
+        return searched and not expired
+
+    def _hopeless(self, searches: Searches, size: int) -> np.ndarray:
+        """The searches that could only extend sets which were all undecidable."""
+        hopeless = np.zeros(len(searches), bool)
+        for place, ends in enumerate(zip(searches.x.tolist(), searches.y.tolist(), strict=True)):
+            if ends in self._too_sparse:
+                smallest, pool = self._too_sparse[ends]
+                hopeless[place] = size >= smallest and not bitset(searches.pool(int(place))) & ~pool
+        return hopeless
+
+    def neighbour_pools(self, a: np.ndarray, b: np.ndarray) -> list[Searches]:
+        return self.pools_from(self.joined, a, b)
+
+    def pools_from(self, candidates: np.ndarray, a: np.ndarray, b: np.ndarray) -> list[Searches]:
+        """Searches from the end with fewer candidates, then from the other. Each end must be the other's candidate.
+
+        The most strongly dependent candidates come first. That finds separators sooner, and with ties broken by
+        name it picks the same one in any order of columns.
+        """
+        size = self.test.size
+        flat = np.flatnonzero(candidates)
+        owner, nodes = np.divmod(flat, size)
+        order = np.lexsort((self.name_rank[nodes], self.skeleton.log_p.take(flat), owner))
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order))
+        starts = np.searchsorted(owner, np.arange(size + 1))
+        degree, nodes = np.diff(starts), nodes[order]
+
+        def searches(x: np.ndarray, y: np.ndarray) -> Searches:
+            hole = place[np.searchsorted(flat, x * size + y)] - starts[x]
+            return Searches(np.column_stack([x, y, starts[x], degree[x] - 1, hole]), nodes)
+
+        turn = degree * size + self.name_rank
+        first, second = np.where(turn[a] < turn[b], (a, b), (b, a))
+        return [searches(first, second), searches(second, first)]
+
+    def remove(self, x: np.ndarray, y: np.ndarray) -> None:
+        """Remove these edges, on the strength of the tests noted for them."""
+        _write_both_ways(x, y, (self.joined, np.zeros(len(x), bool)))
+        for a, b in self.kept:
+            if not self.joined[a, b]:
+                self.joined[a, b] = self.joined[b, a] = True
+                self.overruled.add((a, b))
+
+    def note(
+        self, x: np.ndarray, y: np.ndarray, log_p: np.ndarray, sets: np.ndarray, rows: np.ndarray, failed: np.ndarray
+    ) -> None:
+        """Take in one test for each pair. `failed` marks the pairs that met an undecidable one."""
+        skeleton, apart = self.skeleton, log_p >= self.log_level
+        self.remove(x[apart], y[apart])
+        failed = failed & ~apart
+        skeleton.limited.update(_pairs(x[failed], y[failed]))
+        if not (nearer := apart | (log_p > skeleton.log_p.take(x * self.test.size + y))).all():
+            x, y, log_p, sets, rows = (column[nearer] for column in (x, y, log_p, sets, rows))
+        _write_both_ways(x, y, (skeleton.log_p, log_p), (skeleton.rows, rows))
+        if sets.shape[1]:
+            skeleton.given.update(zip(_pairs(x, y), zip(*np.sort(sets).T.tolist(), strict=True), strict=True))
+        elif skeleton.given:
+            for pair in skeleton.given.keys() & set(_pairs(x, y)):
+                del skeleton.given[pair]
+
+
+def _write_both_ways(x: np.ndarray, y: np.ndarray, *entries: tuple[np.ndarray, np.ndarray]) -> None:
+    """Flat positions are several times quicker than pairs of indices."""
+    size = len(entries[0][0])
+    forward, backward = x * size + y, y * size + x
+    for matrix, values in entries:
+        flat = matrix.reshape(-1)
+        flat[forward] = flat[backward] = values.astype(matrix.dtype)
+
+
+def _pairs(x: np.ndarray, y: np.ndarray) -> Iterator[Pair]:
+    return zip(np.minimum(x, y).tolist(), np.maximum(x, y).tolist(), strict=True)

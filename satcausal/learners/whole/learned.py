@@ -1,0 +1,145 @@
+"""What every whole-graph learner returns, and its record."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.rules import Orientation, Triples
+from satcausal.independence.base import IndependenceTest
+from satcausal.learners.adjacency.skeleton import Pair, Skeleton, ordered
+from satcausal.records.findings import Finding, Kind
+from satcausal.records.record import Conflict, Edge, GraphKind, Record, Status
+from satcausal.records.separations import Separations
+
+
+class Overruled(NamedTuple):
+    """What the tests found, and the knowledge that won against it."""
+
+    kind: Kind
+    nodes: tuple[int, ...]
+    by: tuple[Finding, ...]
+
+
+@dataclass
+class Learned:
+    """`graph` holds the edges that are present, and `unsettled` the marks and status of the others.
+
+    `applied` are the conclusions that set the marks, and `clashes` those that were refused. `cut_short` says that
+    the time ran out.
+    """
+
+    graph: MixedGraph
+    kind: GraphKind
+    skeleton: Skeleton
+    triples: Triples
+    clashes: list[Orientation] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+    applied: list[Orientation] = field(default_factory=list)
+    unsettled: dict[Pair, tuple[str, Status]] = field(default_factory=dict)
+    overruled: list[Overruled] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    cut_short: bool = False
+
+    def record(self, method: str, test: IndependenceTest, study: str) -> Record:
+        return _Recorder(self, test, study).record(method)
+
+
+class _Recorder:
+    def __init__(self, learned: Learned, test: IndependenceTest, study: str) -> None:
+        self.learned, self.skeleton, self.test, self.study = learned, learned.skeleton, test, study
+        self.names = test.names
+
+    def record(self, method: str) -> Record:
+        learned, graph = self.learned, self.learned.graph
+        edges = self._edges()
+        limited = sorted(pair for pair in self.skeleton.limited if graph.adjacent(*pair))
+        overruled = [Conflict(self._finding(kind, nodes), by) for kind, nodes, by in learned.overruled]
+        details = {
+            "rules": [self._step(found) for found in learned.applied if graph.adjacent(found.a, found.b)],
+            "refused": [self._step(found) for found in learned.clashes],
+            "ambiguous": [list(self._named(triple)) for triple in sorted(learned.triples.ambiguous)],
+            "limited": [list(self._named(pair)) for pair in limited],
+        }
+        notes = list(learned.notes)
+        if learned.cut_short:
+            notes.append("The time ran out, so edges may be undecided and marks left open. Allow more time.")
+        if untested := sum(edge.status == "undecided" and edge.log_p is None for edge in edges):
+            notes.append(f"No test was decided for {untested:,} of the pairs, so they are undecided.")
+        if limited:
+            notes.append(
+                f"For {len(limited):,} of the edges, the depth or too few rows left some sets untried. "
+                "Those edges are weaker evidence."
+            )
+        return Record(
+            method,
+            self.names,
+            edges,
+            graph=learned.kind,
+            complete=not learned.cut_short and all(edge.status != "undecided" for edge in edges),
+            tests=self.test.count,
+            conflicts=[*overruled, *self._clashes()],
+            notes=notes,
+            details={key: value for key, value in details.items() if value} | learned.details,
+            separations=[self._separations()],
+        )
+
+    def _edges(self) -> list[Edge]:
+        names, skeleton = self.names, self.skeleton
+        present: dict[Pair, tuple[str, Status]] = {(a, b): (m, "present") for a, m, b in self.learned.graph.edges()}
+        edges = []
+        for (a, b), (marks, status) in sorted((present | self.learned.unsettled).items()):
+            if (log_p := skeleton.log_p.item(a, b)) == -np.inf:
+                edges.append(Edge(names[a], names[b], marks, status))
+            else:
+                given = self._named(skeleton.sepset(a, b))
+                edges.append(Edge(names[a], names[b], marks, status, given=given, log_p=round(log_p, 4)))
+        return edges
+
+    def _separations(self) -> Separations:
+        skeleton = self.skeleton
+        strength = np.maximum(skeleton.log_p - self.test.log_alpha, 0)
+        np.fill_diagonal(strength, np.nan)
+        a, b = np.array([*skeleton.graph.pairs(), *skeleton.unexplained], np.intp).reshape(-1, 2).T
+        strength[a, b] = strength[b, a] = np.nan
+        matrices = strength, skeleton.log_p, skeleton.rows, np.array(1)
+        return Separations(self.study, self.names, *matrices, skeleton.separating_sets())
+
+    def _finding(self, kind: Kind, nodes: tuple[int, ...]) -> Finding:
+        """With the test of its first and last node."""
+        pair, skeleton = ordered(nodes[0], nodes[-1]), self.skeleton
+        if kind == "does-not-cause" or (log_p := skeleton.log_p.item(pair)) == -np.inf:
+            return Finding(kind, self._named(nodes), self.study, strength=0.0)
+        given, strength = self._named(skeleton.sepset(*pair)), round(abs(log_p - self.test.log_alpha), 4)
+        rows = skeleton.rows.item(pair) or None
+        return Finding(kind, self._named(nodes), self.study, given, strength, round(log_p, 4), rows)
+
+    def _clashes(self) -> Iterable[Conflict]:
+        by_pair = defaultdict(list)
+        for found in self.learned.clashes:
+            by_pair[found.a, found.b].append(found)
+        for (a, b), refused in by_pair.items():
+            wanted = [
+                f"{self.names[a]} {found.pattern} {self.names[b]} ({found.rule}"
+                f"{' on ' if found.because else ''}{', '.join(self._named(found.because))})"
+                for found in refused
+            ]
+            rival = "each other" if len(wanted) > 1 else "other marks or the knowledge"
+            note = f"{' and '.join(wanted)} clashed with {rival}, so the edge keeps the marks that it had."
+            first = refused[0]
+            if first.rule == "collider":
+                yield Conflict(self._finding("collider", first.because), note=note)
+            else:
+                yield Conflict(
+                    self._finding("does-not-cause", (b, a) if first.pattern[2] == ">" else (a, b)), note=note
+                )
+
+    def _step(self, found: Orientation) -> list[str]:
+        """a, the pattern, b, the rule, and the nodes that it used."""
+        return [self.names[found.a], found.pattern, self.names[found.b], found.rule, *self._named(found.because)]
+
+    def _named(self, nodes: Iterable[int]) -> tuple[str, ...]:
+        return tuple(map(self.names.__getitem__, nodes))

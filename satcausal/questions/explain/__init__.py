@@ -1,0 +1,1 @@
+"""Causes, member graphs and explanations, for each kind of record."""

@@ -1,0 +1,1 @@
+"""Dependences between variables that no study measured together."""

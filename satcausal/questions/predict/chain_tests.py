@@ -1,0 +1,98 @@
+"""One study's half of an INCA rule, for many chains x - own variable - w at once."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from satcausal.core.run import Run
+from satcausal.independence.base import Batch, IndependenceTest
+from satcausal.independence.choose import make_test
+from satcausal.learners.adjacency.separators import batch_size
+from satcausal.questions.predict.strength import correlations
+from satcausal.records.predictions import CHAIN_TESTS
+from satcausal.studies.prepared import PreparedStudy
+from satcausal.tables.table import Table
+
+
+class ChainTests:
+    """Variables are columns of the study's data.
+
+    With missing values, a chain's tests must also pass on the rows that are complete for all three variables.
+    Otherwise x and w could seem separated only because fewer rows, or other kinds of case, were left.
+    """
+
+    def __init__(
+        self,
+        study: PreparedStudy,
+        test: IndependenceTest,
+        rule: str,
+        independent_above: float,
+        min_rows_per_cell: float | None,
+    ) -> None:
+        assert study.data is not None
+        self.name, self.test, self.rule = study.name, test, rule
+        self.correlations = correlations(study.data)
+        self._log_independent, self._min_rows_per_cell = math.log(independent_above), min_rows_per_cell
+        self._data = study.data
+        self._has_gaps = np.isnan(study.data.values).any(axis=0)
+
+    def columns(self, names: Sequence[str]) -> np.ndarray:
+        column = {name: position for position, name in enumerate(self.test.names)}
+        return np.array([column[name] for name in names], np.intp)
+
+    def marginal_log_p(self, x: np.ndarray, y: np.ndarray, run: Run) -> np.ndarray:
+        """NaN for the tests that there was no time for."""
+        log_p, step = np.full(len(x), np.nan), batch_size(self.test)
+        for part in (slice(start, start + step) for start in range(0, len(x), step)):
+            if not run.expired:
+                log_p[part] = self._run((0, 1), (x[part], y[part])).log_p
+        return log_p
+
+    def links(self, shared: np.ndarray, own: np.ndarray, run: Run) -> np.ndarray:
+        """By column, and place in `own`: whether the rule's marginal test of the two, if it has one, passes."""
+        links = np.ones((self.test.size, len(own)), bool)
+        if self.rule == "full":
+            log_p = self.marginal_log_p(shared.repeat(len(own)), np.tile(own, len(shared)), run)
+            links[shared] = log_p.reshape(len(shared), len(own)) < self.test.log_alpha
+        return links
+
+    def mediators(self, x: np.ndarray, w: np.ndarray, own: np.ndarray, candidates: np.ndarray, run: Run) -> np.ndarray:
+        """Those of the candidates, by pair and place in `own`, that pass the rest of the rule's tests."""
+        pair, place = np.nonzero(candidates)
+        tests = CHAIN_TESTS[self.rule]
+        for places in sorted(tests, key=len, reverse=True):
+            if len(places) == 3 or self._has_gaps.any():
+                if run.expired:
+                    return np.zeros_like(candidates)
+                log_p = self._on_chain(places, (x[pair], own[place], w[pair])).log_p
+                passed = log_p > self._log_independent if places == tests[0] else log_p < self.test.log_alpha
+                pair, place = pair[passed], place[passed]
+        found = np.zeros_like(candidates)
+        found[pair, place] = True
+        return found
+
+    def all_tests(self, chain: Sequence[np.ndarray]) -> tuple[list[list[float]], list[list[int]]]:
+        """Log p and rows of the rule's tests, for each chain of x, own variable and w."""
+        counted = self.test.count
+        results = np.array([self._on_chain(places, chain) for places in CHAIN_TESTS[self.rule]])
+        log_p, _, rows = results.transpose(1, 2, 0)
+        self.test.count = counted  # these were all run before
+        return log_p.tolist(), rows.astype(int).tolist()
+
+    def _on_chain(self, places: Sequence[int], chain: Sequence[np.ndarray]) -> Batch:
+        """One of the rule's tests, on the rows that are complete for each chain."""
+        results = np.array(self._run(places, chain))
+        if isinstance(self._data, Table) and len(places) == 2:
+            (third,) = (part for place, part in enumerate(chain) if place not in places)
+            for number in np.flatnonzero(self._has_gaps[third]):
+                pair = self._data.select([self.test.names[chain[place][number]] for place in places])
+                pair = replace(pair, values=pair.values[~np.isnan(self._data.values[:, third[number]])])
+                alone = make_test(pair, self.test.name, self.test.alpha, self._min_rows_per_cell)
+                results[:, number] = alone(0, 1)[1:]
+        return Batch(*results)
+
+    def _run(self, places: Sequence[int], chain: Sequence[np.ndarray]) -> Batch:
+        given = chain[places[2]][:, None] if len(places) == 3 else np.empty((len(chain[0]), 0), np.intp)
+        return self.test.batch(chain[places[0]], chain[places[1]], given)

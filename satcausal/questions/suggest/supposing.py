@@ -1,0 +1,152 @@
+"""The solver's answers to "suppose that this study had come out like that"."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from satcausal.core.run import Run
+from satcausal.graphs.bitsets import bitset, members
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.questions.suggest.budget import Budget, effort
+from satcausal.questions.suggest.designs import Design
+from satcausal.questions.suggest.outcomes import Findings, outcome_of
+from satcausal.records.findings import Finding
+from satcausal.records.record import NamedEdges, Record, Regime
+from satcausal.solver.engine import Answer, Engine
+from satcausal.solver.judge import NEED_EDGES, Judge
+from satcausal.solver.saved import Kept
+from satcausal.solver.summary import FIELDS, claims_about
+
+WORK_ON_ONE_CLAIM = 40
+WORK_ON_ONE_STEP = 150
+
+
+def claim_statuses(record: Record) -> dict[Finding, str]:
+    """The four claims about each pair that the result lists."""
+    return {
+        claim: getattr(edge, field)
+        for edge in record.edges
+        for field, claim in zip(FIELDS, claims_about(edge.a, edge.b), strict=True)
+    }
+
+
+class Supposer:
+    """A claim counts as settled only if the solver refutes its denial, so giving up can only understate a study.
+
+    `work` adds up the effort in the engine's units, so that a run without a time limit is repeatable.
+    """
+
+    def __init__(self, record: Record, run: Run) -> None:
+        self.record = record = record.with_contexts()
+        self.run, self.judge = run, Judge(record)
+        self.contexts = bitset(self.judge.node[context.name] for context in record.contexts)  # fixed in a new study
+        self.work = 0.0
+        proved = (
+            claim if status == "present" else claim.denied()
+            for claim, status in claim_statuses(record).items()
+            if status in ("present", "absent")
+        )
+        self._known = [*record.findings, *proved]  # what the summary proved spares proving it again
+        self._prefix = "+" * (1 + max((len(study.name) for study in record.studies), default=0))  # no study's name
+
+    def outcome(self, graph: MixedGraph, design: Design) -> Findings:
+        findings = outcome_of(graph, design, self.record.variables, self.contexts)
+        self.work += 0.05 + len(findings) / 200
+        return findings
+
+    def named(self, graph: MixedGraph) -> NamedEdges:
+        return self.judge.named(self.without_contexts(graph))
+
+    def without_contexts(self, graph: MixedGraph) -> MixedGraph:
+        return MixedGraph(graph.size, ((a, m, b) for a, m, b in graph.edges() if not self.contexts & (1 << a | 1 << b)))
+
+    def names(self, nodes: int) -> tuple[str, ...]:
+        return tuple(self.record.variables[node] for node in members(nodes))
+
+    def settled(self, design: Design, findings: Findings, graph: MixedGraph, claims: Iterable[Finding]) -> Findings:
+        """Of the claims, those that the findings settle, each as it stands in `graph`, which must fit the findings."""
+        standing = [claim if self.judge.holds(claim, graph) else claim.denied() for claim in claims]
+        measured = set(self.names(design.measured))
+        # The likeliest come first, in case the work runs out. Absences shorten the proofs that other edges are needed.
+        waiting = sorted(standing, key=lambda one: (len(set(one.variables) - measured), one.kind in NEED_EDGES))
+        limit, proved = self.work + WORK_ON_ONE_STEP + len(waiting) / 2, list[Finding]()
+        allowance = WORK_ON_ONE_CLAIM if len(waiting) > 1 else WORK_ON_ONE_STEP
+        engine = None
+        while waiting and self.work < limit and not self.run.expired:
+            claim = waiting.pop(0)
+            engine = engine or self._engine({design: findings}, graph, proved)
+            fits = self._solve(engine, [claim.denied()], allowance).fits
+            if fits:
+                waiting = [other for other in waiting if self.judge.holds(other, engine.graph)]
+                self.work += len(waiting) / 500
+            elif fits is False:
+                proved.append(claim)
+                engine.commit([engine.literal(claim)])
+            else:
+                engine = None  # the clauses of a hard query would slow down all that follow
+        return tuple(sorted(proved, key=standing.index))
+
+    def rival(self, outcomes: Mapping[Design, Findings], graph: MixedGraph, claim: Finding) -> Engine | None:
+        """An engine whose graph has the claim and gives these outcomes, as `graph` does, if one is found."""
+        engine = self._engine(outcomes, graph)
+        return engine if self._solve(engine, [claim]).fits else None
+
+    def premise(self, design: Design, findings: Findings, graph: MixedGraph, claim: Finding) -> Findings:
+        """A few of the findings that suffice for the claim; none if the solver gives up."""
+        engine, limit = self._engine({design: ()}, graph, [claim.denied()]), self.work + WORK_ON_ONE_STEP
+
+        def core_of(some: Sequence[Finding]) -> Findings:
+            answer = self._solve(engine, map(self._in_study, some))
+            blamed = {engine.findings[literal] for literal in answer.core} if answer.fits is False else set()
+            return tuple(finding for finding in some if self._in_study(finding) in blamed)
+
+        needed = core_of(findings)
+        for spare in reversed(needed):
+            if spare in needed and len(needed) > 1 and self.work < limit:
+                needed = core_of([finding for finding in needed if finding != spare]) or needed
+        return needed
+
+    def every_outcome(self, design: Design, limit: float) -> Iterator[tuple[Findings, MixedGraph] | None]:
+        """Each possible outcome once, with a graph that gives it. A last None says that the solver gave up, or that
+        `work` reached the limit, so there may be more."""
+        engine = self._engine({design: ()})
+        # Each branch agrees with an outcome already found up to one finding, and denies that one.
+        branches: list[tuple[Findings, int | None]] = [((), None)]
+        while branches:
+            agreed, place = branches.pop()
+            assumed = () if place is None else (*agreed[:place], agreed[place].denied())
+            fits = self._solve(engine, map(self._in_study, assumed)).fits
+            if fits is None or self.work > limit:
+                yield None
+                return
+            if fits:
+                findings = self.outcome(engine.graph, design)
+                yield findings, engine.graph.copy()
+                ordered = tuple(dict.fromkeys((*assumed, *findings)))
+                branches += [(ordered, place) for place in range(len(assumed), len(ordered))]
+
+    def _solve(self, engine: Engine, assumed: Iterable[Finding], work: float = WORK_ON_ONE_STEP) -> Answer:
+        before, literals = effort(engine), [engine.literal(finding) for finding in assumed]
+        engine.go_home()
+        answer = engine.solve(literals, Budget(self.run, engine, work))
+        self.work += effort(engine) - before + len(literals) / 200
+        return answer
+
+    def _in_study(self, finding: Finding, number: int = 0) -> Finding:
+        return Finding(finding.kind, finding.variables, f"{self._prefix}{number}")
+
+    def _engine(
+        self, outcomes: Mapping[Design, Sequence[Finding]], near: MixedGraph | None = None, also: Sequence[Finding] = ()
+    ) -> Engine:
+        studies, findings = list(self.record.studies), [*self._known, *also]
+        for number, (design, outcome) in enumerate(outcomes.items()):
+            measured, targets, fixed = map(self.names, (*design, self.contexts))
+            studies.append(Regime(f"{self._prefix}{number}", measured, targets, fixed))
+            findings += (self._in_study(finding, number) for finding in outcome)
+        kept = Kept(replace(self.record, studies=studies, findings=findings))
+        engine = kept.engine()
+        # Otherwise a separation that is only supposed would be taken up for good, as the kept ones are.
+        engine.commit([], lambda finding: kept.has(finding) and not (finding.study or "").startswith(self._prefix))
+        if near is not None:
+            engine.start_from(self.judge.named(near))
+        self.work += 0.5 + len(engine.findings) / 50
+        return engine

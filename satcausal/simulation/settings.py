@@ -1,0 +1,101 @@
+"""The settings of a simulation, checked before anything is drawn."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError
+
+from satcausal.core.errors import InputError, unknown
+
+MAX_VARIABLES = 20_000
+MAX_STUDIES = 1000
+MAX_CELLS = 200_000_000
+RANDOM_ONLY = ("variables", "model", "degree", "confounders", "levels")
+STUDIES_ONLY = ("studies", "unmeasured", "experiments", "targets", "intervention", "unknown_targets", "baseline")
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Design(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
+    """The keywords of `simulate`, which describes them."""
+
+    variables: int = Field(10, ge=2, le=MAX_VARIABLES)
+    model: Literal["linear", "discrete", "nonlinear", "cyclic"] = "linear"
+    degree: float = Field(2, ge=0, le=100)
+    confounders: int = Field(0, ge=0, le=MAX_VARIABLES)
+    levels: int = Field(2, ge=2, le=100)
+    hidden: NonNegativeInt | list[str] = 0
+    studies: int = Field(3, ge=1, le=MAX_STUDIES)
+    rows: PositiveInt | Annotated[list[PositiveInt], Field(min_length=1, max_length=MAX_STUDIES)] = 1000
+    unmeasured: float = Field(0.2, ge=0, lt=1)
+    experiments: NonNegativeInt = 0
+    targets: PositiveInt = 1
+    intervention: Literal["hard", "soft", "activity"] = "hard"
+    unknown_targets: bool = False
+    baseline: bool | None = None
+    changes: int = Field(0, ge=0, le=MAX_STUDIES)
+    changed_edges: PositiveInt = 2
+    seed: NonNegativeInt = 0
+
+    @property
+    def sizes(self) -> list[int]:
+        """The rows of each study, or of each stretch of a stream."""
+        return self.rows if isinstance(self.rows, list) else [self.rows] * self.parts
+
+    @property
+    def parts(self) -> int:
+        if self.changes:
+            return self.changes + 1
+        return (
+            len(self.rows) if isinstance(self.rows, list) and "studies" not in self.model_fields_set else self.studies
+        )
+
+    def check(self, *, given_network: bool) -> None:
+        """Refuse settings that contradict each other, or that would have no effect."""
+        idle: list[tuple[bool, Iterable[str], str]] = [
+            (given_network, RANDOM_ONLY, "with a given network"),
+            (self.model != "discrete", ["levels"], "unless the model is discrete"),
+            (self.changes > 0, STUDIES_ONLY, "on a stream with changes"),
+            (self.changes == 0, ["changed_edges"], "without changes"),
+            (
+                "experiments" not in self.model_fields_set,
+                ["targets", "intervention", "unknown_targets", "baseline"],
+                "without experiments",
+            ),
+        ]
+        for applies, names, when in idle:
+            for name in names:
+                if applies and name in self.model_fields_set:
+                    raise InputError(f"{name} has no effect {when}. Leave it out.")
+        if "degree" in self.model_fields_set and self.degree > self.variables - 1:
+            raise InputError(
+                f"degree is {self.degree:g}, but {self.variables} variables allow at most {self.variables - 1}. "
+                "Lower it, or raise variables."
+            )
+        if len(self.sizes) != self.parts:
+            parts = "stretches of the stream" if self.changes else "studies"
+            raise InputError(f"rows has {len(self.sizes)} numbers for {self.parts} {parts}. Give one, or one for each.")
+        if self.experiments > self.parts:
+            raise InputError(f"experiments is {self.experiments}, but studies is {self.parts}. Raise studies.")
+        if self.unknown_targets and not self.with_baseline:
+            raise InputError("Unknown targets can only be found against a baseline. Leave baseline on.")
+        if self.with_baseline and self.experiments == self.parts:
+            raise InputError(
+                "The baseline must be a study without an intervention. Raise studies, or turn baseline off."
+            )
+
+    @property
+    def with_baseline(self) -> bool:
+        return (self.intervention != "hard" or self.unknown_targets) if self.baseline is None else self.baseline
+
+
+def validated(model: type[Model], values: Mapping[str, Any], place: str = "") -> Model:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        if first["type"] == "extra_forbidden":
+            raise unknown("setting", name, model.model_fields, place) from error
+        state = f"is {values[name]!r}. {first['msg']}" if name in values else "is missing. Add it"
+        raise InputError(f"{place + ': ' if place else ''}{name} {state}.") from error

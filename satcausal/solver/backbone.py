@@ -1,0 +1,137 @@
+"""Which claims some fitting graph makes true, for many claims at once."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from satcausal.core.run import Run
+from satcausal.records.findings import Finding
+from satcausal.solver.engine import PATIENCE, Engine
+
+_PATTERNS = {"edge": "-->", "no-edge": "-->", "confounded": "<->", "not-confounded": "<->"}
+GROUP_PATIENCE = 30
+
+
+class Backbone:
+    """`can` says of each settled claim about an edge whether it can hold with what the engine has committed.
+
+    Every graph found answers many claims, and the denial of each refuted claim is committed. Claims far apart
+    rarely interact, so they are tried together.
+    """
+
+    def __init__(self, engine: Engine, claims: Sequence[Finding], patience: int = PATIENCE) -> None:
+        self.can: dict[Finding, bool] = {}
+        self._engine, self.patience = engine, patience
+        self._by_pair: dict[frozenset[int], list[Finding]] = defaultdict(list)
+        for claim in claims:
+            self._by_pair[frozenset(engine.node[name] for name in claim.variables)].append(claim)
+        self._last_edges: np.ndarray | None = None
+
+    def skim(self, claims: Sequence[Finding], run: Run, work: float) -> None:
+        """Settle the edges that can simply be added to the home graph, as most between rarely met variables can."""
+        engine = self._engine
+        limit = engine.work + work
+        waiting = deque(claim for claim in claims if not self._is_plainly_false(claim))
+        while waiting and engine.work < limit:
+            engine.go_home()
+            if not engine.solve([], run).fits:
+                return
+            group: list[Finding] = []
+            with engine.sketch() as add:
+                refused = 0
+                while waiting and refused <= len(group) and not run.expired and engine.work < limit:
+                    claim = waiting.popleft()
+                    a, b = (engine.node[name] for name in claim.variables)
+                    if claim in self.can:
+                        continue
+                    if add((a, _PATTERNS[claim.kind], b)):
+                        group.append(claim)
+                    elif group:  # the others may be to blame
+                        refused += 1
+                        waiting.append(claim)
+            if group and engine.solve(map(engine.literal, group), run, patience=1).fits:
+                self._learn_from_graph()
+
+    def settle(self, claims: Sequence[Finding], run: Run, work: float, stage: str) -> None:
+        """Try these claims, in about this order, until the time or the work runs out."""
+        engine = self._engine
+        limit = engine.work + work
+        waiting: deque[Finding] = deque(claims)
+        alone: deque[Finding] = deque()
+        width = widest = 1 + len(engine.variables) // 10
+        while (waiting or alone) and not run.expired and engine.work < limit:
+            run.report(stage, len(claims) - len(waiting) - len(alone), len(claims))
+            if waiting:
+                stuck = len(alone)
+                self._try(self._next_group(waiting, width), run, waiting.append, alone.append)
+                width = min(widest, width + 1) if len(alone) == stuck else (width + 1) // 2
+            else:
+                self._try(self._next_group(alone, 1), run, alone.append, alone.append)
+
+    def _next_group(self, waiting: deque[Finding], width: int) -> list[Finding]:
+        """Up to `width` unsettled claims with no variable in common."""
+        group: list[Finding] = []
+        used: set[str] = set()
+        for _ in range(min(len(waiting), 20 * width)):
+            claim = waiting.popleft()
+            if claim in self.can:
+                continue
+            if not used.isdisjoint(claim.variables):
+                waiting.append(claim)
+            elif self._is_plainly_false(claim):
+                self._refute(claim)
+            else:
+                group.append(claim)
+                used.update(claim.variables)
+                if len(group) == width:
+                    break
+        return group
+
+    def _is_plainly_false(self, claim: Finding) -> bool:
+        engine = self._engine
+        a, b = (engine.node[name] for name in claim.variables)
+        if claim.kind in ("edge", "confounded"):
+            return engine.is_barred(engine.formula.edge(a, _PATTERNS[claim.kind], b))
+        return claim.kind == "not-joined" and engine.plainly_needs_edge(a, b)
+
+    def _try(
+        self, group: list[Finding], run: Run, later: Callable[[Finding], None], alone: Callable[[Finding], None]
+    ) -> None:
+        engine = self._engine
+        assumed = dict.fromkeys(map(engine.literal, group))
+        patience = self.patience if len(group) == 1 else min(self.patience, GROUP_PATIENCE)
+        engine.go_home()
+        while assumed and not run.expired:
+            answer = engine.solve(assumed, run, patience=patience)
+            if answer.fits:
+                self._learn_from_graph()
+                return
+            if answer.fits is False and len(answer.core) == 1:
+                self._refute(engine.findings[answer.core[0]])
+                del assumed[answer.core[0]]
+                continue
+            for literal in (answer.core[1:] if answer.fits is False else answer.core) or list(assumed):
+                del assumed[literal]
+                if answer.fits is False and answer.core:
+                    later(engine.findings[literal])
+                elif len(group) > 1 and patience < self.patience:
+                    alone(engine.findings[literal])
+
+    def _refute(self, claim: Finding) -> None:
+        self.can[claim] = False
+        self._engine.commit([self._engine.literal(claim.denied())])
+
+    def _learn_from_graph(self) -> None:
+        engine = self._engine
+        if self._last_edges is None:
+            changed = set(self._by_pair)
+        else:
+            toggled = np.flatnonzero(self._last_edges != engine.present).tolist()
+            changed = {frozenset(engine.formula.edges[position][::2]) for position in toggled}
+        self._last_edges = engine.present
+        for pair in changed:
+            for claim in self._by_pair.get(pair, ()):
+                a, b = (engine.node[name] for name in claim.variables)
+                if engine.graph.has(a, _PATTERNS.get(claim.kind, "*-*"), b) != claim.kind.startswith("no"):
+                    self.can[claim] = True

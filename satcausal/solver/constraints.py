@@ -1,0 +1,90 @@
+"""Findings in the engine's terms: nodes, bitsets and a selector."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from satcausal.graphs.bitsets import bitset
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.separation import Walks, ancestors
+from satcausal.records.findings import Finding
+from satcausal.records.record import Regime
+
+CONNECTIONS = {"adjacent": True, "separated": False, "dependent": True, "independent": False}
+ANCESTRIES = {"non-collider": True, "collider": False, "causes": True, "does-not-cause": False}
+
+
+@dataclass(eq=False, slots=True)
+class Setting:
+    """A regime as bitsets. `held` is the fixed variables, and the constant ones that the current model reads so."""
+
+    name: str | None
+    measured: int = 0
+    cut: int = 0
+    fixed: int = 0
+    constant: int = 0
+    held: int = 0
+
+    @classmethod
+    def of(cls, regime: Regime, node: Mapping[str, int]) -> "Setting":
+        groups = regime.measured, regime.cut, regime.fixed, regime.constant
+        measured, cut, fixed, constant = (bitset(node[name] for name in group) for group in groups)
+        return cls(regime.name, measured, cut, fixed, constant & ~fixed, fixed)
+
+
+@dataclass(eq=False, slots=True)
+class Connection:
+    """x and y are joined (or, unless `wanted`, are not) by a walk whose non-colliders are outside `blocked` and
+    whose colliders are ancestors of `anchors`. Held variables count as both blocked and anchors."""
+
+    selector: int
+    setting: Setting
+    wanted: bool
+    x: int
+    y: int
+    blocked: int
+    anchors: int
+
+    def walks(self, graph: MixedGraph, source: int, also_open: int = 0) -> Walks:
+        held, cut = self.setting.held, self.setting.cut
+        colliders = ancestors(graph, self.anchors | held | also_open, cut)
+        return Walks(graph, 1 << source, ~(self.blocked | held), colliders, cut)
+
+    def holds(self, graph: MixedGraph) -> bool:
+        return bool(self.walks(graph, self.x).reached >> self.y & 1) == self.wanted
+
+
+@dataclass(eq=False, slots=True)
+class Ancestry:
+    """x is an ancestor (or, unless `wanted`, is not) of a target or, if `or_held`, of a held variable."""
+
+    selector: int
+    setting: Setting
+    wanted: bool
+    x: int
+    targets: int
+    or_held: bool
+
+    @property
+    def goal(self) -> int:
+        return self.targets | self.setting.held if self.or_held else self.targets
+
+    def holds(self, graph: MixedGraph) -> bool:
+        return bool(ancestors(graph, self.goal, self.setting.cut) >> self.x & 1) == self.wanted
+
+
+Constraint = Connection | Ancestry
+
+
+def compile_finding(finding: Finding, selector: int, setting: Setting, node: Mapping[str, int]) -> Constraint | None:
+    """None for a finding about single edges, which needs no walk."""
+    nodes = [node[name] for name in finding.variables]
+    if finding.kind in CONNECTIONS:
+        given = bitset(node[name] for name in finding.given)
+        any_set = finding.kind in ("adjacent", "separated")
+        blocked, anchors = (setting.measured, bitset(nodes)) if any_set else (given, given | bitset(nodes))
+        return Connection(selector, setting, CONNECTIONS[finding.kind], nodes[0], nodes[1], blocked, anchors)
+    if finding.kind in ANCESTRIES:
+        triple = finding.kind in ("collider", "non-collider")
+        x = nodes.pop(1 if triple else 0)
+        return Ancestry(selector, setting, ANCESTRIES[finding.kind], x, bitset(nodes), or_held=triple)
+    return None

@@ -1,0 +1,112 @@
+"""Clauses for what a candidate graph lacks: every way of getting further than it does. They hold at any length."""
+
+from collections.abc import Callable
+
+from satcausal.graphs.bitsets import members
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.separation import Walks, ancestors, descendants
+from satcausal.solver.constraints import Ancestry, Connection, Constraint, Setting
+from satcausal.solver.formula import Formula
+from satcausal.solver.regions import Regions
+
+
+class Cuts:
+    """Any graph that lacks the walk gives a valid cut. The larger the graph, the stronger the cut."""
+
+    def __init__(self, formula: Formula, regions: Regions) -> None:
+        self._formula, self._regions = formula, regions
+        self._linked: set[int] = set()
+        self._ancestries: dict[tuple[Setting, int, int], Ancestry] = {}
+
+    def refute(self, constraint: Constraint, upper: MixedGraph) -> bool:
+        """If even all edges of `upper` together are not enough, add clauses that show it."""
+        setting = constraint.setting
+        if isinstance(constraint, Ancestry):
+            goal = constraint.targets | (setting.fixed | setting.constant if constraint.or_held else 0)
+            if descendants(upper, 1 << constraint.x, setting.cut) & goal:
+                return False
+            self._below(constraint, upper)
+            return True
+        passable = ~(constraint.blocked | setting.fixed)
+        colliders = ancestors(upper, constraint.anchors | setting.fixed | setting.constant, setting.cut)
+        sides = [(constraint.x, constraint.y), (constraint.y, constraint.x)]
+        walks = [Walks(upper, 1 << source, passable, colliders, setting.cut) for source, _ in sides]
+        if walks[0].reached >> constraint.y & 1:
+            return False
+        side = int(walks[1].reached.bit_count() < walks[0].reached.bit_count())
+        for ancestry in self._beyond(constraint, *sides[side], walks[side], passable, colliders):
+            self._below(ancestry, upper)
+        return True
+
+    def exclude(self, constraint: Constraint, graph: MixedGraph, is_true: Callable[[int], bool]) -> None:
+        """Add clauses that the solver's model, whose graph breaks the constraint, does not satisfy."""
+        if isinstance(constraint, Ancestry):
+            self._below(constraint, graph)
+            self._above(constraint, graph)
+            return
+        setting = constraint.setting
+        passable = ~(constraint.blocked | setting.held)
+        actual = ancestors(graph, constraint.anchors | setting.held, setting.cut)
+        for source, target in ((constraint.x, constraint.y), (constraint.y, constraint.x)):
+            # Ancestry is slow to refute, so leave it out where the walk fails even through any collider.
+            colliders = -1
+            walks = Walks(graph, 1 << source, passable, colliders, setting.cut)
+            if walks.reached >> target & 1 or walks.reached.bit_count() > _SMALL_REACH:
+                colliders = actual
+                walks = Walks(graph, 1 << source, passable, colliders, setting.cut)
+            for ancestry in self._beyond(constraint, source, target, walks, passable, colliders):
+                if is_true(ancestry.selector):
+                    self.exclude(ancestry, graph, is_true)
+
+    def _beyond(
+        self, connection: Connection, source: int, target: int, walks: Walks, passable: int, colliders: int
+    ) -> list[Ancestry]:
+        """Demand an edge out of the walks' reach, or that a collider which stops them is an ancestor after all."""
+        formula, setting = self._formula, connection.setting
+        candidates, cut = formula.candidates, setting.cut
+        new_head = ~(walks.heads | cut | 1 << source)
+        new_tail = (passable | setting.constant | 1 << target) & ~(walks.tails | 1 << source)
+        clause = [-connection.selector]
+        for a in members(1 << source | walks.reached & passable):
+            clause += [formula.arrow(a, b) for b in members(candidates.children[a] & new_head)]
+        by_head = (1 << source | walks.heads & colliders | walks.tails & passable) & ~cut
+        for a in members(by_head):
+            clause += [formula.confounded(a, b) for b in members(candidates.spouses[a] & new_head)]
+            clause += [formula.arrow(b, a) for b in members(candidates.parents[a] & new_tail)]
+        clause += [-formula.held[setting, a] for a in members(walks.reached & setting.constant & ~passable)]
+        stopped = [self._ancestry(setting, a, connection.anchors) for a in members(walks.heads & ~by_head)]
+        formula.add(clause + [ancestry.selector for ancestry in stopped])
+        return stopped
+
+    def _ancestry(self, setting: Setting, x: int, targets: int) -> Ancestry:
+        if (setting, x, targets) not in self._ancestries:
+            selector = self._formula.solver.new_variable()
+            self._ancestries[setting, x, targets] = Ancestry(selector, setting, True, x, targets, or_held=True)
+        return self._ancestries[setting, x, targets]
+
+    def _below(self, ancestry: Ancestry, graph: MixedGraph) -> None:
+        formula, setting = self._formula, ancestry.setting
+        if ancestry.selector not in self._linked:  # so that the bans see an ancestry as soon as it is claimed
+            self._linked.add(ancestry.selector)
+            goal = ancestry.targets | (setting.fixed | setting.constant if ancestry.or_held else 0)
+            formula.add(
+                [-ancestry.selector, *(self._regions.is_ancestor(setting, ancestry.x, t) for t in members(goal))]
+            )
+        inside = descendants(graph, 1 << ancestry.x, setting.cut)
+        outside = ~(inside | setting.cut)
+        ways = [formula.arrow(a, b) for a in members(inside) for b in members(formula.candidates.children[a] & outside)]
+        formula.add([-ancestry.selector, *ways, *self._readings(ancestry, inside)])
+
+    def _above(self, ancestry: Ancestry, graph: MixedGraph) -> None:
+        formula, setting = self._formula, ancestry.setting
+        inside = ancestors(graph, ancestry.goal, setting.cut)
+        parents = formula.candidates.parents
+        ways = [formula.arrow(a, b) for b in members(inside & ~setting.cut) for a in members(parents[b] & ~inside)]
+        formula.add([-ancestry.selector, *ways, *self._readings(ancestry, ~inside)])
+
+    def _readings(self, ancestry: Ancestry, nodes: int) -> list[int]:
+        constant = nodes & ancestry.setting.constant if ancestry.or_held else 0
+        return [self._formula.held[ancestry.setting, node] for node in members(constant)]
+
+
+_SMALL_REACH = 12

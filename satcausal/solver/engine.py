@@ -1,0 +1,371 @@
+"""The loop: solve, check the graph, add clauses against what is wrong with it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from satcausal.core.run import Run
+from satcausal.graphs.bitsets import bitset, members
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.separation import Step, ancestors
+from satcausal.records.findings import Finding
+from satcausal.records.record import NamedEdges, Regime
+from satcausal.records.separations import Separations
+from satcausal.solver import bans
+from satcausal.solver.constraints import Ancestry, Connection, Constraint, Setting, compile_finding
+from satcausal.solver.cuts import Cuts
+from satcausal.solver.formula import FALSE, TRUE, Formula
+from satcausal.solver.hints import short_explanations
+from satcausal.solver.monitor import Monitor
+from satcausal.solver.regions import Regions
+
+PATIENCE = 300
+"""How often one finding may fail in one query before the engine gives that query up."""
+CONFLICTS_PER_FAILURE = 50
+SINGLE_BANS = 2
+WORK_PER_FAILURE = 25
+
+Chosen = Callable[[Finding], bool]
+
+
+def none(finding: Finding) -> bool:
+    return False
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`fits` is None if the engine gave up or the time ran out; that says nothing either way.
+
+    `core` holds assumed literals: after False, ones that cannot all hold, though not a minimal set; after None, the
+    ones that the engine was stuck on. `adopted` are the separations that this query came to assume.
+    """
+
+    fits: bool | None
+    core: list[int] = field(default_factory=list)
+    adopted: list[int] = field(default_factory=list)
+
+
+class Engine:
+    """Findings become literals, which are committed for good or assumed for one query.
+
+    Both answers hold for paths of any length, among the graphs made of `candidates`. The `separations` are too many
+    to list, so each becomes a literal when a graph first breaks it. With `ancestral`, the graphs are MAGs.
+    """
+
+    def __init__(
+        self,
+        variables: Sequence[str],
+        regimes: Sequence[Regime],
+        candidates: MixedGraph,
+        separations: Iterable[Separations] = (),
+        *,
+        ancestral: bool = False,
+    ) -> None:
+        self.variables = tuple(variables)
+        self.node = {name: position for position, name in enumerate(variables)}
+        self._settings: dict[str | None, Setting] = {regime.name: Setting.of(regime, self.node) for regime in regimes}
+        self._settings[None] = Setting(None, (1 << len(variables)) - 1 if ancestral else 0)
+        self._separations = {study.study: study for study in separations}
+        self._ancestral = ancestral
+        self.formula = Formula(candidates, self._settings.values(), ancestral)
+        self._regions = Regions(self.formula)
+        self._cuts = Cuts(self.formula, self._regions)
+        self._banned: Counter[object] = Counter()
+        self._monitor = Monitor(len(variables), self._settings.values(), self._separation)
+        self.findings: dict[int, Finding] = {}
+        self._literals: dict[Finding, int] = {}
+        self._bars: dict[int, list[int]] = {}
+        self._short_literals: dict[int, int] = {}
+        self._constraints: dict[int, Constraint] = {}
+        self._remembered: set[tuple[int, frozenset[int]]] = set()
+        self._model: list[int] = []
+        self._home: list[int] = []
+        self.present = np.zeros(len(self.formula.edges), bool)
+        self._on_cycles: list[Step] = []
+        self._rounds = 0
+        self._committed: set[int] = set()
+        self._assumed: set[int] = set()
+        self._standing: Chosen = none
+        self._chosen: Chosen = none
+        self._adopted: list[int] = []
+        self._upper = self.formula.candidates.copy()  # less the edges that a finding in force bars outright
+        self._barred: Counter[int] = Counter()
+        self._short: dict[int, int] = {}
+        self._long: dict[int, list[int]] = {}
+        self._failures: dict[int, int] = defaultdict(int)
+
+    @property
+    def graph(self) -> MixedGraph:
+        """The graph of the last query that fitted. The next query changes it in place."""
+        return self._monitor.graph
+
+    @property
+    def work(self) -> float:
+        """Effort so far, in units that do not depend on the machine: about a millisecond each."""
+        solver = self.formula.solver
+        return self._monitor.work / 25 + self._rounds * (0.3 + solver.variables / 20_000) + solver.work
+
+    def named_graph(self) -> NamedEdges:
+        return [(self.variables[a], marks, self.variables[b]) for a, marks, b in self.graph.edges()]
+
+    def is_true(self, variable: int) -> bool:
+        return variable <= len(self._model) and self._model[variable - 1] > 0
+
+    def is_barred(self, variable: int) -> bool:
+        """Whether this edge is no candidate, or a committed finding rules it out directly."""
+        self._assume(set())
+        return variable == FALSE or self._barred[variable] > 0
+
+    def plainly_needs_edge(self, a: int, b: int) -> bool:
+        """Whether a committed adjacency of the pair has no other route, even if all edges not barred were there."""
+        self._assume(set())
+        direct = [(a, marks, b) for marks in self._upper.between(a, b)]
+        for edge in direct:
+            self._upper.toggle(*edge)
+        needed = any(
+            adjacency.wanted
+            and adjacency.selector in self._committed
+            and not adjacency.setting.constant
+            and not adjacency.holds(self._upper)
+            for adjacency in self._monitor.about_pair(a, b)
+        )
+        for edge in direct:
+            self._upper.toggle(*edge)
+        return needed
+
+    @contextmanager
+    def sketch(self) -> Iterator[Callable[[Step], bool]]:
+        """A function that adds an edge to the last graph if no walk speaks against it. Only `solve` can confirm it."""
+        added: list[Step] = []
+
+        def add(edge: Step) -> bool:
+            a, marks, b = edge
+            if self.graph.has(a, marks, b) or (marks == "-->" and ancestors(self.graph, 1 << a) >> b & 1):
+                return False
+            self._monitor.move([edge])
+            if any(map(self._is_in_force, self._monitor.broken)):
+                self._monitor.move([edge])
+                return False
+            added.append(edge)
+            return True
+
+        yield add
+        self._monitor.move(added)
+
+    def literal(self, finding: Finding) -> int:
+        """The literal that puts a finding or claim in force. `findings` maps it back."""
+        if (known := self._literals.get(finding)) is not None:
+            return known
+        selector = self._literals[finding] = self.formula.solver.new_variable()
+        self.findings[selector] = finding
+        constraint = compile_finding(finding, selector, self._settings[finding.study], self.node)
+        if constraint is None:
+            clauses = list(self.formula.about_edges(finding.kind, [self.node[name] for name in finding.variables]))
+        else:
+            clauses = [] if constraint.wanted else [[-edge] for edge in self._direct_edges(constraint)]
+            self._constraints[selector] = constraint
+            self._monitor.watch(constraint)
+        for clause in clauses:
+            self.formula.add([-selector, *clause])
+        if bars := [-clause[0] for clause in clauses if len(clause) == 1 and -clause[0] > TRUE]:
+            self._bars[selector] = bars
+        return selector
+
+    def commit(self, literals: Iterable[int], separations: Chosen | None = None) -> None:
+        """Put literals in force for good, and from now on the chosen separations too. Cores leave them out."""
+        self._standing = separations or self._standing
+        for literal in literals:
+            if literal not in self._committed:
+                self._committed.add(literal)
+                self.formula.solver.add([literal])
+                self._bar(literal, 1)
+
+    def start_from(self, graph: Iterable[Sequence[str]]) -> None:
+        """Make home a graph that is likely to fit, given as (a, marks, b)."""
+        self._home = list(range(-1, -self.formula.solver.variables - 1, -1))
+        for a, marks, b in graph:
+            x, y = self.node[a], self.node[b]
+            if (edge := self.formula.edge(x, marks, y)) > TRUE:
+                for variable in (edge, self.formula.joined(x, y)):
+                    self._home[variable - 1] = variable
+        self.go_home()
+
+    def make_home(self) -> None:
+        """Remember the last model as the place from which queries start."""
+        self._home = self._model
+
+    def go_home(self) -> None:
+        """Call between unrelated queries, so that each looks for its graph near the home graph."""
+        self._short, self._long = {}, {}
+        self._failures.clear()
+        solver = self.formula.solver
+        solver.prefer([*self._home, *range(-len(self._home) - 1, -solver.variables - 1, -1)])
+
+    def solve(
+        self, assumed: Iterable[int], run: Run, *, separations: Chosen = none, patience: int = PATIENCE
+    ) -> Answer:
+        """Whether some graph fits what is committed, the assumed literals and the chosen separations.
+
+        With a `patience` of 0 the engine gives up as soon as short explanations do not suffice.
+        """
+        assumptions = list(assumed)
+        self._assume(set(assumptions))
+        adopted: list[int] = []
+        self._chosen, self._adopted = separations, adopted
+        limit = self.work + (patience or PATIENCE) * WORK_PER_FAILURE * (1 + len(self.variables) / 100)
+        while True:
+            if self.work > limit:
+                worst = max(self._failures, key=self._failures.__getitem__, default=0)
+                return self._give_up(worst)
+            self._rounds += 1
+            fits = self.formula.solver.solve(
+                [*assumptions, *adopted, *self._short], run, CONFLICTS_PER_FAILURE * (patience or 30)
+            )
+            if fits is None:
+                return Answer(None, assumptions, adopted)
+            if not fits:
+                core = self.formula.solver.core()
+                if not (too_short := [literal for literal in core if literal in self._short]):
+                    return Answer(False, core, adopted)
+                reason = [literal for literal in core if literal not in self._short]
+                if reason and not patience:
+                    return Answer(None, reason, adopted)
+                self._long |= {self._short.pop(literal): reason for literal in too_short}
+                continue
+            self._model = self.formula.solver.model()
+            well_formed = self._follow_model()
+            offenders = [broken for selector, broken in self._monitor.broken.items() if self._is_in_force(selector)]
+            if well_formed and not offenders:
+                self._remember_long_explanations()
+                return Answer(True, adopted=adopted)
+            for constraint in offenders:
+                self._correct(constraint)
+            for constraint in offenders:
+                self._failures[constraint.selector] += 1
+                if self._failures[constraint.selector] > (patience or PATIENCE):
+                    return self._give_up(constraint.selector)
+
+    def _give_up(self, selector: int) -> Answer:
+        self._failures.pop(selector, None)
+        suspects = {selector, *self._long.pop(selector, ())}
+        return Answer(None, sorted(suspects & self._assumed), self._adopted)
+
+    def _direct_edges(self, constraint: Constraint) -> list[int]:
+        cut = constraint.setting.cut
+        if isinstance(constraint, Connection):
+            return self.formula.edges_between(constraint.x, constraint.y, cut)
+        targets = constraint.targets & self.formula.candidates.children[constraint.x]
+        return [self.formula.arrow(constraint.x, target, cut) for target in members(targets)]
+
+    def _separation(self, setting: Setting, x: int, y: int) -> int | None:
+        study = self._separations.get(setting.name or "")
+        finding = study.find(self.variables[x], self.variables[y]) if study is not None else None
+        return self.literal(finding) if finding else None
+
+    def _assume(self, assumed: set[int]) -> None:
+        for literal in assumed - self._assumed:
+            self._bar(literal, 1)
+        for literal in self._assumed - assumed:
+            self._bar(literal, -1)
+        self._assumed = assumed
+
+    def _bar(self, literal: int, change: int) -> None:
+        for variable in self._bars.get(literal, ()):
+            self._barred[variable] += change
+            if self._barred[variable] == (change > 0):
+                self._upper.toggle(*self.formula.edges[variable - 2])
+
+    def _follow_model(self) -> bool:
+        """Move the monitor to the model's graph, and ban whatever makes that no causal graph."""
+        formula = self.formula
+        present = np.fromiter(self._model[1 : len(self.present) + 1], np.int32, len(self.present)) > 0
+        toggled = [formula.edges[position] for position in np.flatnonzero(present != self.present).tolist()]
+        self.present = present
+        reread = []
+        for setting in self._settings.values():
+            held = bitset(node for node in members(setting.constant) if self.is_true(formula.held[setting, node]))
+            if setting.held != setting.fixed | held:
+                setting.held = setting.fixed | held
+                reread.append(setting)
+        self._monitor.move(toggled, reread)
+        suspects = self._on_cycles + [edge for edge in toggled if edge[1] == "-->"]
+        cycles = bans.against_cycles(formula, self.graph, suspects)
+        self._on_cycles = list(cycles)
+        for a, _, b in cycles:
+            self._banned[a, b] += 1
+            if self._banned[a, b] > 2 * SINGLE_BANS:
+                self._regions.ban_cycles_through(self._settings[None], self.graph, a, b)
+        clauses = list({frozenset(clause): clause for clause in cycles.values()}.values())
+        if self._ancestral:
+            whole = self._settings[None]
+            clauses += bans.against_non_mag(formula, self.graph, whole, self._monitor.inseparable[whole])
+        for clause in clauses:
+            formula.add(clause)
+        return not clauses
+
+    def _is_in_force(self, selector: int) -> bool:
+        """A separation that belongs in force is taken up here, when it first matters."""
+        if selector in self._committed or selector in self._assumed:
+            return True
+        finding = self.findings[selector]
+        if finding.kind != "separated":
+            return False
+        if self._standing(finding):
+            self.commit([selector])
+        elif self._chosen(finding):
+            self._adopted.append(selector)
+            self._assumed.add(selector)
+            self._bar(selector, 1)
+        else:
+            return False
+        return True
+
+    def _correct(self, constraint: Constraint) -> None:
+        formula, graph, selector = self.formula, self.graph, constraint.selector
+        if not constraint.wanted:
+            self._banned[selector] += 1
+            if self._banned[selector] > SINGLE_BANS:
+                if isinstance(constraint, Connection):
+                    self._regions.ban_connection(constraint, graph)
+                else:
+                    self._regions.ban_ancestry(constraint, graph)
+            elif isinstance(constraint, Connection):
+                formula.add([-selector, *(bans.against_walk(formula, graph, constraint) or ())])
+            else:
+                formula.add([-selector, *bans.against_ancestry(formula, graph, constraint)])
+        elif selector not in self._long:
+            if selector not in self._short_literals:
+                self._short_literals[selector] = short_explanations(formula, constraint)
+            self._short[self._short_literals[selector]] = selector
+        elif not self._cuts.refute(constraint, self._upper):
+            self._cuts.exclude(constraint, graph, self.is_true)
+            if isinstance(constraint, Ancestry):
+                self._spare_the_search_for_ancestry(constraint)
+
+    def _remember_long_explanations(self) -> None:
+        """What took cuts to find is tried with the short explanations from now on."""
+        for selector in self._long.keys() - self._monitor.broken.keys():
+            constraint = self._constraints[selector]
+            if isinstance(constraint, Connection):
+                lacking = frozenset(bans.against_walk(self.formula, self.graph, constraint) or ())
+            else:
+                lacking = frozenset(bans.against_ancestry(self.formula, self.graph, constraint))
+            if (selector, lacking) not in self._remembered:
+                self._remembered.add((selector, lacking))
+                way, wider = self.formula.solver.new_variable(), self.formula.solver.new_variable()
+                for literal in lacking:
+                    self.formula.add([-way, -literal])
+                self.formula.add([-wider, way, self._short_literals[selector]])
+                self._short_literals[selector] = wider
+
+    def _spare_the_search_for_ancestry(self, ancestry: Ancestry) -> None:
+        """A non-collider is an ancestor of an end, so arrowheads meeting at it would join the separated ends."""
+        if ancestry.or_held:
+            setting, (x, y) = ancestry.setting, members(ancestry.targets)
+            apart = Connection(0, setting, False, x, y, setting.measured, ancestry.targets)
+            walk = bans.against_walk(self.formula, self.graph, apart, granted=1 << ancestry.x)
+            if walk and (separation := self._separation(setting, x, y)) and self._is_in_force(separation):
+                self.formula.add([-ancestry.selector, -separation, *walk])

@@ -1,0 +1,1 @@
+"""Studies, knowledge, the study file, and the checks before a run."""

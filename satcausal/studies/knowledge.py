@@ -1,0 +1,95 @@
+"""What the user knows without the data."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from satcausal.core.errors import InputError, unknown
+from satcausal.tables.cells import clean
+
+Pairs = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """Knowledge always wins over data.
+
+    Parameters
+    ----------
+    tiers
+        Groups of variables in time order: nothing causes a variable of an earlier tier.
+    causes, does_not_cause
+        Pairs of cause and effect, directly or through other variables.
+    required_edges, forbidden_edges
+        Pairs of direct cause and effect, in this direction only.
+    not_adjacent
+        Pairs with no edge of any kind.
+    """
+
+    tiers: Pairs = ()
+    causes: Pairs = ()
+    does_not_cause: Pairs = ()
+    required_edges: Pairs = ()
+    forbidden_edges: Pairs = ()
+    not_adjacent: Pairs = ()
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+KINDS = tuple(part.name for part in fields(Knowledge))
+
+
+def read_knowledge(source: Any, variables: Collection[str], place: str = "knowledge") -> Knowledge:
+    """From a `Knowledge`, a dict or a TOML file, with its shape and its names checked."""
+    if source is None:
+        return Knowledge()
+    if isinstance(source, str | os.PathLike):
+        from satcausal.studies.study_file import read_toml
+
+        place, content = os.fspath(source), read_toml(Path(source))
+        source = content["knowledge"] if "knowledge" in content and set(content) <= {"knowledge", "study"} else content
+    entries = vars(source) if isinstance(source, Knowledge) else source
+    if not isinstance(entries, Mapping):
+        raise InputError(f"{place}: cannot be {source!r}. Give a Knowledge, a dict, or a TOML file with [knowledge].")
+    for kind in entries:
+        if kind not in KINDS:
+            raise unknown("key", kind, KINDS, place)
+    known = set(variables)
+    return Knowledge(**{kind: _groups(kind, groups, known, f"{place}, {kind}") for kind, groups in entries.items()})
+
+
+def _groups(kind: str, groups: Any, known: set[str], place: str) -> Pairs:
+    shape = '[["age", "sex"], ["dose"]]' if kind == "tiers" else '[["dose", "outcome"]]'
+    if not _is_list(groups) or not all(_is_list(group) and (kind == "tiers" or len(group) == 2) for group in groups):
+        raise InputError(f"{place}: cannot be {groups!r}. Write it as {kind} = {shape}.")
+    cleaned = [tuple(map(clean, group)) for group in groups]
+    seen: set[str] = set()
+    for group in cleaned:
+        seen = seen if kind == "tiers" else set()
+        for name in group:
+            if name not in known:
+                raise unknown("variable", name, known, place)
+            if name in seen:
+                raise InputError(
+                    f"{place}: {name!r} stands twice in {'the tiers' if kind == 'tiers' else 'one pair'}. Name it once."
+                )
+            seen.add(name)
+    return tuple(tuple(sorted(tier)) for tier in cleaned) if kind == "tiers" else tuple(sorted(set(cleaned)))
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Collection) and not isinstance(value, str | Mapping)
+
+
+def merged(first: Knowledge, second: Knowledge) -> Knowledge:
+    """All that either says. A second list of tiers is kept as the pairs that it rules out."""
+    pairs = {kind: {*map(tuple, getattr(first, kind)), *map(tuple, getattr(second, kind))} for kind in KINDS[1:]}
+    if first.tiers and first.tiers != second.tiers:
+        for position, tier in enumerate(second.tiers):
+            pairs["does_not_cause"] |= {
+                (late, early) for late in tier for before in second.tiers[:position] for early in before
+            }
+    return Knowledge(first.tiers or second.tiers, **{kind: tuple(sorted(found)) for kind, found in pairs.items()})

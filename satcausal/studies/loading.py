@@ -1,0 +1,109 @@
+"""From what the user passes to prepared studies."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from satcausal.core.errors import InputError
+from satcausal.studies.column_types import share_types
+from satcausal.studies.concerns import briefly, concerns
+from satcausal.studies.copies import mark_copies
+from satcausal.studies.design import DETERMINED, EMPTY, check_baselines, prepare
+from satcausal.studies.knowledge import Knowledge, merged, read_knowledge
+from satcausal.studies.naming import content_hash, name_studies
+from satcausal.studies.prepared import PreparedStudy, StudySet
+from satcausal.studies.sources import read_study
+from satcausal.studies.study_file import is_study_file, read_study_file
+from satcausal.studies.transforms import transform
+from satcausal.studies.unprepared import Draft
+from satcausal.tables import limits
+from satcausal.tables.study import Study
+from satcausal.tables.table import Correlations
+
+
+def load_study(source: Any, knowledge: Any = None, *, keep_collinear: bool = False) -> StudySet:
+    """One data set, with its columns in the order given. `keep_collinear` is for methods that look for equivalents."""
+    drafts, sections = _read([source])
+    if len(drafts) != 1:
+        raise InputError(f"{drafts[0].place}: this is one of {len(drafts)} studies. Give one table, or use integrate.")
+    name_studies(drafts)
+    (draft,) = drafts
+    study = prepare(draft, _known(drafts), keep_collinear)
+    variables = _variables(study)
+    order = dict.fromkeys([*draft.columns.names, *sorted(variables)])
+    return _joined(drafts, [study], tuple(name for name in order if name in variables), sections, knowledge)
+
+
+def load_studies(source: Any, knowledge: Any = None, *, at_site: bool = False) -> StudySet:
+    """The studies of a study file, or of a list of paths, frames and `Study` objects.
+
+    `knowledge` is a `Knowledge`, a dict or the path of a TOML file, and is added to that of the study file.
+    `at_site` leaves baselines and collinear columns to whoever joins the summaries.
+    """
+    single = (
+        isinstance(source, str | os.PathLike | Mapping) or hasattr(source, "shape") or not isinstance(source, Iterable)
+    )
+    sources = [source] if single else list(source)
+    if not sources:
+        raise InputError("There are no studies. Give a study file, or one or more tables.")
+    limits.check_studies("The list of studies", len(sources))
+    drafts, sections = _read(sources)
+    for draft in drafts:
+        if draft.data is not None:
+            draft.data = draft.data.select(sorted(draft.data.names))
+        draft.sha256 = draft.sha256 or content_hash(draft)
+    name_studies(drafts)
+    drafts.sort(key=lambda draft: draft.name)
+    if not at_site:
+        check_baselines(drafts)
+    known = _known(drafts)
+    studies = mark_copies([prepare(draft, known, keep_collinear=at_site) for draft in drafts])
+    variables = tuple(sorted(set().union(*map(_variables, studies))))
+    return _joined(drafts, studies, variables, sections, knowledge)
+
+
+def _read(sources: list[Any]) -> tuple[list[Draft], dict[str, Any]]:
+    """The drafts with their shared types, and the knowledge section of each study file by its place."""
+    described: list[tuple[Study, str]] = []
+    sections = {}
+    for count, source in enumerate(sources, 1):
+        if is_study_file(source):
+            entries, sections[f"{source}, knowledge"] = read_study_file(Path(source))
+            described += entries
+        else:
+            study = _as_study(source)
+            anonymous = f"Study {count} of the list" if len(sources) > 1 else "The data"
+            described.append((study, f"Study {study.name!r}" if study.name else str([*study.paths, anonymous][0])))
+    drafts = [draft for study, place in described for draft in read_study(study, place)]
+    share_types(drafts)
+    for draft in drafts:
+        transform(draft)
+    return drafts, sections
+
+
+def _as_study(source: Any) -> Study:
+    if isinstance(source, Correlations):
+        return Study(correlations=source.values, names=source.names, n=source.rows)
+    if hasattr(type(source), "as_study"):
+        source = source.as_study()
+    return source if isinstance(source, Study) else Study(source)
+
+
+def _known(drafts: list[Draft]) -> set[str]:
+    return {name for draft in drafts for name in (*draft.columns.names, *draft.constant) if name}
+
+
+def _variables(study: PreparedStudy) -> set[str]:
+    untested = (name for name, reason in study.left_out.items() if reason == EMPTY or reason.startswith(DETERMINED))
+    return {*study.measured, *study.constant, *study.fixed, *study.intervention, *untested}
+
+
+def _joined(
+    drafts: list[Draft], studies: list[PreparedStudy], variables: tuple[str, ...], sections: dict[str, Any], extra: Any
+) -> StudySet:
+    knowledge = Knowledge()
+    for place, section in [*sorted(sections.items()), ("knowledge", extra)]:
+        knowledge = merged(knowledge, read_knowledge(section, variables, place))
+    guesses = tuple(dict.fromkeys(note for draft in drafts for note in draft.notes))
+    return StudySet(tuple(studies), variables, knowledge, (*guesses, *briefly(concerns(studies))), guesses)

@@ -1,0 +1,85 @@
+"""Tables of reported test results: x, y, given, relation, weight."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from satcausal.core.errors import InputError, unknown
+from satcausal.studies.prepared import Statement
+from satcausal.tables.cells import AmbiguousNumber, clean, decimal_mark, label_of, number
+from satcausal.tables.files import read_rows
+from satcausal.tables.header import Grid, ambiguous
+from satcausal.tables.study import Study
+
+HEADER = ("x", "y", "given", "relation", "weight")
+RELATIONS = {"independent": True, "dependent": False}
+_NOTHING = re.compile(r"|-|–|—|nan|NaN|NA|<NA>|N/A|n/a|#N/A|NULL|null|\{\}|∅")
+
+
+def read_statements(source: Any, study: Study, place: str) -> tuple[list[Statement], str]:
+    """The statements, and the hash of their file."""
+    if isinstance(source, Path):
+        rows, sha256 = read_rows(source, study)
+        grid = Grid(iter(rows), str(source), study.names)
+        place, names = str(source), grid.names
+        entries = [(f"{place}, line {line}", cells) for line, cells in grid.rows()]
+    else:
+        names = [clean(name) for name in getattr(source, "columns", source if isinstance(source, Mapping) else HEADER)]
+        entries, sha256 = list(_from_memory(source, place)), ""
+    names = [name.lower() for name in names]
+    for name in HEADER:
+        if names.count(name) != 1:
+            raise InputError(
+                f"{place}: there must be one column {name!r}. Statements have the columns {', '.join(HEADER)}."
+            )
+    if not entries:
+        raise InputError(f"{place}: there are no statements. Give a row for each.")
+    columns = [names.index(name) for name in HEADER]
+    weights = [cells[columns[-1]] for _, cells in entries]
+    decimal = study.decimal or decimal_mark(weights) or (None if any("," in weight for weight in weights) else ".")
+    return [_statement(where, decimal, *(cells[column] for column in columns)) for where, cells in entries], sha256
+
+
+def _from_memory(source: Any, place: str) -> Iterator[tuple[str, list[str]]]:
+    width = len(HEADER)
+    if hasattr(source, "columns") or isinstance(source, Mapping):
+        columns = [source[name] for name in getattr(source, "columns", source)]
+        source, width = zip(*columns, strict=False), len(columns)
+    for count, row in enumerate(source if isinstance(source, Iterable) else [source], 1):
+        if isinstance(row, Mapping):
+            row = [row.get(key) for key in HEADER]
+        if not isinstance(row, list | tuple) or len(row) != width:
+            raise InputError(
+                f'{place}, statement {count}: cannot be {row!r}. Write it as ("A", "B", ["C"], "independent", 2.5).'
+            )
+        yield f"{place}, statement {count}", [_text(value) for value in row]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "independent" if value else "dependent"
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return "|".join(map(label_of, value))
+    return "" if value is None else label_of(value)
+
+
+def _statement(place: str, decimal: str | None, x: str, y: str, given: str, relation: str, weight: str) -> Statement:
+    x, y, relation = clean(x), clean(y), clean(relation).lower()
+    conditions = set() if _NOTHING.fullmatch(clean(given)) else {clean(name) for name in given.split("|")} - {""}
+    if not x or not y or x == y or conditions & {x, y}:
+        raise InputError(
+            f"{place}: x is {x!r}, y is {y!r} and given is {given!r}. Name two variables, and others as given."
+        )
+    if relation not in RELATIONS:
+        raise unknown("relation", relation, RELATIONS, place)
+    try:
+        size = number(weight, decimal)
+    except AmbiguousNumber as error:
+        raise ambiguous(place, error) from None
+    if size is None or not 0 <= size < math.inf:
+        raise InputError(
+            f"{place}: the weight is {weight!r}. Give the log odds that it is right: finite, and 0 or more."
+        )
+    return Statement(x, y, tuple(sorted(conditions)), RELATIONS[relation], size)

@@ -1,0 +1,115 @@
+"""Tables that are in memory: pandas and polars frames, NumPy arrays, and dicts of columns."""
+
+from collections.abc import Mapping, Sequence, Set
+from datetime import date, time, timedelta
+from typing import Any
+
+import numpy as np
+
+from satcausal.core.errors import InputError
+from satcausal.tables import limits
+from satcausal.tables.cells import AmbiguousNumber, clean, decimal_mark, label_of
+from satcausal.tables.header import ambiguous
+from satcausal.tables.sheet import NO_TEXT, Sheet, Texts, parse_cells
+from satcausal.tables.table import Table
+
+NUMERIC = frozenset("biuf")
+
+
+def sheet_of(data: Any, place: str, names: Sequence[str] | None = None, decimal: str | None = None) -> Sheet:
+    if isinstance(data, Table):
+        return _from_table(place, _named(data.names, names, place), data)
+    if isinstance(data, Mapping):
+        return _from_columns(place, _named(list(data), names, place), list(data.values()), decimal)
+    if hasattr(data, "get_columns"):
+        return _from_columns(place, _named(data.columns, names, place), data.get_columns(), decimal)
+    if hasattr(data, "columns") and hasattr(data, "iloc"):
+        limits.check_shape(place, *data.shape)
+        found = _named(data.columns.tolist(), names, place)
+        if all(isinstance(dtype, np.dtype) and dtype.kind in NUMERIC for dtype in set(data.dtypes.tolist())):
+            return Sheet(place, found, data.to_numpy(float))
+        return _from_columns(place, found, [column for _, column in data.items()], decimal)
+    if not isinstance(data, np.ndarray):
+        raise InputError(
+            f"{place}: cannot read data of type {type(data).__name__}. "
+            "Give a path, a data frame, a dict of columns, a NumPy array or a Study."
+        )
+    if data.dtype.names:
+        return sheet_of({name: data[name] for name in data.dtype.names}, place, names, decimal)
+    if data.ndim != 2:
+        raise InputError(
+            f"{place}: the array has shape {data.shape}. Give a row for each case and a column for each variable."
+        )
+    limits.check_shape(place, *data.shape)
+    found = _named([f"X{column + 1}" for column in range(data.shape[1])], names, place)
+    if data.dtype.kind in NUMERIC:
+        return Sheet(place, found, _floats(data))
+    return _from_columns(place, found, list(data.T), decimal)
+
+
+def _named(own: Sequence[object], names: Sequence[str] | None, place: str) -> list[str]:
+    if names is not None and len(names) != len(own):
+        raise InputError(f"{place}: there are {len(own)} columns but {len(names)} names. Give one name for each.")
+    return [clean(name) for name in (own if names is None else names)]
+
+
+def _floats(array: np.ndarray) -> np.ndarray:
+    return np.ma.filled(array.astype(float), np.nan) if hasattr(array, "filled") else np.asarray(array, float)
+
+
+def _from_table(place: str, names: list[str], table: Table) -> Sheet:
+    sheet = Sheet(place, names, np.array(table.values, float) if table.levels else _floats(table.values))
+    for position, (name, kind) in enumerate(zip(table.names, table.types, strict=True)):
+        if kind == "categorical":
+            sheet.categories.add(position)
+        if name in table.levels:
+            codes = np.nan_to_num(sheet.numbers[:, position], nan=NO_TEXT).astype(np.int32)
+            seen, codes[codes != NO_TEXT] = np.unique(codes[codes != NO_TEXT], return_inverse=True)
+            sheet.texts[position] = Texts(codes, [table.levels[name][code] for code in seen])
+            sheet.numbers[:, position] = np.nan
+            if kind == "ordinal":
+                sheet.orders[position] = table.levels[name]
+    return sheet
+
+
+def _from_columns(place: str, names: list[str], columns: Sequence[Any], decimal: str | None) -> Sheet:
+    for name, column in zip(names, columns, strict=True):
+        if isinstance(column, str | Mapping | Set) or not hasattr(column, "__len__") or getattr(column, "ndim", 1) != 1:
+            raise InputError(f"{place}: {name!r} is not a column. Give a sequence of values for each name.")
+        if len(column) != len(columns[0]):
+            raise InputError(
+                f"{place}: column {name!r} has {len(column)} values, but {names[0]!r} has {len(columns[0])}. "
+                "Give each case a value in each column, None where it is missing."
+            )
+    rows = len(columns[0]) if len(columns) else 0
+    limits.check_shape(place, rows, len(names))
+    sheet = Sheet(place, names, np.full((rows, len(names)), np.nan, order="F"))
+    for position, column in enumerate(columns):
+        try:
+            _fill(sheet, position, column, decimal)
+        except AmbiguousNumber as error:
+            raise ambiguous(f"{place}, column {names[position]!r}", error) from None
+    return sheet
+
+
+def _fill(sheet: Sheet, position: int, column: Any, decimal: str | None) -> None:
+    dtype = getattr(column, "dtype", None)
+    mixed = isinstance(column, list | tuple) and not set(map(type, column)) <= {int, float, bool, np.float64}
+    array = np.fromiter(column, object) if mixed else np.asanyarray(column)
+    if array.dtype.kind in NUMERIC:
+        sheet.numbers[:, position] = _floats(array)
+        if len(getattr(dtype, "categories", ())) > 2 and not getattr(dtype, "ordered", True):
+            sheet.categories.add(position)
+        return
+    values = [] if array.dtype.kind in "mM" else array.tolist()
+    if array.dtype.kind in "mM" or any(isinstance(value, date | time | timedelta) for value in values[:1000]):
+        sheet.dates.add(position)
+        return
+    cells = [value if isinstance(value, str) else "" if value is None else label_of(value) for value in values]
+    labels: dict[str, int] = {}
+    mark = decimal or decimal_mark(cells[:1000]) or (None if any("," in cell for cell in cells) else ".")
+    sheet.numbers[:, position], codes = parse_cells(cells, mark, labels)
+    if codes is not None:
+        sheet.texts[position] = Texts(codes, list(labels))
+        if getattr(dtype, "ordered", False):
+            sheet.orders[position] = tuple(map(label_of, column.dtype.categories))

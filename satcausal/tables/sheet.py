@@ -1,0 +1,72 @@
+"""A table as it was read, before anything is decided about its columns."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from satcausal.tables.cells import MISSING, clean, number
+
+NO_TEXT = -1
+_AS_NAN = {spelling: "nan" for marker in MISSING - {"-"} for spelling in (marker, marker.upper())}
+
+
+class Texts(NamedTuple):
+    """For each row, the position of its text in `labels`, or NO_TEXT."""
+
+    codes: np.ndarray
+    labels: list[str]
+
+
+@dataclass
+class Sheet:
+    """`numbers` has NaN where a cell is empty or is one of its column's `texts`. It may be the user's own array.
+
+    Attributes
+    ----------
+    orders
+        The labels of each column that came with an order.
+    categories, dates
+        The columns of numbers that came marked as unordered categories, and those marked as dates or times.
+    lines
+        The line of the file that each row came from.
+    """
+
+    place: str
+    names: list[str]
+    numbers: np.ndarray
+    texts: dict[int, Texts] = field(default_factory=dict)
+    orders: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    categories: set[int] = field(default_factory=set)
+    dates: set[int] = field(default_factory=set)
+    lines: np.ndarray | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def cell(self, row: int, column: int) -> str:
+        where = f"data row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        return f"{self.place}, {where}, column {self.names[column]!r}"
+
+
+def parse_cells(
+    cells: Sequence[str], decimal: str | None, labels: dict[str, int]
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """The numbers of one column, and the codes of its texts if it has any. New texts join `labels`."""
+    joined = "\0".join(cells)
+    if "_" not in joined and (decimal == "." or "." not in joined):
+        plain = joined.replace(",", ".").split("\0") if decimal == "," else cells
+        try:
+            return np.array(list(map(float, map(_AS_NAN.get, plain, plain)))), None
+        except ValueError:
+            pass
+    numbers: dict[str, float] = {}
+    codes: dict[str, int] = {}
+    for cell in dict.fromkeys(cells):
+        value = number(cell, decimal)
+        numbers[cell] = math.nan if value is None else value
+        # A dash is kept for now: beside a plus sign it is a test result.
+        if value is None and ((label := clean(cell)) == "-" or label.lower() not in MISSING):
+            codes[cell] = labels.setdefault(label, len(labels))
+    found = np.array([codes.get(cell, NO_TEXT) for cell in cells], np.int32) if codes else None
+    return np.array([numbers[cell] for cell in cells]), found

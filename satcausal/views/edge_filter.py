@@ -1,0 +1,136 @@
+"""Which edges a view shows, in what order, and which way round."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.phrases import listed
+from satcausal.graphs.mixed_graph import mirrored
+from satcausal.records.record import Edge, Record, Status
+
+CLAIMS = ("status", "a_to_b", "b_to_a", "confounded")
+SHOWN: tuple[Status, ...] = ("present", "possible", "undecided")
+GROUPS = ("present", "possible", "unmeasured", "undecided")
+_OTHER_WAY = {"a_to_b": "b_to_a", "b_to_a": "a_to_b"}
+
+
+def is_summary(record: Record) -> bool:
+    return record.graph in ("summary", "mag-summary")
+
+
+def has_statuses(record: Record) -> bool:
+    """A learner of one graph may leave edges open too, as when a test had too few rows."""
+    return is_summary(record) or any(edge.status != "present" for edge in record.edges)
+
+
+def is_filtered(record: Record) -> bool:
+    return "filter" in record.details
+
+
+def forward(edge: Edge) -> Edge:
+    """The same edge, turned so that it reads `-->`, `o->` or `o--` rather than the reverse."""
+    if edge.marks not in ("<--", "<-o", "--o"):
+        return edge
+    support = {_OTHER_WAY.get(claim, claim): value for claim, value in edge.support.items()}
+    return replace(
+        edge, a=edge.b, b=edge.a, marks=mirrored(edge.marks), a_to_b=edge.b_to_a, b_to_a=edge.a_to_b, support=support
+    )
+
+
+def certain_parts(edge: Edge) -> list[str]:
+    """The marks of those of a -> b, b -> a and a <-> b that are present."""
+    parts = (("-->", edge.a_to_b), ("<--", edge.b_to_a), ("<->", edge.confounded))
+    return [marks for marks, status in parts if status == "present"]
+
+
+def is_undersold(edge: Edge) -> bool:
+    """Whether more is known than the marks say, as when a -> b is present beside a possible a <-> b."""
+    return certain_parts(edge) not in ([], [edge.marks])
+
+
+def strokes(edge: Edge) -> list[str]:
+    """The lines to draw. A pair that is known to carry several edges, such as a feedback loop, gets each."""
+    return parts if len(parts := certain_parts(edge)) > 1 else [edge.marks]
+
+
+def group_of(edge: Edge) -> str:
+    return "unmeasured" if edge.status == "possible" and edge.together == 0 else edge.status
+
+
+def grouped(record: Record) -> dict[str, list[Edge]]:
+    """The edges, turned `forward`, by `GROUPS`; in each the firmest come first."""
+
+    def firmness(edge: Edge) -> tuple[float, ...]:
+        inseparable = edge.inseparable or 0
+        return -edge.support.get("status", -math.inf), -inseparable / (edge.together or 1), -inseparable
+
+    groups: dict[str, list[Edge]] = {group: [] for group in GROUPS}
+    for edge in sorted(record.edges, key=firmness):
+        groups[group_of(edge)].append(forward(edge))
+    return groups
+
+
+def select(
+    record: Record,
+    status: str | Iterable[str] | None = None,
+    min_support: float | None = None,
+    around: str | Iterable[str] | None = None,
+) -> Record:
+    """A record with fewer edges, which says so in `details["filter"]`. See `Result.filter`."""
+    edges, variables, said = record.edges, record.variables, []
+    if min_support is not None:
+        if not min_support >= 0:
+            raise InputError(f"min_support is {min_support}. Give a number of 0 or more.")
+        if any(edge.status == "present" for edge in edges) and not any(edge.support for edge in edges):
+            raise InputError(f"This result of {record.method!r} holds no support. Leave out min_support.")
+        edges = [_weakened(edge, min_support) for edge in edges]
+        said.append(f"claims with support below {min_support:g} count as open")
+        status = "present" if status is None else status
+    if status is not None:
+        wanted = _known("status", status, SHOWN)
+        edges = [edge for edge in edges if edge.status in wanted]
+        said.append(f"only {listed(wanted)} edges are shown")
+    if around is not None:
+        centres = _known("variable", around, variables)
+        edges = [edge for edge in edges if edge.a in centres or edge.b in centres]
+        near = {*centres, *(name for edge in edges for name in (edge.a, edge.b))}
+        variables = tuple(name for name in variables if name in near)
+        said.append(f"only the edges at {listed(centres)} are shown")
+    if not said:
+        return record
+    details = record.details | {"filter": [*record.details.get("filter", ()), *said]}
+    return replace(record, variables=variables, edges=edges, details=details)
+
+
+def _known(what: str, names: str | Iterable[str], known: tuple[str, ...]) -> list[str]:
+    chosen = [names] if isinstance(names, str) else list(names)
+    if not chosen:
+        raise InputError(f"No {what} is named. Give at least one, or leave the filter out.")
+    for name in chosen:
+        if name not in known:
+            raise unknown(what, name, known)
+    return chosen
+
+
+def _weakened(edge: Edge, least: float) -> Edge:
+    """Without the weaker evidence a settled claim is open again, and so is a mark that rested on it."""
+    firm = {claim: value for claim, value in edge.support.items() if value >= least}
+
+    def reopened(claim: str) -> Status:
+        status = getattr(edge, claim)
+        return "possible" if status in ("present", "absent") and claim not in firm and least > 0 else status
+
+    if edge.a_to_b is None:
+        return replace(edge, status=reopened("status"), support=firm)
+    statuses = reopened("status"), reopened("a_to_b"), reopened("b_to_a"), reopened("confounded")
+    marks = Edge.summarising(edge.a, edge.b, statuses).marks
+    return replace(
+        edge,
+        marks=marks,
+        status=statuses[0],
+        a_to_b=statuses[1],
+        b_to_a=statuses[2],
+        confounded=statuses[3],
+        support=firm,
+    )

@@ -1,0 +1,61 @@
+"""`asp` on ranked findings."""
+
+import numpy as np
+import pytest
+
+import satcausal as sc
+from satcausal.core.run import Run
+from satcausal.evidence.regimes import regime_of
+from satcausal.integrators.weighted.dropping import SCALE, Dropping
+from satcausal.integrators.weighted.statements import reported_statements
+from satcausal.questions.explain.weighted import ExactQueries
+from satcausal.records.findings import Finding
+from satcausal.records.record import Record
+from satcausal.studies.prepared import StudySet
+from tests.integrators.weighted.brute import all_graphs
+from tests.integrators.weighted.cases import lightest, random_studies, solve, statuses
+
+
+@pytest.mark.parametrize(("seed", "graphs"), [(4, {}), (5, {"no_confounders": True})])
+def test_the_least_weight_is_dropped(seed, graphs):
+    """Statements pass through as findings, so all graphs can be listed."""
+    everything, studies = all_graphs("abcd"), random_studies(seed, "abcd", graphs, errors=0.2)[:2]
+    losses = everything.losses(studies, **graphs)
+    result = solve("asp", "abcd", studies, evidence="findings", **graphs)
+    assert result.complete and 0 < result.loss == losses.min() <= result.record.details["greedy_loss"]
+    expected = everything.statuses(lightest(losses))
+    assert {claim: status for claim, status in expected.items() if claim[0] != "causes"} == statuses(
+        result, causes=False
+    )
+    assert all(result.causes(a, b) == status for (kind, a, b), status in expected.items() if kind == "causes")
+
+
+def test_two_light_findings_outweigh_the_one_that_greed_keeps():
+    said = {"one": ("dependent", 3), "two": ("independent", 2), "three": ("independent", 2)}
+    studies = [sc.Study(statements=[("a", "b", [], *finding)], name=name) for name, finding in said.items()]
+    result = sc.integrate(studies, "asp", evidence="findings")
+    assert (result.loss, result.record.details["greedy_loss"], result.edges) == (3, 4, [])
+
+
+def test_findings_from_data():
+    a, b, c, d = np.random.default_rng(1).normal(size=(4, 2000))
+    result = sc.integrate([{"a": a, "b": b, "c": a + b + c, "d": a + b + c + d}], "asp", evidence="findings")
+    assert result.loss == 0 and list(map(str, result.edges)) == ["a o-> c", "b o-> c", "c --> d"]
+
+
+def test_the_search_that_gives_support_finds_the_least_loss_of_a_denial():
+    everything, studies = all_graphs("abcd"), random_studies(4, "abcd", {}, errors=0.2)[:2]
+    record = Record("asp", tuple("abcd"), [], studies=list(map(regime_of, studies)))
+    record.findings = reported_statements(StudySet(tuple(studies), record.variables))
+    search = Dropping(record, [Finding("edge", ("a", "d"))])
+    search.search(Run(), most_ties=0)
+    assert search.lower == search.upper == SCALE * everything.losses(studies)[everything.has("edge", "a", "d")].min()
+
+
+def test_explanations_range_over_tied_optima():
+    said = {"one": ("a", "b", [], "dependent", 2), "two": ("a", "b", [], "independent", 2)}
+    studies = [sc.Study(statements=[statement], name=name) for name, statement in said.items()]
+    studies.append(sc.Study(statements=[("a", "c", [], "independent", 1.5)], name="three"))
+    queries = ExactQueries(sc.integrate(studies, "asp", evidence="findings").record)
+    tied, forced = (queries.explain(Finding("joined", ("a", other)), Run()) for other in "bc")
+    assert (tied.status, forced.status, forced.support) == ("possible", "absent", 1.5)

@@ -1,0 +1,91 @@
+"""Explanations against the enumeration of all graphs."""
+
+import random
+from itertools import combinations, permutations
+
+import pandas as pd
+import pytest
+
+import satcausal as sc
+from experiments.overlap_cases import population
+from satcausal.core.run import Run
+from satcausal.integrators.analysis import proofs, prover
+from satcausal.records.findings import Finding
+from satcausal.solver.saved import Kept
+from tests.solver import twin
+
+ASKED = [(about, pair) for about in ("edge", "confounded") for pair in combinations(twin.NAMES, 2)]
+ASKED += [(about, pair) for about in ("direct", "causes") for pair in permutations(twin.NAMES, 2)]
+
+
+def reasons(seed, count=7):
+    findings, regimes = twin.random_case(seed, count=16)
+    result = sc.Result(twin.solve(findings, regimes))
+    kept = twin.graphs_over().greedy(findings, regimes)
+    for about, pair in random.Random(seed).sample(ASKED, count):
+        yield result.explain(*pair, about).reasons[0], kept, regimes
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_an_explanation_forces_its_claim_and_no_proper_subset_does(seed):
+    graphs = twin.graphs_over()
+    for reason, kept, regimes in reasons(seed):
+        fitting = graphs.fitting(kept, regimes)
+        assert reason.status == graphs.status(reason.claim, fitting)
+        if reason.status == "possible":
+            assert graphs.one(reason.with_it) & fitting & graphs.where(reason.claim)
+            assert graphs.one(reason.without_it) & fitting & ~graphs.where(reason.claim)
+            continue
+
+        def forces(findings, reason=reason, regimes=regimes):
+            return graphs.status(reason.claim, graphs.fitting(findings, regimes)) == reason.status
+
+        assert reason.minimal and reason.exact_support
+        assert {one.rank for one in reason.findings} <= {one.rank for one in kept}
+        assert forces(reason.findings)
+        assert not any(forces(set(reason.findings) - {one}) for one in reason.findings)
+        assert forces([one for one in kept if one.strength >= reason.support])
+        assert not forces([one for one in kept if one.strength > reason.support])
+        for step in reason.argument.deductions if reason.argument else ():
+            denials = [claim.denied() for claim in step.one_of]
+            assert not graphs.fitting([reason.argument.supposed, *step.because, *denials], regimes)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_with_edges_left_closed_the_list_still_forces_the_claim_over_all_graphs(seed, monkeypatch):
+    monkeypatch.setattr(proofs, "ALL_OPEN", 0)
+    monkeypatch.setattr(proofs, "MOST_OPEN", 0)
+    monkeypatch.setattr(prover, "OPENED_EDGES", 0)
+    graphs = twin.graphs_over()
+    for reason, kept, regimes in reasons(seed):
+        if reason.status != "possible":
+            assert graphs.status(reason.claim, graphs.fitting(reason.findings, regimes)) == reason.status
+            strong = [one for one in kept if one.strength >= reason.support]
+            assert graphs.status(reason.claim, graphs.fitting(strong, regimes)) == reason.status
+
+
+def test_among_many_variables_the_list_is_minimal_over_all_graphs():
+    """Too many graphs to list, so a fresh engine with every edge open checks the list and each part of it."""
+    names = [f"V{number:02}" for number in range(16)]
+    arcs = [*zip(names[::2], names[1::2], strict=True), ("V01", "V02")]
+    whole = population(dict.fromkeys(arcs, 0.7))
+    result = sc.integrate([sc.Study(correlations=pd.DataFrame(whole.values, names, names), n=5000, name="all")])
+    (reason,) = result.explain("V00", "V01", time_limit=600).reasons
+    assert reason.status == "present" and reason.minimal and len(reason.findings) > len(names) - 2
+
+    def fits(findings):
+        checker = prover.Prover(Kept(result.record), all_open=True)
+        return checker.among([reason.claim.denied()], findings, Run()).fits
+
+    assert fits(reason.findings) is False
+    assert all(fits([one for one in reason.findings if one != left]) for left in reason.findings)
+
+
+def test_the_chain_is_explained_step_by_step():
+    explanation = sc.integrate("examples/chain/studies.toml").explain("Y", "Z")
+    (reason,) = explanation.reasons
+    assert reason.status == "present" and reason.minimal
+    assert {finding.study for finding in reason.findings} == {"first", "second"}
+    assert reason.argument.supposed == Finding("not-joined", ("Y", "Z"))
+    assert sum(step.one_of[0].kind == "joined" for step in reason.argument.deductions) == 2
+    assert "could not adjust" in " ".join(str(explanation).split())

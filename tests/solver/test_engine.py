@@ -1,0 +1,107 @@
+from itertools import combinations, permutations
+
+import pytest
+
+from satcausal.core.run import Run
+from satcausal.integrators.analysis.queries import RankedQueries
+from satcausal.integrators.combine import conclusions, ranked
+from satcausal.records.findings import Finding
+from satcausal.records.record import Regime
+from satcausal.solver.summary import FIELDS, claims_about
+from satcausal.solver.support import STEPS
+from tests.solver import twin
+from tests.solver.twin import random_case, solve
+
+
+def statuses(record):
+    return {(edge.a, edge.b): tuple(getattr(edge, field) for field in FIELDS) for edge in record.edges}
+
+
+def listed_statuses(graphs, fitting):
+    pairs = combinations(graphs.names, 2)
+    every = {pair: tuple(graphs.status(claim, fitting) for claim in claims_about(*pair)) for pair in pairs}
+    return {pair: four for pair, four in every.items() if four[0] != "absent"}
+
+
+def kept_of(findings, record):
+    dropped = {conflict.finding.rank for conflict in record.conflicts}
+    return [finding for finding in findings if finding.rank not in dropped]
+
+
+def test_the_twin_lists_every_acyclic_graph():
+    assert twin.graphs_over().count == 543 * 2**6
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_conflicts_statuses_and_causes_equal_brute_force(seed):
+    graphs, (findings, regimes) = twin.graphs_over(), random_case(seed)
+    record = solve(findings, regimes)
+    kept = graphs.greedy(findings, regimes)
+    fitting = graphs.fitting(kept, regimes)
+    assert record.complete
+    assert set(kept_of(findings, record)) == set(kept)
+    assert statuses(record) == listed_statuses(graphs, fitting)
+    queries = RankedQueries(record)
+    for pair in permutations(twin.NAMES, 2):
+        assert queries.causes(*pair, Run()) == graphs.status(Finding("causes", pair), fitting)
+
+
+@pytest.mark.parametrize("seed", range(60, 90))
+def test_with_separated_pairs_left_out_the_statuses_still_hold_for_all_that_was_kept(seed, monkeypatch):
+    monkeypatch.setattr(ranked, "ALL_OPEN", 0)
+    graphs, (findings, regimes) = twin.graphs_over(), random_case(seed)
+    record = solve(findings, regimes)
+    fitting = graphs.fitting(kept_of(findings, record), regimes)
+    assert fitting
+    assert statuses(record) == listed_statuses(graphs, fitting)
+
+
+@pytest.mark.parametrize("seed", range(90, 120))
+def test_support_is_the_highest_step_whose_findings_force_the_claim(seed):
+    graphs, (findings, regimes) = twin.graphs_over(), random_case(seed)
+    record = solve(findings, regimes)
+    kept = kept_of(findings, record)
+    at_step = {step: graphs.fitting([found for found in kept if found.strength >= step], regimes) for step in STEPS}
+    for edge in record.edges:
+        for field, claim in zip(FIELDS, claims_about(edge.a, edge.b), strict=True):
+            if getattr(edge, field) != "possible":
+                expected = next((step for step in STEPS if graphs.status(claim, at_step[step]) != "possible"), 0)
+                assert edge.support[field] == expected, (edge, field)
+
+
+def test_an_adjacency_is_explained_by_a_hidden_path_of_any_length():
+    names = tuple(f"V{place:02}" for place in range(12))
+    regimes = [Regime("all", names), Regime("ends", (names[0], names[-1]))]
+    findings = [
+        Finding("adjacent" if j == i + 1 else "separated", (names[i], names[j]), "all", strength=20)
+        for i, j in combinations(range(12), 2)
+    ]
+    findings += [Finding("adjacent", (names[0], names[-1]), "ends", strength=5), Finding("edge", names[:2])]
+    record = solve(findings, regimes, names)
+    assert not record.conflicts
+    assert RankedQueries(record).causes(names[0], names[-1], Run()) == "present"
+
+
+def test_a_time_out_is_undecided_and_never_absent():
+    findings, regimes = random_case(0)
+    evidence, run = twin.as_evidence(findings, regimes), Run()
+    record, engine = ranked.rank_findings("combine", evidence, run)
+    run.stop()
+    partial, whole = statuses(conclusions.summarise(record, evidence, engine, run)), statuses(solve(findings, regimes))
+    assert not record.complete
+    for pair, four in whole.items():
+        assert all(early in (late, "undecided") for early, late in zip(partial[pair], four, strict=True))
+
+
+@pytest.mark.parametrize("seed", range(120, 140))
+def test_a_search_that_gets_lost_does_without_strangers_and_claims_only_what_follows(seed, monkeypatch):
+    walks = iter([lambda *_: ranked.Accepted(), ranked.accept])
+    monkeypatch.setattr(ranked, "MOST_STRANGERS", -100)
+    monkeypatch.setattr(ranked, "accept", lambda *arguments: next(walks)(*arguments))
+    graphs, (findings, regimes) = twin.graphs_over(), random_case(seed)
+    record = solve(findings, regimes)
+    assert not any(conflict.proven for conflict in record.conflicts)
+    assert not (record.conflicts and record.complete)
+    found = statuses(record)
+    for pair, four in listed_statuses(graphs, graphs.fitting(kept_of(findings, record), regimes)).items():
+        assert all(ours in (true, "undecided") for ours, true in zip(found[pair], four, strict=True))
