@@ -8,6 +8,7 @@ from experiments import mag_census
 from experiments.overlap_cases import small_case
 from experiments.publish import publish
 from satcausal.batches.runner import run_tasks
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.integrators.combine.csat import csat
 from satcausal.integrators.listing.methods import iod, ion, slpr
@@ -29,15 +30,15 @@ def against_census(size: int, seed: int) -> dict[str, int]:
     pags, summary = Counter(map(mag_census.shared_marks, classes)), mag_census.summary(mags)
     row = {"PAGs": len(classes), "MAGs": len(mags)}
     for name, method in (("ION", ion), ("IOD", iod)):
-        record = method(case.studies(), Run())
+        record = method(case.studies(), Run(), Testing())
         row[f"{name} exact"] = Counter(map(frozenset, record.graphs)) == pags and statuses(record) == summary
-    return row | {"cSAT+ exact": statuses(csat(case.studies(), Run())) == summary}
+    return row | {"cSAT+ exact": statuses(csat(case.studies(), Run(), Testing())) == summary}
 
 
 def against_truth(size: int, seed: int) -> dict[str, int]:
     case = small_case(seed, size, confounded=False)
     arrows = {}
-    for (a, b), (_, a_to_b, b_to_a, _) in statuses(slpr(case.studies(), Run())).items():
+    for (a, b), (_, a_to_b, b_to_a, _) in statuses(slpr(case.studies(), Run(), Testing())).items():
         arrows |= {(a, b): a_to_b, (b, a): b_to_a}
     claimed = {arc for arc, status in arrows.items() if status == "present"}
     return {

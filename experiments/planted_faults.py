@@ -9,9 +9,9 @@ import numpy as np
 import satcausal as sc
 from experiments.publish import publish
 from satcausal.batches.runner import run_tasks
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.gathering import gather_evidence
-from satcausal.evidence.searches import Testing
 from satcausal.integrators.analysis.dissent import dissent_by_study
 from satcausal.records.conflicts import Cause
 from satcausal.records.record import Record
@@ -50,7 +50,7 @@ def planted(fault: str, seed: int) -> tuple[Simulation, Cause | None]:
 def trial(fault: str, seed: int) -> dict[str, Any]:
     simulation, cause = planted(fault, seed)
     # The scores and suspicions of the table rest on the findings alone, so the solver is spared.
-    found = gather_evidence(load_studies(simulation.studies, None), Run(), Testing(jobs=1))
+    found = gather_evidence(load_studies(simulation.studies, None), Run(), Testing(), jobs=1)
     record = Record("combine", found.variables, [], studies=found.regimes)
     table = dissent_by_study(replace(record, findings=found.findings, separations=found.separations))
     guilty = cause.study if cause else None

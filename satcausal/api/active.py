@@ -8,10 +8,10 @@ from typing import Any
 from satcausal import __version__
 from satcausal.api.active_responses import read_experiment
 from satcausal.api.active_start import METHODS, checked_costs, first_state
-from satcausal.api.options import honoured
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.escaping import plain_text
+from satcausal.core.options import honoured
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.learners.active import odlp
 from satcausal.learners.active.orientation import orient

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from satcausal.api.local_study import load_table, local_test
+from satcausal.api.local_study import load_table
 from satcausal.core.errors import InputError
-from satcausal.independence.base import DEFAULT_ALPHA, IndependenceTest
+from satcausal.core.options import Testing
+from satcausal.independence.base import IndependenceTest
+from satcausal.independence.choose import open_test
 from satcausal.learners.active.responses import against_baseline, read_responses, shift_dose, variances
 from satcausal.records.active_state import ActiveState, Experiment
 from satcausal.studies.prepared import PreparedStudy
 from satcausal.tables.table import Correlations, Table
-
-DEFAULT_SETTINGS: dict[str, Any] = {"test": "auto", "alpha": DEFAULT_ALPHA, "min_rows_per_cell": None, "argue": False}
 
 
 def read_experiment(state: ActiveState, variable: str, watched: list[str], data: Any, baseline: Any) -> Experiment:
@@ -31,8 +31,8 @@ def read_experiment(state: ActiveState, variable: str, watched: list[str], data:
                 f"Study {study.name!r} has no varying column for {', '.join(watched)}, so it shows nothing about "
                 f"{variable!r}. Measure at least one of them, under the name that the observations use."
             )
-        settings = DEFAULT_SETTINGS | state.settings
-        test, rows, sha256 = local_test(table.select([variable, *measured]), **settings), table.rows, study.sha256
+        test = open_test(table.select([variable, *measured]), Testing(**state.settings))
+        rows, sha256 = table.rows, study.sha256
     strengths = {
         link.b if link.a == variable else link.a: link.log_p_per_row
         for link in state.links

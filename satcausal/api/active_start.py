@@ -7,9 +7,9 @@ from typing import Any
 
 from satcausal.api.learn import learn
 from satcausal.api.local_study import LocalStudy, split_options
-from satcausal.api.options import honoured, pick
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.options import honoured, pick
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.active.odlp import CLUSTERINGS
 from satcausal.learners.active.responses import variances

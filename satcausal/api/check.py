@@ -14,7 +14,6 @@ from satcausal.independence.choose import choose_test
 from satcausal.records.checkup import Checkup, Flag, StudyOverview
 from satcausal.studies.concerns import KINDS, MINOR, concerns, unlinked_groups
 from satcausal.studies.design import DETERMINED, EMPTY
-from satcausal.studies.knowledge_checks import refuse_contradictions
 from satcausal.studies.loading import load_studies
 from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.tables.table import Table
@@ -46,7 +45,6 @@ def check(studies: Any, *, knowledge: Any = None) -> Check:
         Checked together with that of the study file.
     """
     loaded = load_studies(studies, knowledge)
-    refuse_contradictions(loaded.knowledge)
     types = dict.fromkeys(loaded.variables, "")
     for study in loaded.studies:
         if isinstance(study.data, Table):

@@ -3,12 +3,10 @@
 from typing import Any
 
 from satcausal.api.given_pags import given_pags
-from satcausal.api.options import honoured, pick
+from satcausal.core.options import honoured, method_options, pick
 from satcausal.core.run import Progress, Run
-from satcausal.evidence.searches import Testing
 from satcausal.integrators.listing import methods
 from satcausal.integrators.listing.listing import Listing
-from satcausal.studies.knowledge_checks import refuse_contradictions
 from satcausal.studies.loading import load_studies
 
 
@@ -31,8 +29,6 @@ def fitting_pags(
     if pags := given_pags(studies, method):
         options = honoured("ion on PAGs", methods.ion_from_pags, options)
         return methods.list_from_pags(pags, knowledge, run, **options)
-    options = honoured(method, integrator, options)
-    limit = options.pop("limit")
+    testing, options = method_options(method, integrator, options)
     loaded = load_studies(studies, knowledge)
-    refuse_contradictions(loaded.knowledge)
-    return methods.list_pags(method, loaded, Testing(**options), run, limit)
+    return methods.list_pags(method, loaded, testing, run, **options)

@@ -4,14 +4,14 @@ from pkgutil import resolve_name
 from typing import Any
 
 from satcausal.api.given_pags import given_pags
-from satcausal.api.options import honoured, pick, stamp
+from satcausal.api.options import stamp
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError
+from satcausal.core.options import honoured, method_options, pick
 from satcausal.core.run import Progress, Run
 from satcausal.integrators.methods import INTEGRATORS
 from satcausal.records.conflicts import is_knowledge
 from satcausal.records.record import Record
-from satcausal.studies.knowledge_checks import refuse_contradictions
 from satcausal.studies.loading import load_studies
 from satcausal.views.sentences import sentence
 
@@ -49,12 +49,11 @@ def integrate(
 
         options = honoured("ion on PAGs", ion_from_pags, options)
         return Result(stamp(ion_from_pags(pags, knowledge, run, **options), run, options | {"time_limit": time_limit}))
-    options = honoured(method, integrator, options)
+    testing, options = method_options(method, integrator, options)
     loaded = load_studies(studies, knowledge)
-    refuse_contradictions(loaded.knowledge)
-    record = integrator(loaded, run, **options)
+    record = integrator(loaded, run, testing, **options)
     refuse_lost_knowledge(record)
-    return Result(stamp(record, run, options | {"time_limit": time_limit}, loaded.notes))
+    return Result(stamp(record, run, testing.settings | options | {"time_limit": time_limit}, loaded.notes))
 
 
 def refuse_lost_knowledge(record: Record) -> None:

@@ -3,10 +3,11 @@
 import inspect
 from typing import Any
 
-from satcausal.api.options import honoured, pick, stamp
+from satcausal.api.options import stamp
 from satcausal.api.result import Result
 from satcausal.api.single import SingleStudy
 from satcausal.core.errors import InputError
+from satcausal.core.options import Testing, honoured, pick
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Progress, Run
 from satcausal.evidence.knowledge import knowledge_findings
@@ -61,6 +62,7 @@ def learn(
         if name in options and options[name] == ASKING_NOTHING[name]:
             del options[name]
     options = honoured(method, learner, options)
+    Testing(test, alpha, options.get("max_depth"), min_rows_per_cell, argue)
     if argue and options.get("jobs", 1) != 1:
         raise InputError("Arguments draw on one another's tests, so argue cannot honour jobs. Leave one of them out.")
     if argue in ("exact", "top-down") and time_limit is not None:

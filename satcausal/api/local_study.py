@@ -1,28 +1,19 @@
 """Opening one data set for a local learner, however wide it is."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from satcausal import __version__
 from satcausal.api.single import SingleStudy
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.options import DEFAULT_ALPHA, Depth, Testing
 from satcausal.core.run import Progress, Run
-from satcausal.independence.ait import argue_with
-from satcausal.independence.base import DEFAULT_ALPHA, IndependenceTest
-from satcausal.independence.choose import CORRELATION_TESTS, choose_test, make_test
-from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL
-from satcausal.independence.discrete_screen import ScreeningGSquare
-from satcausal.independence.gaps import minding_gaps
-from satcausal.independence.gaussian_wide import WideFisherZ
-from satcausal.independence.rank import with_normal_scores
-from satcausal.learners.adjacency.skeleton import Depth
+from satcausal.independence.base import IndependenceTest
+from satcausal.independence.choose import open_test
 from satcausal.learners.local.search import LocalSearch
 from satcausal.studies.loading import load_study
 from satcausal.studies.prepared import PreparedStudy
-from satcausal.tables.table import Correlations, Table
 
-WIDE = 256
-"""With more columns than this, no matrix of all pairs is built."""
 FALSE_ALARMS = 0.5
 """Under the default alpha, at most this many unrelated variables are expected to pass one screening."""
 
@@ -60,7 +51,7 @@ class LocalStudy:
         time_limit: float | None = None,
         progress: Progress | None = None,
     ) -> "LocalStudy":
-        run = Run(time_limit, progress)
+        run, testing = Run(time_limit, progress), Testing(test, alpha, max_depth, min_rows_per_cell, argue)
         study, notes = None, list[str]()
         if isinstance(data, IndependenceTest):
             made = SingleStudy.open(data, test, alpha, min_rows_per_cell, argue=argue).test
@@ -73,7 +64,7 @@ class LocalStudy:
                     notes.append(f"With {len(study.measured):,} variables to screen, alpha is {alpha:.2g}.")
             if study.cut:
                 notes.append(f"This study cut {', '.join(study.cut)} off from all causes, so those cannot show here.")
-            made = local_test(study.data, test, alpha, min_rows_per_cell, argue)
+            made = open_test(study.data, replace(testing, alpha=alpha), screening=True)
         settings = {"test": made.name, "alpha": made.alpha, "max_depth": max_depth, "time_limit": time_limit}
         settings |= {"min_rows_per_cell": min_rows_per_cell, "argue": argue}
         return cls(LocalSearch(made, run, max_depth, study.data if study else None), study, settings, notes, made.count)
@@ -121,22 +112,3 @@ def load_table(data: Any) -> tuple[PreparedStudy, list[str]]:
     if loaded.knowledge:
         raise InputError(f"{data}: local methods cannot honour [knowledge]. Give the table itself, or use learn.")
     return study, list(loaded.notes)
-
-
-def local_test(
-    data: Table | Correlations, test: str, alpha: float, min_rows_per_cell: float | None, argue: bool | str
-) -> IndependenceTest:
-    if isinstance(data, Table) and test in ("auto", "g2") and "continuous" not in data.types:
-        rows_per_cell = DEFAULT_ROWS_PER_CELL if min_rows_per_cell is None else min_rows_per_cell
-        return argue_with(minding_gaps(ScreeningGSquare(data, alpha, rows_per_cell), data), argue)
-    if isinstance(data, Correlations) or len(data.names) <= WIDE:
-        return make_test(data, test, alpha, min_rows_per_cell, argue)
-    if test == "auto" and set(data.types) == {"continuous"}:
-        blocks = (slice(start, start + WIDE) for start in range(0, len(data.names), WIDE))
-        choices = (choose_test(Table(data.names[part], data.values[:, part], data.types[part])) for part in blocks)
-        test = "rank" if any(choice.test == "rank" for choice in choices) else "fisher-z"
-    if test not in CORRELATION_TESTS or min_rows_per_cell is not None or "categorical" in data.types:
-        return make_test(data, test, alpha, min_rows_per_cell, argue)  # another test, or its refusal
-    if test == "rank":
-        data = with_normal_scores(data, list(range(len(data.names))))
-    return argue_with(minding_gaps(WideFisherZ(data, alpha, test), data), argue)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from satcausal import __version__
-from satcausal.api.options import honoured
 from satcausal.api.result import Result, load
+from satcausal.core.options import honoured
 from satcausal.core.run import Progress, Run
 from satcausal.integrators.listing.limits import bounded
 from satcausal.questions.predict.inca import inca

@@ -6,7 +6,7 @@ import numpy as np
 
 from satcausal.api.local import DEFAULT_BLANKET, blanket, neighbours
 from satcausal.core.errors import InputError
-from satcausal.learners.adjacency.skeleton import Depth
+from satcausal.core.options import Depth
 from satcausal.learners.local.methods import NEIGHBOURS
 from satcausal.tables.study import Study
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from satcausal.core.errors import InputError
+from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.evidence.regimes import regime_of
 from satcausal.independence.ait import argue_with
-from satcausal.independence.base import DEFAULT_ALPHA, IndependenceTest
+from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import make_test
 from satcausal.records.record import Regime
 from satcausal.studies.knowledge import Knowledge, read_knowledge
@@ -42,7 +43,6 @@ class SingleStudy:
             refuse_contradictions(known)
             return cls(argue_with(data, argue), Regime(data.name, data.names, test=data.name), known)
         loaded = load_study(data, knowledge)
-        refuse_contradictions(loaded.knowledge)
         (study,) = loaded.studies
         if study.data is None:
             raise InputError(f"Study {study.name!r} holds statements, not data. Pass it to integrate.")

@@ -6,15 +6,14 @@ from pkgutil import resolve_name
 from typing import Any
 
 from satcausal.api.integrate import refuse_lost_knowledge
-from satcausal.api.options import honoured, pick
 from satcausal.api.reports import StabilityReport
 from satcausal.core.errors import InputError
+from satcausal.core.options import method_options, pick, plain_values
 from satcausal.core.run import Progress, Run
 from satcausal.core.tasks import check_jobs, map_tasks
 from satcausal.integrators.methods import INTEGRATORS
 from satcausal.questions.stability import differences, recurrences, rerun, statuses_of
 from satcausal.records.stability import LeftOut, Stability
-from satcausal.studies.knowledge_checks import refuse_contradictions
 from satcausal.studies.loading import load_studies
 from satcausal.tables.table import Table
 
@@ -55,10 +54,10 @@ def stability(
     run = Run(time_limit, progress)
     deadline = None if time_limit is None else time.time() + time_limit
     integrator = resolve_name(pick(method, INTEGRATORS))
-    chosen = honoured(method, integrator, options)
+    testing, chosen = method_options(method, integrator, options)
+    chosen["testing"] = testing
     chosen |= {name: value for name, value in (("support", False), ("jobs", 1)) if name in chosen}
     loaded = load_studies(studies, knowledge)
-    refuse_contradictions(loaded.knowledge)
     rowless = [study.name for study in loaded.studies if not isinstance(study.data, Table)]
     notes = [f"{name} has no rows to resample, so it is the same in every resample." for name in rowless]
     if len(rowless) == len(loaded.studies):
@@ -85,7 +84,7 @@ def stability(
         for row in rows[: len(left)]
     ]
     complete = record.complete and not any("error" in row for row in rows)
-    settings = {"fraction": fraction, "seed": seed, **options}
+    settings = {"fraction": fraction, "seed": seed, **plain_values(options)}
     claims = recurrences(whole, drawn)
     return StabilityReport(Stability(method, len(drawn), claims, left_out, complete, settings, [*loaded.notes, *notes]))
 

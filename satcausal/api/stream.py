@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from satcausal.api.learn import _describe as describe
-from satcausal.api.options import pick, stamp
+from satcausal.api.options import stamp
 from satcausal.api.result import Result
 from satcausal.api.single import SingleStudy
 from satcausal.core.errors import InputError
+from satcausal.core.options import pick
 from satcausal.core.run import Progress, Run
 from satcausal.online.chunks import Chunk, chunk_of
 from satcausal.online.notes import ASSUMPTION, is_too_early, stream_notes

@@ -1,7 +1,6 @@
 """A batch's grid: read, checked as far as can be before any run, and spread into cases and methods."""
 
 import hashlib
-import inspect
 import math
 import os
 import tomllib
@@ -15,9 +14,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
-from satcausal.api.integrate import integrate
 from satcausal.api.learn import learn
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.options import TESTING, keywords
 from satcausal.integrators.methods import INTEGRATORS
 from satcausal.learners.whole.methods import LEARNERS
 from satcausal.simulation.settings import Design, validated
@@ -150,13 +149,11 @@ def _method(label: str, settings: Settings) -> Choice:
         raise InputError('method is missing. Add it, as in method = "combine".')
     if (name := str(settings["method"])) not in table:
         raise unknown("method", name, table)
-    function = resolve_name(found) if isinstance(found := table[name], str) else found
-    offered = {
-        part.name
-        for taker in (function, integrate if name in INTEGRATORS else learn)
-        for part in inspect.signature(taker).parameters.values()  # type: ignore[arg-type]
-        if part.kind is part.KEYWORD_ONLY
-    } - {"progress"}
+    function: Any = resolve_name(found) if isinstance(found := table[name], str) else found
+    offered = (
+        {*TESTING, "knowledge", *keywords(function)} if name in INTEGRATORS else {*keywords(learn), *keywords(function)}
+    )
+    offered -= {"progress"}
     for key in settings.keys() - {"method"}:
         if key == "time_limit":
             raise InputError("time_limit is the same for all methods. Set it at the top of the grid.")

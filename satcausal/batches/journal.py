@@ -16,6 +16,8 @@ def as_json(value: Any, *, sort_keys: bool = False) -> str:
     def plain(part: Any) -> Any:
         if isinstance(part, os.PathLike):
             return os.fspath(part)
+        if isinstance(part, type):
+            return f"{part.__module__}.{part.__qualname__}"
         if hasattr(part, "tolist"):
             return part.tolist()
         raise InputError(f"A journal cannot hold a {type(part).__name__}. Use text, numbers, lists and dicts.")

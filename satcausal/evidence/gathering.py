@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from satcausal.core.errors import unknown
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.knowledge import knowledge_findings
 from satcausal.evidence.map_ratio import map_ratio_findings
 from satcausal.evidence.pooled.findings import pooled_findings
 from satcausal.evidence.regimes import regime_of
-from satcausal.evidence.searches import Searched, Testing, search_studies
+from satcausal.evidence.searches import Searched, search_studies
 from satcausal.independence.ait import overturned_in
 from satcausal.records.findings import Finding
 from satcausal.records.record import Regime
@@ -41,10 +42,12 @@ class Evidence:
     overturned: list[str] = field(default_factory=list)
 
 
-def gather_evidence(studies: StudySet, run: Run, testing: Testing, ranking: str = "pooled") -> Evidence:
+def gather_evidence(
+    studies: StudySet, run: Run, testing: Testing, ranking: str = "pooled", jobs: int | None = None
+) -> Evidence:
     if ranking not in RANKINGS:
         raise unknown("ranking", ranking, RANKINGS)
-    searched = search_studies(studies.studies, testing, run.share(0.7))
+    searched = search_studies(studies.studies, testing, run.share(0.7), jobs)
     findings, separations = RANKINGS[ranking](searched, testing, run)
     findings += knowledge_findings(studies.knowledge)
     for study in studies.studies:

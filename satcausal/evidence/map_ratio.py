@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.evidence.searches import Searched, Testing
+from satcausal.evidence.searches import Searched
 from satcausal.evidence.triples import decided_paths
 from satcausal.learners.adjacency.colliders import classify_triples
 from satcausal.records.findings import Finding, Kind

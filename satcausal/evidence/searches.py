@@ -4,26 +4,14 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
-from satcausal.core.errors import InputError
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.core.tasks import check_jobs
 from satcausal.independence.base import IndependenceTest
-from satcausal.independence.choose import make_test
+from satcausal.independence.choose import study_test
 from satcausal.learners.adjacency.possible_dsep import prune_by_possible_dsep
-from satcausal.learners.adjacency.skeleton import Depth, Skeleton, find_skeleton
+from satcausal.learners.adjacency.skeleton import Skeleton, find_skeleton
 from satcausal.studies.prepared import PreparedStudy
-
-
-@dataclass(frozen=True)
-class Testing:
-    """How studies are tested. `jobs` is None for one thread a core."""
-
-    test: str = "auto"
-    alpha: float = 0.01
-    max_depth: Depth = "auto"
-    min_rows_per_cell: float | None = None
-    argue: bool | str = False
-    jobs: int | None = None
 
 
 @dataclass(frozen=True)
@@ -33,21 +21,19 @@ class Searched:
     skeleton: Skeleton
 
 
-def search_studies(studies: Sequence[PreparedStudy], testing: Testing, run: Run) -> list[Searched]:
-    """FCI's two adjacency searches, on each study that has data."""
-    threads = check_jobs(-1 if testing.jobs is None else testing.jobs)
+def search_studies(
+    studies: Sequence[PreparedStudy], testing: Testing, run: Run, jobs: int | None = None
+) -> list[Searched]:
+    """FCI's two adjacency searches, on each study that has data. `jobs` is None for one thread a core."""
+    threads = check_jobs(-1 if jobs is None else jobs)
     with_data = [study for study in studies if study.data is not None]
     turns: list[Run] = []
 
     def search(position: int) -> Searched:
         study = with_data[position]
-        assert study.data is not None
         # Each study gets its part of the time left, so that a slow one does not starve the rest.
         turns.append(turn := run.share(min(1, threads / (len(with_data) - position)), quiet=True))
-        try:
-            test = make_test(study.data, testing.test, testing.alpha, testing.min_rows_per_cell, testing.argue)
-        except InputError as error:
-            raise InputError(f"Study {study.name!r}: {error}") from error
+        test = study_test(study, testing)
         skeleton = find_skeleton(test, turn, testing.max_depth)
         prune_by_possible_dsep(skeleton, test, turn, testing.max_depth)
         return Searched(study, test, skeleton)

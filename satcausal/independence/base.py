@@ -6,14 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from enum import Enum
 from itertools import chain
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.core.errors import InputError
+from satcausal.core.options import DEFAULT_ALPHA, check_level
 
-DEFAULT_ALPHA = 0.01
 Side = int | Iterable[int]
 _COUNTING = threading.Lock()
 
@@ -53,19 +51,21 @@ class Verdict(NamedTuple):
 class IndependenceTest(ABC):
     """Variables are positions in `names`. `count` is the number of tests computed; cache hits are not counted.
 
-    A subclass sets `name` and writes `_compute`.
+    A subclass sets `name` and writes `_compute`. Given as `test=`, it is called with the data and `alpha`, and with
+    `min_rows_per_cell` if it has that parameter.
     """
 
     name: str
     signed = False
     cost = 1.0
     """Rough microseconds a test in a batch. Searches size their budgets by it; above 1, batches are cached."""
+    needs_rows = True
+    """False if it can also be made from a correlation matrix."""
     accelerated = False
     """Whether the compiled kernels make it quicker."""
 
     def __init__(self, names: Sequence[str], alpha: float = DEFAULT_ALPHA) -> None:
-        if not (isinstance(alpha, float | Real) and 0 < alpha < 1):
-            raise InputError(f"alpha is {alpha!r}. Give a level between 0 and 1, such as 0.01.")
+        check_level(alpha)
         self.names = tuple(names)
         self.size = len(self.names)
         self.alpha = alpha

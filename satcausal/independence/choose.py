@@ -1,27 +1,40 @@
-"""The table of tests, and the choice among them."""
+"""The table of tests, and the one place that picks and makes one."""
 
-import math
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.options import DEFAULT_ALPHA, Testing
 from satcausal.independence.ait import argue_with
-from satcausal.independence.base import DEFAULT_ALPHA, IndependenceTest
+from satcausal.independence.base import IndependenceTest
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL, ChiSquare, GSquare
+from satcausal.independence.discrete_screen import ScreeningGSquare
 from satcausal.independence.gaps import minding_gaps
 from satcausal.independence.gaussian import FisherZ
+from satcausal.independence.gaussian_wide import WideFisherZ
 from satcausal.independence.information import MutualInformation
 from satcausal.independence.mixed import MixedTest
 from satcausal.independence.rank import RankTest
 from satcausal.independence.skew import columns_needing_ranks
+from satcausal.studies.prepared import PreparedStudy
 from satcausal.tables.table import Correlations, Table
 
-CORRELATION_TESTS: dict[str, Callable[..., IndependenceTest]] = {"fisher-z": FisherZ, "rank": RankTest}
-DISCRETE_TESTS = {"g2": GSquare, "chi2": ChiSquare, "mutual-information": MutualInformation}
-TESTS: dict[str, Callable[..., IndependenceTest]] = {**CORRELATION_TESTS, **DISCRETE_TESTS, "mixed": MixedTest}
+CORRELATION_TESTS: dict[str, type[IndependenceTest]] = {"fisher-z": FisherZ, "rank": RankTest}
+DISCRETE_TESTS: dict[str, type[IndependenceTest]] = {
+    "g2": GSquare,
+    "chi2": ChiSquare,
+    "mutual-information": MutualInformation,
+}
+TESTS: dict[str, type[IndependenceTest]] = {**CORRELATION_TESTS, **DISCRETE_TESTS, "mixed": MixedTest}
 
+WIDE = 256
+"""With more columns than this, screening builds no matrix of all pairs."""
+LONG_SCALE = 5
+"""An ordinal column with this many levels makes whole tables too sparse to test."""
 MOST_CODES = 25
 """A discrete test that is asked for by name reads this many distinct whole numbers as codes, whatever their type."""
 
@@ -54,7 +67,7 @@ def choose_test(data: Table | Correlations) -> Choice:
 
 def make_test(
     data: Table | Correlations,
-    test: str = "auto",
+    test: str | type[IndependenceTest] = "auto",
     alpha: float = DEFAULT_ALPHA,
     min_rows_per_cell: float | None = None,
     argue: bool | str = False,
@@ -63,31 +76,58 @@ def make_test(
 
     `argue` wraps it in argumentation: "approximate" (or True), "top-down" or "exact".
     """
+    return open_test(data, Testing(test, alpha, min_rows_per_cell=min_rows_per_cell, argue=argue))
+
+
+def open_test(data: Table | Correlations, testing: Testing, *, screening: bool = False) -> IndependenceTest:
+    """With `screening` the answers are the same, by means that suit many variables tested against one."""
+    kind = _class_for(data, testing.test)
+    options = {}
+    if "min_rows_per_cell" in inspect.signature(kind).parameters:
+        rows = testing.min_rows_per_cell
+        options["min_rows_per_cell"] = DEFAULT_ROWS_PER_CELL if rows is None else rows
+    elif testing.min_rows_per_cell is not None:
+        raise InputError(
+            f"The test {kind.name!r} has no cells, so it cannot honour min_rows_per_cell. Leave that out, "
+            "or use the test 'mixed'."
+        )
+    make: Callable[..., IndependenceTest] = kind
+    if screening and kind is GSquare:
+        make = ScreeningGSquare
+    elif screening and isinstance(data, Table) and len(data.names) > WIDE and kind in (FisherZ, RankTest):
+        make = partial(WideFisherZ, ranks=kind is RankTest)
+    return argue_with(minding_gaps(make(data, testing.level, **options), data), testing.argue)
+
+
+def study_test(study: PreparedStudy, testing: Testing) -> IndependenceTest:
+    assert study.data is not None
+    try:
+        return open_test(study.data, testing)
+    except InputError as error:
+        raise InputError(f"Study {study.name!r}: {error}") from error
+
+
+def study_tests(studies: Iterable[PreparedStudy], testing: Testing) -> dict[str, IndependenceTest]:
+    """A test for each study that has data, by the study's name."""
+    return {study.name: study_test(study, testing) for study in studies if study.data is not None}
+
+
+def _class_for(data: Table | Correlations, test: str | type) -> type[IndependenceTest]:
     if test == "auto":
-        test = choose_test(data).test
-    elif test in TESTS:
-        _check_columns(data, test)
-    else:
-        raise unknown("test", test, ["auto", *TESTS])
-    if test in CORRELATION_TESTS:
-        if min_rows_per_cell is not None:
-            raise InputError(
-                f"The test {test!r} has no cells, so it cannot honour min_rows_per_cell. Leave that out, "
-                "or use the test 'mixed'."
-            )
-        return argue_with(minding_gaps(TESTS[test](data, alpha), data), argue)
-    if min_rows_per_cell is None:
-        min_rows_per_cell = DEFAULT_ROWS_PER_CELL
-    if not 0 <= min_rows_per_cell < math.inf:
-        raise InputError(f"min_rows_per_cell is {min_rows_per_cell}. Give a number from 0.")
-    return argue_with(minding_gaps(TESTS[test](data, alpha, min_rows_per_cell), data), argue)
+        return TESTS[choose_test(data).test]
+    kind = TESTS.get(test) if isinstance(test, str) else test
+    if kind is None:
+        raise unknown("test", str(test), ["auto", *TESTS])
+    if not issubclass(kind, IndependenceTest):
+        raise InputError(f"test is {test!r}. Give a name, or a subclass of IndependenceTest.")
+    if isinstance(data, Table):
+        _check_columns(data, test if isinstance(test, str) else kind.name)
+    elif kind.needs_rows:
+        raise InputError(f"The test {kind.name!r} needs rows, not a correlation matrix. Use the test 'fisher-z'.")
+    return kind
 
 
-def _check_columns(data: Table | Correlations, test: str) -> None:
-    if isinstance(data, Correlations):
-        if test != "fisher-z":
-            raise InputError(f"The test {test!r} needs rows, not a correlation matrix. Use the test 'fisher-z'.")
-        return
+def _check_columns(data: Table, test: str) -> None:
     for name, kind, values in zip(data.names, data.types, data.values.T, strict=True):
         if test in CORRELATION_TESTS and kind == "categorical":
             raise InputError(
@@ -106,7 +146,7 @@ def _distinct(values: np.ndarray) -> np.ndarray:
 
 
 def _is_long_scale(kind: str, values: np.ndarray) -> bool:
-    return kind == "ordinal" and len(_distinct(values)) >= 5
+    return kind == "ordinal" and len(_distinct(values)) >= LONG_SCALE
 
 
 def _could_be_codes(values: np.ndarray) -> bool:

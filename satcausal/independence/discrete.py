@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from satcausal.core.errors import InputError
-from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
+from satcausal.core.options import DEFAULT_ALPHA
+from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.counting import DENSE_CELLS, Counter, Tables, steps
 from satcausal.independence.tails import log_chi_square_tail
 from satcausal.tables.table import Table
@@ -24,8 +24,6 @@ class GSquare(IndependenceTest):
         self, data: Table, alpha: float = DEFAULT_ALPHA, min_rows_per_cell: float = DEFAULT_ROWS_PER_CELL
     ) -> None:
         super().__init__(data.names, alpha)
-        if not min_rows_per_cell >= 0:
-            raise InputError(f"min_rows_per_cell is {min_rows_per_cell}. Give 0 or more.")
         self.min_rows_per_cell = min_rows_per_cell
         self.cost = 5 + data.rows / 200
         self._counter = Counter(data.values)

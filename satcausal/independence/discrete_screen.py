@@ -5,7 +5,8 @@ from collections import defaultdict
 import numpy as np
 from scipy.special import xlogy
 
-from satcausal.independence.base import DEFAULT_ALPHA, Batch
+from satcausal.core.options import DEFAULT_ALPHA
+from satcausal.independence.base import Batch
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL, GSquare
 from satcausal.independence.tails import log_chi_square_tail
 from satcausal.tables.table import Table

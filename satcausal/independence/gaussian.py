@@ -5,7 +5,8 @@ import math
 import numpy as np
 from scipy import special
 
-from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
+from satcausal.core.options import DEFAULT_ALPHA
+from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.tails import log_chi_square_tail, log_normal_two_sided
 from satcausal.tables.table import Correlations, Table
 
@@ -23,12 +24,13 @@ class FisherZ(IndependenceTest):
     name = "fisher-z"
     signed = True
     cost = 0.2
+    needs_rows = False
 
     def __init__(self, data: Table | Correlations, alpha: float = DEFAULT_ALPHA) -> None:
         super().__init__(data.names, alpha)
         self.rows = data.rows
         self._gaps = np.zeros(self.size, bool)
-        self.accelerated = True
+        self.accelerated = type(self)._compute is FisherZ._compute  # a kernel must not stand in for a subclass's own
         if isinstance(data, Correlations):
             self.correlations = np.ascontiguousarray(data.values, float)
             return

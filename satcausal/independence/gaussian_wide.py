@@ -5,8 +5,10 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
+from satcausal.core.options import DEFAULT_ALPHA
+from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.gaussian import SINGULAR, correlate, eliminate, fisher_batch, wilks
+from satcausal.independence.rank import RankTest, with_normal_scores
 from satcausal.tables.table import Table
 
 COLUMNS_AT_ONCE = 256
@@ -22,9 +24,11 @@ class WideFisherZ(IndependenceTest):
     signed = True
     cost = 1.0
 
-    def __init__(self, data: Table, alpha: float = DEFAULT_ALPHA, name: str = "fisher-z") -> None:
+    def __init__(self, data: Table, alpha: float = DEFAULT_ALPHA, ranks: bool = False) -> None:
         super().__init__(data.names, alpha)
-        self.name, self.rows = name, data.rows
+        if ranks:
+            self.name, data = RankTest.name, with_normal_scores(data, list(range(self.size)))
+        self.rows = data.rows
         columns = self._columns = np.empty((self.size, self.rows))
         self._gaps = np.empty(self.size, bool)
         for start in range(0, self.size, COLUMNS_AT_ONCE):

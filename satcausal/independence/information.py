@@ -5,7 +5,8 @@ import math
 import numpy as np
 from scipy import special
 
-from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
+from satcausal.core.options import DEFAULT_ALPHA
+from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.coded import CodedColumns
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL
 from satcausal.independence.tails import log_chi_square_tail

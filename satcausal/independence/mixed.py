@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
+from satcausal.core.options import DEFAULT_ALPHA
+from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.coded import CodedColumns
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL, GSquare
 from satcausal.independence.rank import with_normal_scores

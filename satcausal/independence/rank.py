@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from satcausal.independence.base import DEFAULT_ALPHA
+from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.independence.gaussian import FisherZ
 from satcausal.tables.table import Table
 
@@ -18,6 +18,7 @@ class RankTest(FisherZ):
     """
 
     name = "rank"
+    needs_rows = True
 
     def __init__(self, data: Table, alpha: float = DEFAULT_ALPHA) -> None:
         super().__init__(with_normal_scores(data, list(range(len(data.names)))), alpha)

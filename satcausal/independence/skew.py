@@ -10,7 +10,11 @@ SKEW_BY_CHANCE = 5
 """Standard errors of a Gaussian sample's skewness, which a small sample must exceed as well."""
 
 MOST_PAIRS = 30
+"""Enough to tell a bent scale from skewed noise, however wide the table."""
 FEWEST_ROWS = 20
+"""With fewer, the residuals of a pair show no shape."""
+COLUMNS_AT_ONCE = 256
+"""So that a wide table is not copied whole."""
 
 
 def standardised(values: np.ndarray) -> np.ndarray:
@@ -27,20 +31,26 @@ def columns_needing_ranks(data: Table) -> list[int]:
 
     Skew alone is not enough: where effects are linear and only the noise is skewed, ranks would bend them.
     """
-    continuous = [name for name, kind in zip(data.names, data.types, strict=True) if kind == "continuous"]
-    numbers = data.select(sorted(continuous))
-    raw = standardised(numbers.values)
-    rows = np.maximum((~np.isnan(numbers.values)).sum(axis=0), 1)
-    skew = np.abs((raw * raw * raw).sum(axis=0)) / rows
-    skewed = np.flatnonzero(skew > np.maximum(HEAVY_SKEW, SKEW_BY_CHANCE * np.sqrt(6 / rows))).tolist()
-    if not skewed:
+    starts = range(0, len(data.names), COLUMNS_AT_ONCE)
+    heavy = [flag for start in starts for flag in _heavily_skewed(data.values[:, start : start + COLUMNS_AT_ONCE])]
+    continuous = {
+        name: flag for name, kind, flag in zip(data.names, data.types, heavy, strict=True) if kind == "continuous"
+    }
+    if not any(continuous.values()):
         return []
+    numbers = data.select(sorted(continuous))
+    skewed = [column for column, name in enumerate(numbers.names) if continuous[name]]
     ranked = with_normal_scores(numbers, skewed).values
     pairs = _closest_pairs(standardised(ranked), skewed)
     if sum(_misfit(numbers.values[:, pair]) - _misfit(ranked[:, pair]) for pair in pairs) < 0:
         return []
     chosen = {numbers.names[column] for column in skewed}
     return [column for column, name in enumerate(data.names) if name in chosen]
+
+
+def _heavily_skewed(values: np.ndarray) -> np.ndarray:
+    raw, rows = standardised(values), np.maximum((~np.isnan(values)).sum(axis=0), 1)
+    return np.abs((raw * raw * raw).sum(axis=0)) / rows > np.maximum(HEAVY_SKEW, SKEW_BY_CHANCE * np.sqrt(6 / rows))
 
 
 def _closest_pairs(values: np.ndarray, columns: list[int]) -> list[list[int]]:

@@ -17,7 +17,7 @@ INTEGRATORS = {
     "iod": "satcausal.integrators.listing.methods:iod",
     "slpr": "satcausal.integrators.listing.methods:slpr",
 }
-"""Each takes a `StudySet` and a `Run`, and its options by keyword, and returns a `Record`."""
+"""Each takes a `StudySet`, a `Run` and a `Testing`, and its own options by keyword, and returns a `Record`."""
 
 
 class Queries(Protocol):

@@ -9,9 +9,10 @@ import numpy as np
 from scipy import special
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.core.run import Progress, Run
 from satcausal.graphs.mixed_graph import mirrored
-from satcausal.independence.base import DEFAULT_ALPHA, IndependenceTest
+from satcausal.independence.base import IndependenceTest
 from satcausal.independence.gaussian import FisherZ
 from satcausal.learners.whole.background import Background
 from satcausal.learners.whole.fci import fci, rfci

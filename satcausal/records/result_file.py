@@ -20,6 +20,8 @@ def plain(value: Any) -> Any:
     """Strict JSON values. Fields left at an empty default are omitted, and infinity is the text "Infinity"."""
     if isinstance(value, Separations):
         return value.to_json()
+    if isinstance(value, type):  # a user's test among the settings
+        return getattr(value, "name", value.__name__)
     if is_dataclass(value):
         shown = ((name, getattr(value, name), omitted) for name, omitted in _omitted(type(value)).items())  # type: ignore[arg-type]
         return {name: plain(part) for name, part, omitted in shown if part != omitted}

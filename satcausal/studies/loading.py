@@ -11,6 +11,7 @@ from satcausal.studies.concerns import briefly, concerns
 from satcausal.studies.copies import mark_copies
 from satcausal.studies.design import DETERMINED, EMPTY, check_baselines, prepare
 from satcausal.studies.knowledge import Knowledge, merged, read_knowledge
+from satcausal.studies.knowledge_checks import refuse_contradictions
 from satcausal.studies.naming import content_hash, name_studies
 from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.studies.sources import read_study
@@ -105,5 +106,6 @@ def _joined(
     knowledge = Knowledge()
     for place, section in [*sorted(sections.items()), ("knowledge", extra)]:
         knowledge = merged(knowledge, read_knowledge(section, variables, place))
+    refuse_contradictions(knowledge)
     guesses = tuple(dict.fromkeys(note for draft in drafts for note in draft.notes))
     return StudySet(tuple(studies), variables, knowledge, (*guesses, *briefly(concerns(studies))), guesses)

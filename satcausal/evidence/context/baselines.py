@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from satcausal.core.options import Testing
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
 from satcausal.evidence.context.comparison import Comparison
 from satcausal.evidence.context.contrast import Contrast
 from satcausal.evidence.context.set_search import SetSearch
 from satcausal.evidence.gathering import Evidence
-from satcausal.evidence.searches import Testing
 from satcausal.independence.shift import ShiftTest
 from satcausal.records.findings import CONTEXT_PREFIX
 from satcausal.records.record import Context, Record, regimes_with
@@ -92,7 +92,7 @@ def _compare(contrast: Contrast, made: Baselines, testing: Testing, run: Run) ->
     title = _unused(f"{study.name} against {baseline.name}", {regime.name for regime in regimes})
     context = Context(name, study.name, baseline.name, contrast.regime(title, name))
     test = ShiftTest(baseline.data, study.data, contrast.columns, testing.min_rows_per_cell)
-    depth = testing.max_depth if isinstance(testing.max_depth, int) else None
+    depth = testing.deepest
     comparison = Comparison(contrast, context, SetSearch(test, _neighbours(made.plain, contrast), depth), run)
     if findings := list(comparison.findings()):
         made.contexts.append(context)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.pooled.pairs import StudyPairs, likely_effects, try_doubtful_pairs
 from satcausal.evidence.pooled.panel import Panel
 from satcausal.evidence.pooled.power import Power
 from satcausal.evidence.pooled.triples import TripleJudge
-from satcausal.evidence.searches import Searched, Testing
+from satcausal.evidence.searches import Searched
 from satcausal.records.findings import Finding
 from satcausal.records.separations import Separations
 

@@ -6,9 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.pooled.pooling import Pool
-from satcausal.evidence.searches import Searched, Testing
+from satcausal.evidence.searches import Searched
 from satcausal.evidence.strengths import odds_of_dependence, z_score
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.learners.adjacency.skeleton import Pair

@@ -1,16 +1,14 @@
 """COmbINE: keep the findings that fit, strongest first, and summarise all graphs that fit them."""
 
+from satcausal.core.options import Testing
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
 from satcausal.evidence.context.baselines import Baselines, unused_baselines, use_baselines
 from satcausal.evidence.gathering import gather_evidence
 from satcausal.evidence.pooled.power import LEAST_ROWS
-from satcausal.evidence.searches import Testing
-from satcausal.independence.base import DEFAULT_ALPHA
 from satcausal.integrators.analysis.clashes import fill_in_reasons
 from satcausal.integrators.combine.conclusions import summarise
 from satcausal.integrators.combine.ranked import rank_findings
-from satcausal.learners.adjacency.skeleton import Depth
 from satcausal.records.conflicts import is_knowledge
 from satcausal.records.record import Record
 from satcausal.studies.prepared import StudySet
@@ -26,12 +24,8 @@ ASSUMPTIONS = [
 def combine(
     studies: StudySet,
     run: Run,
+    testing: Testing,
     *,
-    test: str = "auto",
-    alpha: float = DEFAULT_ALPHA,
-    max_depth: Depth = "auto",
-    min_rows_per_cell: float | None = None,
-    argue: bool | str = False,
     jobs: int | None = None,
     ranking: str = "pooled",
     support: bool = True,
@@ -40,8 +34,7 @@ def combine(
 
     `ranking` is "pooled", "published" or "published-odds". Without `support`, edges carry none, which saves time.
     """
-    testing = Testing(test, alpha, max_depth, min_rows_per_cell, argue, jobs)
-    evidence = gather_evidence(studies, run.share(0.6), testing, ranking)
+    evidence = gather_evidence(studies, run.share(0.6), testing, ranking, jobs)
     if ranking == "pooled":
         baselines = use_baselines(studies, evidence, testing, run.share(0.3))
     else:

@@ -1,31 +1,19 @@
 """cSAT+: the features shared by all MAGs that fit every finding of every study."""
 
 from satcausal.core.errors import InputError
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.context.baselines import unused_baselines
 from satcausal.evidence.gathering import gather_evidence
-from satcausal.evidence.searches import Testing
-from satcausal.independence.base import DEFAULT_ALPHA
 from satcausal.integrators.analysis.clashes import fill_in_reasons
 from satcausal.integrators.combine.combine import ASSUMPTIONS
 from satcausal.integrators.combine.conclusions import summarise
 from satcausal.integrators.combine.ranked import rank_findings
-from satcausal.learners.adjacency.skeleton import Depth
 from satcausal.records.record import Record
 from satcausal.studies.prepared import StudySet
 
 
-def csat(
-    studies: StudySet,
-    run: Run,
-    *,
-    test: str = "auto",
-    alpha: float = DEFAULT_ALPHA,
-    max_depth: Depth = "auto",
-    min_rows_per_cell: float | None = None,
-    argue: bool | str = False,
-    jobs: int | None = None,
-) -> Record:
+def csat(studies: StudySet, run: Run, testing: Testing, *, jobs: int | None = None) -> Record:
     """Triantafillou, Tsamardinos and Tollis (AISTATS 2010). If the findings clash, nothing is concluded."""
     for study in studies.studies:
         if study.cut:
@@ -33,8 +21,7 @@ def csat(
                 f"Study {study.name!r} intervenes on {study.cut[0]!r}, which the MAGs of csat cannot express. "
                 "Use the method 'combine'."
             )
-    testing = Testing(test, alpha, max_depth, min_rows_per_cell, argue, jobs)
-    evidence = gather_evidence(studies, run.share(0.6), testing, "published")
+    evidence = gather_evidence(studies, run.share(0.6), testing, "published", jobs)
     record, engine = rank_findings("csat", evidence, run, "mag-summary")
     record.assumptions = [*ASSUMPTIONS[:3], "Every finding of every study is true."]
     record.notes += unused_baselines(studies, "The method 'csat'")

@@ -8,10 +8,10 @@ from itertools import combinations
 import numpy as np
 
 from satcausal.core.errors import InputError
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.knowledge import knowledge_findings
 from satcausal.evidence.regimes import regime_of
-from satcausal.evidence.searches import Testing
 from satcausal.graphs.bitsets import members
 from satcausal.graphs.equivalence import to_pag
 from satcausal.graphs.mixed_graph import MixedGraph
@@ -19,7 +19,7 @@ from satcausal.graphs.rules import Triples
 from satcausal.graphs.separation import ancestors, is_separated
 from satcausal.independence.ait import overturned_in
 from satcausal.independence.base import IndependenceTest
-from satcausal.independence.choose import make_test
+from satcausal.independence.choose import study_tests
 from satcausal.independence.fisher_method import Pooled
 from satcausal.integrators.listing.equivalent_mags import any_mag, one_mag
 from satcausal.integrators.listing.limits import OutOfTime
@@ -118,23 +118,9 @@ def numbered(edges: NamedEdges, variables: Sequence[str]) -> MixedGraph:
     return MixedGraph(len(node), ((node[a], marks, node[b]) for a, marks, b in edges))
 
 
-def tests_of(studies: StudySet, testing: Testing) -> dict[str, IndependenceTest]:
-    """A test for each study that has data."""
-    tests = {}
-    for study in studies.studies:
-        if study.data is not None:
-            try:
-                tests[study.name] = make_test(
-                    study.data, testing.test, testing.alpha, testing.min_rows_per_cell, testing.argue
-                )
-            except InputError as error:
-                raise InputError(f"Study {study.name!r}: {error}") from error
-    return tests
-
-
 def from_own_pags(studies: StudySet, testing: Testing, run: Run) -> Marginals:
     """FCI on each study alone."""
-    tests = tests_of(studies, testing)
+    tests = study_tests(studies.studies, testing)
     found = without_tests(studies, tests)
     for name, test in tests.items():
         learned = fci(test, run, max_depth=testing.max_depth)
@@ -148,14 +134,14 @@ def from_own_pags(studies: StudySet, testing: Testing, run: Run) -> Marginals:
 
 def from_pooled_tests(studies: StudySet, testing: Testing, run: Run) -> Marginals:
     """FCI's two adjacency searches on each study's variables, with each test pooled over all that can run it."""
-    tests = tests_of(studies, testing)
+    tests = study_tests(studies.studies, testing)
     found = without_tests(studies, tests)
     # Of two studies that share copied columns, the one named first counts: let that be the larger.
     by_size = sorted(found.studies, key=lambda study: -(study.rows or 0))
     tests = {study.name: tests[study.name] for study in by_size if study.name in tests}
     copied = {study.name: study.copied for study in studies.studies}
     for name in sorted(tests):
-        pooled = Pooled(tests[name].names, tests, testing.alpha, copied)
+        pooled = Pooled(tests[name].names, tests, testing.level, copied)
         skeleton = find_skeleton(pooled, run, testing.max_depth)
         prune_by_possible_dsep(skeleton, pooled, run, testing.max_depth)
         learned = Learned(skeleton.graph, "pag", skeleton, Triples()).record("iod", pooled, name)

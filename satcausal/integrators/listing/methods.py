@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from satcausal.core.errors import InputError
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.evidence.searches import Testing
 from satcausal.independence.ait import overturned_in
-from satcausal.independence.base import DEFAULT_ALPHA
+from satcausal.independence.choose import study_tests
 from satcausal.integrators.listing import marginals
 from satcausal.integrators.listing.completion import iod_search
 from satcausal.integrators.listing.hitting_sets import ion_search
@@ -18,7 +18,6 @@ from satcausal.integrators.listing.marginals import Marginals
 from satcausal.integrators.listing.observational import refuse_experiment
 from satcausal.integrators.listing.pairs import PairCounts
 from satcausal.integrators.slpr import Deductions, ancestry_findings
-from satcausal.learners.adjacency.skeleton import Depth
 from satcausal.learners.whole.fci import fci
 from satcausal.records.record import Edge, Record
 from satcausal.studies.knowledge import Knowledge
@@ -36,34 +35,14 @@ SLPR_ASSUMPTIONS = [
 ]
 
 
-def ion(
-    studies: StudySet,
-    run: Run,
-    *,
-    test: str = "auto",
-    alpha: float = DEFAULT_ALPHA,
-    max_depth: Depth = "auto",
-    min_rows_per_cell: float | None = None,
-    argue: bool | str = False,
-    limit: int = DEFAULT_LIMIT,
-) -> Record:
+def ion(studies: StudySet, run: Run, testing: Testing, *, limit: int = DEFAULT_LIMIT) -> Record:
     """Every PAG over all the variables that fits each study's own PAG (Tillman, Danks and Glymour, NIPS 2008)."""
-    return list_pags("ion", studies, Testing(test, alpha, max_depth, min_rows_per_cell, argue), run, limit).record()
+    return list_pags("ion", studies, testing, run, limit).record()
 
 
-def iod(
-    studies: StudySet,
-    run: Run,
-    *,
-    test: str = "auto",
-    alpha: float = DEFAULT_ALPHA,
-    max_depth: Depth = "auto",
-    min_rows_per_cell: float | None = None,
-    argue: bool | str = False,
-    limit: int = DEFAULT_LIMIT,
-) -> Record:
+def iod(studies: StudySet, run: Run, testing: Testing, *, limit: int = DEFAULT_LIMIT) -> Record:
     """Every PAG that fits the tests, which are pooled over the studies (Tillman and Spirtes, AISTATS 2011)."""
-    return list_pags("iod", studies, Testing(test, alpha, max_depth, min_rows_per_cell, argue), run, limit).record()
+    return list_pags("iod", studies, testing, run, limit).record()
 
 
 def ion_from_pags(
@@ -92,26 +71,17 @@ def list_from_pags(
     return Listing("ion", marginals.from_saved_pags(records, knowledge, run), ion_search, run, limit)
 
 
-def slpr(
-    studies: StudySet,
-    run: Run,
-    *,
-    test: str = "auto",
-    alpha: float = DEFAULT_ALPHA,
-    max_depth: Depth = "auto",
-    min_rows_per_cell: float | None = None,
-    argue: bool | str = False,
-) -> Record:
+def slpr(studies: StudySet, run: Run, testing: Testing) -> Record:
     """The direct causes that each study's PAG leaves, where all common causes are among the variables (Danks 2002)."""
     check_size("slpr", len(studies.variables), MOST_SLPR_VARIABLES)
     for study in studies.studies:
         refuse_experiment(study, "slpr", studies.variables)
         if study.data is None:
             raise InputError(f"Study {study.name!r} holds statements, and 'slpr' needs data. Use the method 'combine'.")
-    tests = marginals.tests_of(studies, Testing(test, alpha, max_depth, min_rows_per_cell, argue))
+    tests = study_tests(studies.studies, testing)
     found = marginals.without_tests(studies, tests)
     for name, one in tests.items():
-        learned = fci(one, run, max_depth=max_depth)
+        learned = fci(one, run, max_depth=testing.max_depth)
         pag = learned.record("fci", one, name)
         found.add_tests(pag, name, run)
         if found.finished and pag.complete:  # an undecided edge may carry ancestry that the marks leave out

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import combinations
 
 from satcausal.core.errors import InputError
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.context.baselines import unused_baselines
 from satcausal.evidence.gathering import Evidence, gather_evidence
-from satcausal.evidence.searches import Testing
 from satcausal.integrators.combine.conclusions import summarise
 from satcausal.integrators.combine.ranked import rank_findings
 from satcausal.integrators.weighted.dropping import SCALE, Dropping, all_findings
@@ -36,7 +36,7 @@ def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, r
         evidence.findings[:0] = [Finding("not-confounded", pair, source="no_confounders") for pair in pairs]
     greedy, engine = rank_findings("asp", evidence, run.share(0.3))
     record = replace(greedy, conflicts=[], complete=evidence.complete, assumptions=assumptions(graphs))
-    record.settings = {"evidence": "findings", "alpha": testing.alpha}
+    record.settings = {"evidence": "findings", "alpha": testing.level}
     record.notes += unused_baselines(studies, "The method 'asp'")
     search = Dropping(record)
     if engine is not None:

@@ -3,25 +3,18 @@
 import os
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.core.storage import write_whole
 from satcausal.evidence.knowledge import knowledge_findings
-from satcausal.independence.base import DEFAULT_ALPHA
 from satcausal.integrators.weighted.facts import plain_program
 from satcausal.integrators.weighted.hard import Inquiry
 from satcausal.integrators.weighted.limits import DEFAULT_SECONDS, bounded, check_size
 from satcausal.integrators.weighted.outcome import notes_on_design, record_of
 from satcausal.integrators.weighted.problem import Costs, GraphClass, Problem
 from satcausal.integrators.weighted.satisfiability import Checker
-from satcausal.integrators.weighted.statements import (
-    Tester,
-    check_weights,
-    depth_limit,
-    reported_statements,
-    reweighted,
-)
+from satcausal.integrators.weighted.statements import Tester, check_weights, reported_statements, reweighted
 from satcausal.integrators.weighted.weighted import STRATEGIES, forced_only, minimise, weighted_record
-from satcausal.learners.adjacency.skeleton import Depth
 from satcausal.records.record import Record
 from satcausal.studies.prepared import StudySet
 
@@ -31,12 +24,8 @@ EVIDENCE = ("statements", "findings")
 def asp(
     studies: StudySet,
     run: Run,
+    testing: Testing,
     *,
-    test: str = "auto",
-    alpha: float | None = None,
-    max_depth: Depth = "auto",
-    min_rows_per_cell: float | None = None,
-    argue: bool | str = False,
     cycles: bool = False,
     sigma: bool = False,
     no_confounders: bool = False,
@@ -49,8 +38,8 @@ def asp(
 
     Parameters
     ----------
-    alpha
-        The level at which a test's outcome turns. By default that of BIC for log weights, and 0.01 otherwise.
+    testing
+        Its `alpha` is the level at which a test's outcome turns: by default that of BIC for log weights, or else 0.01.
     cycles, sigma, no_confounders
         Allow feedback; read it by sigma-separation, for nonlinear systems; allow no hidden common causes.
     weights
@@ -68,20 +57,16 @@ def asp(
         if value not in choices:
             raise unknown(name, value, choices)
     if evidence == "findings":
-        from satcausal.evidence.searches import Testing
         from satcausal.integrators.weighted.findings import minimise_findings
 
         idle = {"cycles": cycles, "weights": weights != "log", "strategy": strategy != "auto", "facts": facts}
         if refused := [name for name, given in idle.items() if given]:
             raise InputError(f"The evidence 'findings' cannot honour {refused[0]!r}. Leave one of the two out.")
-        testing = Testing(test, DEFAULT_ALPHA if alpha is None else alpha, max_depth, min_rows_per_cell, argue)
         return minimise_findings(studies, testing, graphs, run)
     if facts is not None and not str(facts).lower().endswith(".lp"):
         raise InputError(f"facts is {str(facts)!r}. Give a file name that ends in .lp.")
-    check_size("asp", studies, depth := depth_limit(max_depth))
-    tester = Tester(
-        studies, test, DEFAULT_ALPHA if alpha is None and weights != "log" else alpha, min_rows_per_cell, argue
-    )
+    check_size("asp", studies, depth := testing.deepest)
+    tester = Tester(studies, testing, by_bic=testing.alpha is None and weights == "log")
     checker = _checker(studies, tester, graphs)
     statements, testing_run = reported_statements(studies, depth), run.share(0.7)
     for questions in tester.rounds(depth):
@@ -94,6 +79,7 @@ def asp(
         write_whole(facts, plain_program(checker.problem, costs))
     optimum = minimise(checker.problem, costs, run.share(0.9), strategy)
     record = weighted_record(optimum, statements, checker, all_tested, run)
+    record.settings["alpha"] = testing.alpha
     if facts is not None and not all_tested:
         record.notes.append(f"{facts} was not written, because it would lack some tests.")
     return _with_notes(record, studies, tester)
@@ -102,12 +88,8 @@ def asp(
 def sat(
     studies: StudySet,
     run: Run,
+    testing: Testing,
     *,
-    test: str = "auto",
-    alpha: float = DEFAULT_ALPHA,
-    max_depth: Depth = "auto",
-    min_rows_per_cell: float | None = None,
-    argue: bool | str = False,
     cycles: bool = False,
     sigma: bool = False,
     no_confounders: bool = False,
@@ -117,8 +99,8 @@ def sat(
     Hyttinen, Hoyer, Eberhardt and Järvisalo (UAI 2013). Where statements clash, the weaker becomes a conflict.
     """
     graphs, run = GraphClass(cycles, sigma, no_confounders), bounded(run, DEFAULT_SECONDS)
-    check_size("sat", studies, depth := depth_limit(max_depth))
-    tester = Tester(studies, test, alpha, min_rows_per_cell, argue)
+    check_size("sat", studies, depth := testing.deepest)
+    tester = Tester(studies, testing)
     checker = _checker(studies, tester, graphs)
     inquiry, testing_run = Inquiry(checker), run.share(0.8)
     inquiry.investigate(reported_statements(studies, depth), tester, depth, testing_run)

@@ -4,18 +4,17 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, groupby
-from numbers import Integral
 
 import numpy as np
 from scipy.special import ndtri_exp
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.regimes import regime_of
 from satcausal.independence.ait import overturned_in
-from satcausal.independence.base import DEFAULT_ALPHA, Batch, IndependenceTest
-from satcausal.independence.choose import make_test
-from satcausal.learners.adjacency.skeleton import Depth
+from satcausal.independence.base import Batch, IndependenceTest
+from satcausal.independence.choose import study_tests
 from satcausal.records.findings import Finding
 from satcausal.studies.prepared import PreparedStudy, StudySet
 
@@ -23,15 +22,6 @@ WEIGHTS = ("log", "constant", "hard-dependencies")
 HEAVIEST_TEST = 10_000.0
 """Log odds beyond this are as good as certain, and would crowd the solver's integers."""
 MICROSECONDS_A_BATCH = 100_000
-
-
-def depth_limit(max_depth: Depth) -> int | None:
-    """The methods here are exact over all sets, so "auto" is no limit."""
-    if max_depth is None or max_depth == "auto":
-        return None
-    if not isinstance(max_depth, Integral) or max_depth < 0:
-        raise InputError(f"max_depth is {max_depth!r}. Give a whole number from 0, 'auto', or None for no limit.")
-    return int(max_depth)
 
 
 def reported_statements(studies: StudySet, max_depth: int | None = None) -> list[Finding]:
@@ -57,27 +47,16 @@ def reweighted(statements: Sequence[Finding], weights: str) -> list[Finding]:
 
 
 class Tester:
-    """Runs the tests of the studies that have data. With no `alpha`, the level is that of BIC for each test's rows."""
+    """Runs the tests of the studies that have data. With `by_bic`, the level is that of BIC for each test's rows."""
 
-    def __init__(
-        self, studies: StudySet, test: str, alpha: float | None, min_rows_per_cell: float | None, argue: bool | str
-    ) -> None:
+    def __init__(self, studies: StudySet, testing: Testing, *, by_bic: bool = False) -> None:
         self._studies = [study for study in studies.studies if study.data is not None]
         self._measured = {study.name: set(study.measured) for study in self._studies}
-        self._by_bic = alpha is None and not argue
-        self._tests: dict[str, IndependenceTest] = {}
+        self._by_bic = by_bic and not testing.argue
+        self._tests = study_tests(self._studies, testing)
         self.undecidable = 0
-        if not self._studies and (
-            test != "auto" or argue or min_rows_per_cell is not None or alpha not in (None, DEFAULT_ALPHA)
-        ):
+        if not self._studies and testing.settings != Testing(max_depth=testing.max_depth).settings:
             raise InputError("The studies are all statements, so nothing is tested. Leave out the options for tests.")
-        for study in self._studies:
-            assert study.data is not None
-            try:
-                level = DEFAULT_ALPHA if alpha is None else alpha
-                self._tests[study.name] = make_test(study.data, test, level, min_rows_per_cell, argue)
-            except InputError as error:
-                raise InputError(f"Study {study.name!r}: {error}") from error
         names = {study: made.name for study, made in self._tests.items()}
         self.regimes = [regime_of(study, names.get(study.name)) for study in studies.studies]
 

@@ -9,11 +9,12 @@ from typing import Literal, get_args
 import numpy as np
 
 from satcausal.core.errors import unknown
+from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.graphs.rules import Triple, Triples
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import batch_size
-from satcausal.learners.adjacency.skeleton import Depth, Pair, Skeleton, ordered, subsets_within_depth
+from satcausal.learners.adjacency.skeleton import Pair, Skeleton, ordered, subsets_within_depth
 
 ColliderRule = Literal["standard", "checked", "conservative", "majority"]
 Given = tuple[int, ...]

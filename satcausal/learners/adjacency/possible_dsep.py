@@ -3,11 +3,12 @@
 from functools import cache
 from itertools import islice
 
+from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, closure
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import Searches, batch_size
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Depth, Skeleton
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton
 
 
 def prune_by_possible_dsep(skeleton: Skeleton, test: IndependenceTest, run: Run, max_depth: Depth = "auto") -> None:

@@ -4,11 +4,10 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, count
-from typing import Literal
 
 import numpy as np
 
-from satcausal.core.errors import InputError
+from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.core.tasks import check_jobs
 from satcausal.graphs.bitsets import bitset
@@ -17,8 +16,6 @@ from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import Searches, batch_size, nearest_separators
 
 Pair = tuple[int, int]
-Depth = int | Literal["auto"] | None
-"""The largest conditioning set. None is no limit; "auto" goes as deep as a budget for each pair allows."""
 Stored = Mapping[Pair, Sequence[int]]
 """Sets that separated their pairs in an earlier run, with the smaller node first."""
 Pools = Callable[[np.ndarray, np.ndarray], Sequence[Searches]]
@@ -110,8 +107,6 @@ class AdjacencySearch:
         kept: Collection[Pair] = (),
         skeleton: Skeleton | None = None,
     ) -> None:
-        if max_depth not in (None, "auto") and not (isinstance(max_depth, int | np.integer) and max_depth >= 0):
-            raise InputError(f"max_depth is {max_depth!r}. Give a whole number from 0, 'auto', or None for no limit.")
         self.test, self.run, self.max_depth, self.jobs, self.kept = test, run, max_depth, check_jobs(jobs), kept
         self.log_level = test.log_alpha
         shape = test.size, test.size

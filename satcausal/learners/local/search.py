@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.core.errors import InputError
+from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.learners.adjacency.separators import Search, batch_size, nearest_separators
-from satcausal.learners.adjacency.skeleton import Depth, is_within_depth
+from satcausal.learners.adjacency.skeleton import is_within_depth
 from satcausal.tables.table import Correlations, Table
 
 Given = tuple[int, ...]
@@ -58,9 +58,6 @@ class LocalSearch:
     cut_by: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        depth = self.max_depth
-        if depth not in (None, "auto") and not (isinstance(depth, int) and depth >= 0):
-            raise InputError(f"max_depth is {depth!r}. Give a whole number from 0, 'auto', or None for no limit.")
         self.log_alpha = self.test.log_alpha
 
     def out_of_time(self) -> bool:

@@ -5,11 +5,12 @@ from itertools import count
 
 import numpy as np
 
+from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.colliders import ColliderRule, check_collider_rule
 from satcausal.learners.adjacency.separators import Searches
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Depth
+from satcausal.learners.adjacency.skeleton import AdjacencySearch
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
 from satcausal.learners.whole.orientation import as_cpdag, by_rule

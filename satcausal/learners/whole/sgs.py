@@ -6,6 +6,7 @@ from itertools import combinations, product
 
 import numpy as np
 
+from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.equivalence import true_triples
@@ -19,7 +20,7 @@ from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.colliders import Given, classify_triples
 from satcausal.learners.adjacency.possible_dsep import search_possible_dsep
 from satcausal.learners.adjacency.separators import Searches
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Depth, Skeleton, subsets_within_depth
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton, subsets_within_depth
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
 from satcausal.learners.whole.orientation import as_cpdag, as_pag

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.choose import make_test
+from satcausal.independence.choose import open_test
 from satcausal.learners.adjacency.separators import batch_size
 from satcausal.questions.predict.strength import correlations
 from satcausal.records.predictions import CHAIN_TESTS
@@ -29,12 +30,13 @@ class ChainTests:
         test: IndependenceTest,
         rule: str,
         independent_above: float,
-        min_rows_per_cell: float | None,
+        testing: Testing,
     ) -> None:
         assert study.data is not None
         self.name, self.test, self.rule = study.name, test, rule
         self.correlations = correlations(study.data)
-        self._log_independent, self._min_rows_per_cell = math.log(independent_above), min_rows_per_cell
+        self._log_independent = math.log(independent_above)
+        self._testing = replace(testing, test=test.name) if testing.test == "auto" else testing
         self._data = study.data
         self._has_gaps = np.isnan(study.data.values).any(axis=0)
 
@@ -89,7 +91,7 @@ class ChainTests:
             for number in np.flatnonzero(self._has_gaps[third]):
                 pair = self._data.select([self.test.names[chain[place][number]] for place in places])
                 pair = replace(pair, values=pair.values[~np.isnan(self._data.values[:, third[number]])])
-                alone = make_test(pair, self.test.name, self.test.alpha, self._min_rows_per_cell)
+                alone = open_test(pair, self._testing)
                 results[:, number] = alone(0, 1)[1:]
         return Batch(*results)
 

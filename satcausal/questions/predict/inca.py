@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.evidence.searches import Testing
-from satcausal.integrators.listing.marginals import tests_of
+from satcausal.independence.choose import study_tests
 from satcausal.integrators.listing.observational import why_not_observational
 from satcausal.integrators.listing.pairs import measured_together
 from satcausal.learners.adjacency.separators import batch_size
@@ -35,7 +35,7 @@ def inca(
     run: Run,
     *,
     rule: Rule = "full",
-    test: str = "auto",
+    test: str | type = "auto",
     alpha: float = DEFAULT_ALPHA,
     independent_above: float = 0.3,
     min_rows_per_cell: float | None = None,
@@ -44,10 +44,11 @@ def inca(
     if rule not in CHAIN_TESTS:
         raise unknown("rule", rule, CHAIN_TESTS)
     usable, notes = _usable(studies)
-    tests = tests_of(replace(studies, studies=usable), Testing(test, alpha, min_rows_per_cell=min_rows_per_cell))
+    testing = Testing(test, alpha, min_rows_per_cell=min_rows_per_cell)
+    tests = study_tests(usable, testing)
     if not alpha <= independent_above < 1:
         raise InputError(f"independent_above is {independent_above}. Give a p-value from alpha ({alpha}) to below 1.")
-    sides = [ChainTests(study, tests[study.name], rule, independent_above, min_rows_per_cell) for study in usable]
+    sides = [ChainTests(study, tests[study.name], rule, independent_above, testing) for study in usable]
     together = measured_together(studies.variables, [study.measured for study in studies.studies])
     node = {name: position for position, name in enumerate(studies.variables)}
     found: dict[frozenset[str], list[Prediction]] = {}

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import satcausal as sc
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence import searches
 from satcausal.evidence.pooled.findings import pooled_findings
@@ -88,7 +89,7 @@ class Countdown(Run):
 
 @pytest.mark.parametrize("looks", range(6))
 def test_a_separating_set_left_untried_makes_no_adjacency(looks):
-    testing = searches.Testing(jobs=1)
+    testing = Testing()
     searched = searches.search_studies(load_studies([WHOLE], None).studies, testing, Run())
     findings, _ = pooled_findings(searched, testing, Countdown(looks))
     assert {"".join(found.variables) for found in findings if found.kind == "adjacent"} <= CHAIN

@@ -12,6 +12,7 @@ import satcausal as sc
 from experiments import mag_census
 from experiments.overlap_cases import Case, small_case, two_studies
 from satcausal.api.fitting_pags import fitting_pags
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.integrators.combine.csat import csat
 from satcausal.integrators.listing.methods import iod, ion, ion_from_pags
@@ -58,7 +59,7 @@ def learned_pag(arcs, observed, **options):
 
 @both_methods
 def test_the_chain_has_fourteen_mags_in_two_classes(method):
-    record = method(CHAIN.studies(), Run())
+    record = method(CHAIN.studies(), Run(), Testing())
     assert (record.graph, len(record.graphs), len(sc.Result(record).graphs())) == ("mag-summary", 2, 14)
     assert {pair: found[0] for pair, found in statuses(record).items()} == {("Y", "Z"): "present"} | dict.fromkeys(
         [("X", "Y"), ("X", "Z"), ("W", "Y"), ("W", "Z")], "possible"
@@ -69,9 +70,9 @@ def test_the_chain_has_fourteen_mags_in_two_classes(method):
 @pytest.mark.parametrize("case", CASES)
 def test_lists_summaries_and_ancestry_equal_the_census(case):
     classes = mag_census.fitting_classes(case)
-    assert_lists(iod(case.studies(), Run()), classes)
-    assert_lists(record := ion(case.studies(), Run()), classes)
-    assert statuses(csat(case.studies(), Run())) == statuses(record)
+    assert_lists(iod(case.studies(), Run(), Testing()), classes)
+    assert_lists(record := ion(case.studies(), Run(), Testing()), classes)
+    assert statuses(csat(case.studies(), Run(), Testing())) == statuses(record)
     for a, b in random.Random(0).sample(list(permutations(case.variables, 2)), 3):
         seen = {is_cause(mag, a, b) for members in classes for mag in members}
         assert sc.Result(record).causes(a, b) == (
@@ -94,11 +95,13 @@ def test_knowledge_keeps_just_the_mags_that_obey_it(number):
         [mag for mag in members if all(obeyed[key](mag, *pair) for key, (pair,) in told.items())]
         for members in mag_census.fitting_classes(case)
     ]
-    assert_lists((ion, iod)[number % 2](case.studies(sc.Knowledge(**told)), Run()), list(filter(None, classes)))
+    assert_lists(
+        (ion, iod)[number % 2](case.studies(sc.Knowledge(**told)), Run(), Testing()), list(filter(None, classes))
+    )
 
 
 def test_tiers_orient_the_chain():
-    record = ion(CHAIN.studies(sc.Knowledge(tiers=[["X"], ["Y"], ["Z"], ["W"]], causes=[["X", "Y"]])), Run())
+    record = ion(CHAIN.studies(sc.Knowledge(tiers=[["X"], ["Y"], ["Z"], ["W"]], causes=[["X", "Y"]])), Run(), Testing())
     assert record.graphs == [[("W", "<--", "Z"), ("X", "-->", "Y"), ("Y", "-->", "Z")]]
 
 
@@ -151,7 +154,7 @@ def test_a_pag_that_needs_selection_fits_nothing():
 
 @both_methods
 def test_when_no_graph_fits_nothing_is_claimed(method):
-    record = method(CHAIN.studies(sc.Knowledge(not_adjacent=[["Y", "Z"]])), Run())
+    record = method(CHAIN.studies(sc.Knowledge(not_adjacent=[["Y", "Z"]])), Run(), Testing())
     assert record.graphs == [] and not record.complete
     assert "No graph fits" in record.notes[0] and "combine" in record.notes[0]
     assert {status for found in statuses(record).values() for status in found} == {"undecided"}
@@ -160,12 +163,12 @@ def test_when_no_graph_fits_nothing_is_claimed(method):
 
 @both_methods
 def test_a_list_cut_short_supports_no_present_or_absent_claim(method):
-    assert method(CHAIN.studies(), Run(), limit=2).complete
-    for record in (method(CHAIN.studies(), Run(), limit=1), method(CHAIN.studies(), Run(1e-9))):
+    assert method(CHAIN.studies(), Run(), Testing(), limit=2).complete
+    for record in (method(CHAIN.studies(), Run(), Testing(), limit=1), method(CHAIN.studies(), Run(1e-9), Testing())):
         assert not record.complete and len(record.edges) == 6 and "cut short" in record.notes[0]
         assert {status for found in statuses(record).values() for status in found} <= {"possible", "undecided"}
         assert sc.Result(record).causes("X", "W") in ("possible", "undecided")
-    assert len(sc.Result(method(CHAIN.studies(), Run(), limit=1)).graphs()) == 14
+    assert len(sc.Result(method(CHAIN.studies(), Run(), Testing(), limit=1)).graphs()) == 14
 
 
 def test_graphs_come_one_at_a_time_from_a_list_too_long_to_finish():
@@ -180,7 +183,7 @@ def test_reported_statements_count_as_a_study(method):
     first, _ = CHAIN.studies().studies
     said = Statement("X", "W", ("Z",), True, 1.0), Statement("X", "W", (), False, 1.0)
     studies = StudySet((first, PreparedStudy("paper", ("W", "X", "Z"), statements=said)), tuple(CHAIN.variables))
-    assert_lists(method(studies, Run()), mag_census.fitting_classes(CHAIN))
+    assert_lists(method(studies, Run(), Testing()), mag_census.fitting_classes(CHAIN))
 
 
 @both_methods
@@ -190,14 +193,14 @@ def test_reported_statements_count_as_a_study(method):
 def test_experiments_and_selected_samples_are_refused(method, change):
     studies = CHAIN.studies()
     with pytest.raises(sc.InputError, match=r"'s0'.*combine"):
-        method(replace(studies, studies=(replace(studies.studies[0], **change), studies.studies[1])), Run())
+        method(replace(studies, studies=(replace(studies.studies[0], **change), studies.studies[1])), Run(), Testing())
 
 
 def test_limits_are_checked():
     with pytest.raises(sc.InputError, match="at most 40 variables"):
-        ion(two_studies(0, 41, 0.9).studies(), Run())
+        ion(two_studies(0, 41, 0.9).studies(), Run(), Testing())
     with pytest.raises(sc.InputError, match="limit is 0"):
-        iod(CHAIN.studies(), Run(), limit=0)
+        iod(CHAIN.studies(), Run(), Testing(), limit=0)
 
 
 def test_pooling_settles_a_test_on_which_the_studies_differ():
@@ -206,12 +209,12 @@ def test_pooling_settles_a_test_on_which_the_studies_differ():
     weak[0, 1] = weak[1, 0] = 0.2
     sized = [replace(study, name=f"n{rows}", data=replace(study.data, values=weak, rows=rows)) for rows in (50, 500)]
     studies = StudySet(tuple(sized), ("A", "B"))
-    assert ion(studies, Run()).graphs == []
-    assert iod(studies, Run()).graphs == [[("A", "o-o", "B")]]
+    assert ion(studies, Run(), Testing()).graphs == []
+    assert iod(studies, Run(), Testing()).graphs == [[("A", "o-o", "B")]]
 
 
 def test_a_saved_result_explains_itself(tmp_path):
-    sc.Result(ion(CHAIN.studies(), Run())).save(tmp_path / "chain.json")
+    sc.Result(ion(CHAIN.studies(), Run(), Testing())).save(tmp_path / "chain.json")
     queries = NativeQueries(sc.load(tmp_path / "chain.json").record)
     forced = queries.explain(Finding("joined", ("Y", "Z")), Run())
     assert forced.status == "present" and forced.minimal

@@ -6,6 +6,7 @@ from itertools import combinations, permutations
 import numpy as np
 
 from satcausal.api.result import Result
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.integrators.weighted import methods
 from satcausal.integrators.weighted.outcome import recorded_status
@@ -49,7 +50,8 @@ def random_studies(seed, names, graphs, errors=0.0):
 
 def solve(method, names, studies, knowledge=None, **options):
     loaded = StudySet(tuple(studies), tuple(names), knowledge or Knowledge())
-    return Result(getattr(methods, method)(loaded, Run(), **options))
+    testing, own = Testing.split(options)
+    return Result(getattr(methods, method)(loaded, Run(), testing, **own))
 
 
 def statuses(result, causes=True):

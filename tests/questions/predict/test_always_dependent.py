@@ -7,6 +7,7 @@ import satcausal as sc
 from experiments import mag_census
 from experiments.overlap_cases import Case, small_case
 from satcausal.cli.app import main
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.integrators.combine.combine import combine
 from satcausal.integrators.combine.csat import csat
@@ -39,29 +40,29 @@ def test_it_equals_the_census(case):
     apart = [pair for pair in combinations(case.variables, 2) if not any(set(pair) <= set(m) for m in case.measured)]
     expected = {pair for pair in apart if all(are_connected(mag, *pair) for mag in mags)}
     for method in (combine, csat, ion):
-        assert predicted(method(case.studies(), Run())) == expected
+        assert predicted(method(case.studies(), Run(), Testing())) == expected
 
 
 def test_it_goes_beyond_the_four_variable_rule(tmp_path, capsys):
     assert not inca(BYPASS.studies(), Run()).predictions
-    sc.Result(combine(BYPASS.studies(), Run())).save(tmp_path / "result.json")
+    sc.Result(combine(BYPASS.studies(), Run(), Testing())).save(tmp_path / "result.json")
     main(["predict", str(tmp_path / "result.json")])
     assert capsys.readouterr().out.split()[-2:] == ["P", "Q"]
 
 
 def test_a_partial_answer_predicts_nothing_unproven():
     for found in (
-        sc.predict(sc.Result(ion(CHAIN.studies(), Run(), limit=1))),
-        sc.predict(sc.Result(combine(CHAIN.studies(), Run())), time_limit=1e-9),
+        sc.predict(sc.Result(ion(CHAIN.studies(), Run(), Testing(), limit=1))),
+        sc.predict(sc.Result(combine(CHAIN.studies(), Run(), Testing())), time_limit=1e-9),
     ):
         assert not found and not found.complete and "Not settled" in found.notes[0]
 
 
 def test_results_that_cannot_predict_are_refused():
     with pytest.raises(sc.InputError, match="'slpr'"):
-        sc.predict(sc.Result(slpr(CHAIN.studies(), Run())))
+        sc.predict(sc.Result(slpr(CHAIN.studies(), Run(), Testing())))
     for method in (csat, ion):
         with pytest.raises(sc.InputError, match="No graph fits"):
-            sc.predict(sc.Result(method(CHAIN.studies(sc.Knowledge(not_adjacent=[["Y", "Z"]])), Run())))
+            sc.predict(sc.Result(method(CHAIN.studies(sc.Knowledge(not_adjacent=[["Y", "Z"]])), Run(), Testing())))
     with pytest.raises(sc.InputError, match="cannot honour 'alpha'"):
-        sc.predict(sc.Result(ion(CHAIN.studies(), Run())), alpha=0.05)
+        sc.predict(sc.Result(ion(CHAIN.studies(), Run(), Testing())), alpha=0.05)
