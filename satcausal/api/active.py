@@ -18,6 +18,7 @@ from satcausal.learners.active.orientation import orient
 from satcausal.learners.active.responses import Responses
 from satcausal.learners.active.strategies import STRATEGIES, Choice, batch_design
 from satcausal.records.active_state import ActiveState, Experiment, read_state, write_state
+from satcausal.records.payloads import Experimented
 from satcausal.records.record import Edge, Record
 
 MARKS_FROM_TARGET = {"direct cause": "<--", "direct effect": "-->", odlp.OPEN: "---"}
@@ -148,12 +149,12 @@ class ActiveLearner:
     def result(self) -> Result:
         """The graph so far. It is `complete` once no edge is open, and its notes hold any contradictions."""
         state, names = self._state, self._state.variables
-        details: dict[str, Any] = {"experiments": [asdict(done) for done in state.experiments]}
+        roles = None if state.target is None else self.roles
         if state.target is None:
             graph, contradictions = self._graph()
             edges = [Edge(names[a], names[b], marks) for a, marks, b in graph.edges()]
         else:
-            details["roles"], contradictions = self.roles, []
+            contradictions = []
             direct = {name: role for name, role in self.roles.items() if role in MARKS_FROM_TARGET}
             edges = [Edge(state.target, name, MARKS_FROM_TARGET[role]) for name, role in direct.items()]
             names = [state.target, *direct]
@@ -166,7 +167,8 @@ class ActiveLearner:
             if frozenset((done.variable, name)) in still_open
         ]
         record = Record(state.method, tuple(names), edges, "cpdag" if still_open else "dag", not still_open)
-        record.details, record.version = details | {"contradictions": contradictions}, __version__
+        record.experimented = Experimented(list(map(asdict, state.experiments)), contradictions, roles)
+        record.version = __version__
         record.settings, record.notes = dict(state.settings), [*state.notes, *contradictions, *doubts]
         return Result(record)
 

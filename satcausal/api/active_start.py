@@ -88,7 +88,7 @@ def _whole_graph(data: Any, method: str, shared: dict[str, Any]) -> ActiveState:
         for edge in record.edges
     ]
     sha256 = record.studies[0].sha256 if record.studies else ""
-    names, ambiguous = list(record.variables), [(a, b, c) for a, b, c in record.details.get("ambiguous", ())]
+    names, ambiguous = list(record.variables), [(a, b, c) for a, b, c in record.derivation.ambiguous]
     state = ActiveState(method, names, names.copy(), links, ambiguous=ambiguous, sha256=sha256, notes=record.notes)
     if not isinstance(data, Result | IndependenceTest) and (table := load_study(data).studies[0].data):
         state.variances = variances(table, names)

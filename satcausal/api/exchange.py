@@ -100,9 +100,8 @@ def _record(graph: ForeignGraph, kind: str | None) -> Record:
         variables, hidden = variables + added, hidden + added
     else:
         edges = [Edge(a, b, marks) for a, marks, b in found]
-    details = {"hidden": hidden} if hidden else {}
     return Record(
-        "import", tuple(variables), edges, cast(GraphKind, kind), version=__version__, notes=notes, details=details
+        "import", tuple(variables), edges, cast(GraphKind, kind), version=__version__, notes=notes, hidden=hidden
     )
 
 

@@ -91,12 +91,12 @@ def _describe(record: Record, single: SingleStudy) -> None:
             f"The graph is that of the system under the intervention, and says nothing of what causes {few_of(cut)}."
         )
     if single.set_aside:
-        record.details["set_aside"] = list(single.set_aside)
+        record.derivation.set_aside = list(single.set_aside)
         record.notes.append(f"The graph leaves out {few_of(single.set_aside)}, whose edges cannot be tested here.")
     if single.knowledge:
         stated = vars(single.knowledge).items()
-        record.details["knowledge"] = {kind: [list(group) for group in groups] for kind, groups in stated if groups}
+        record.derivation.knowledge = {kind: [list(group) for group in groups] for kind, groups in stated if groups}
         shown = set(record.variables)
         record.findings = [found for found in knowledge_findings(single.knowledge) if shown >= set(found.variables)]
     if isinstance(single.test, ArguedTest):
-        record.details["overturned"] = single.test.overturned()
+        record.overturned = single.test.overturned()

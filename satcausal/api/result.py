@@ -10,7 +10,7 @@ from typing import Any
 from satcausal.api.reports import ConflictReport, Explanation
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.run import Progress, Run
-from satcausal.integrators.methods import QUERIES, SINGLE_GRAPH_QUERIES, Queries
+from satcausal.integrators.methods import QUERIES, Queries
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import Conflict, Edge, NamedEdges, Record, Status
 from satcausal.records.result_file import read_record
@@ -94,12 +94,12 @@ class Result:
 
         `repairs` asks for that many other ways to settle each clash. The default time is 20 seconds at most.
         """
-        from satcausal.integrators.analysis.clashes import RANKED_METHODS, analyse_conflicts  # loads the solver
+        from satcausal.integrators.analysis.clashes import analyse_conflicts  # loads the solver
 
         record = self._whole.record
         if not isinstance(repairs, int) or repairs < 0:
             raise InputError(f"repairs is {repairs!r}. Give a whole number of 0 or more.")
-        if repairs and record.method not in RANKED_METHODS:
+        if repairs and record.capabilities.basis != "ranked-findings":
             raise InputError(f"A result of {record.method!r} has no repairs to list. Use the method 'combine'.")
         return ConflictReport(record, analyse_conflicts(record, Run(time_limit, progress), repairs))
 
@@ -121,9 +121,9 @@ class Result:
         for graph in self._queries.graphs(_MEMBERS_TRIED, run):
             if is_dag_with_hidden_causes(whole.variables, graph):
                 hidden, arrows = with_hidden_nodes(whole.variables, graph)
-                details = {"member": whole.method, "hidden": [*whole.details.get("hidden", ()), *hidden]}
                 kept = {name: getattr(whole, name) for name in ("complete", "version", "studies", "assumptions")}
-                return Result(Record("member", (*whole.variables, *hidden), arrows, "dag", details=details, **kept))
+                kept |= {"member": whole.method, "hidden": [*whole.hidden, *hidden]}
+                return Result(Record("member", (*whole.variables, *hidden), arrows, "dag", **kept))
         if run.expired:
             raise InputError("The time ran out before a fitting graph was found. Allow more time.")
         raise InputError(
@@ -185,7 +185,7 @@ class Result:
     def _queries(self) -> Queries:
         if self._unfiltered:
             return self._unfiltered._queries
-        return resolve_name(QUERIES.get(self.record.method, SINGLE_GRAPH_QUERIES))(self.record)
+        return resolve_name(QUERIES[self.record.capabilities.basis])(self.record)
 
     def _check_pair(self, a: str, b: str) -> None:
         for name in (a, b):

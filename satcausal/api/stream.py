@@ -114,7 +114,7 @@ class OnlineLearner:
             describe(record, SingleStudy(test, regime, Knowledge(**settings.knowledge), set_aside=untested))
             record.assumptions.append(ASSUMPTION)
         record.complete &= not is_too_early(state)
-        record.details["stream"] = {"rows": state.rows, "changes": plain(list(map(event_json, self.changes)))}
+        record.stream = {"rows": state.rows, "changes": plain(list(map(event_json, self.changes)))}
         shown = settings.model_dump(exclude={"variables", "method"}, exclude_none=True)
         return Result(stamp(record, run, shown | {"test": test.name, "alpha": test.alpha}, stream_notes(state)))
 

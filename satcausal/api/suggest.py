@@ -10,7 +10,6 @@ from satcausal.api.result import Result, load
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.run import Progress, Run
 from satcausal.graphs.bitsets import bitset, members
-from satcausal.integrators.analysis.queries import has_conclusions
 from satcausal.questions.suggest.advice import advise
 from satcausal.questions.suggest.designs import Allowed
 from satcausal.records.findings import Finding, Kind
@@ -123,14 +122,14 @@ def _usable_record(result: Any) -> Record:
     if not isinstance(result, Result | str | os.PathLike):
         raise InputError(f"suggest was given a {type(result).__name__}. Give a result of integrate, or its path.")
     record = (result if isinstance(result, Result) else load(result))._whole.record
-    if record.method not in ("combine", "csat"):
+    if record.capabilities.basis != "ranked-findings":
         raise InputError(
             f"suggest cannot weigh a new study against a result of {record.method!r}. "
             "Run integrate on the same data with its default method, 'combine'; one table is enough."
         )
-    if record.method == "csat" and record.conflicts:
+    if record.is_refuted:
         raise InputError("No graph fits this result of csat. Run integrate with the method 'combine'.")
-    if not has_conclusions(record):
+    if not record.has_conclusions:
         raise InputError("This result ran out of time before any graph was found to fit. Give integrate more time.")
     if len(record.variables) > MAX_VARIABLES:
         raise InputError(
@@ -155,7 +154,7 @@ def _allowed(
     can_measure = nodes(measurable, (1 << len(record.variables)) - 1, "measurable")
     can_randomise = nodes(manipulable, can_measure, "manipulable")
     can_measure |= can_randomise  # whoever assigns a value knows it
-    if record.method == "csat":
+    if record.graph == "mag-summary":
         if max_targets or (manipulable is not None and can_randomise):
             raise InputError("The MAGs of csat cannot express an experiment. Run integrate with the method 'combine'.")
         can_randomise = 0

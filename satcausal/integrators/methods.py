@@ -34,12 +34,10 @@ class Queries(Protocol):
 
 
 QUERIES = {
-    "combine": "satcausal.integrators.analysis.queries:RankedQueries",
-    "csat": "satcausal.integrators.analysis.queries:RankedQueries",
-    "sat": "satcausal.questions.explain.weighted:ExactQueries",
-    "asp": "satcausal.questions.explain.weighted:ExactQueries",
-    "ion": "satcausal.questions.explain.listed:NativeQueries",
-    "iod": "satcausal.questions.explain.listed:NativeQueries",
-    "slpr": "satcausal.questions.explain.listed:NativeQueries",
+    "ranked-findings": "satcausal.integrators.analysis.queries:RankedQueries",
+    "optimal-findings": "satcausal.questions.explain.weighted:ExactQueries",
+    "statements": "satcausal.questions.explain.weighted:ExactQueries",
+    "pag-list": "satcausal.questions.explain.listed:NativeQueries",
+    "rules": "satcausal.questions.explain.listed:NativeQueries",
+    "one-graph": "satcausal.questions.explain.single_graph:GraphQueries",
 }
-SINGLE_GRAPH_QUERIES = "satcausal.questions.explain.single_graph:GraphQueries"

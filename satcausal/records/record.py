@@ -1,10 +1,12 @@
 """What a run found, and how."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any, Literal
 
 from satcausal.records.findings import Finding
+from satcausal.records.methods import METHODS, Capabilities
+from satcausal.records.payloads import Derivation, Experimented, Names, Optimality, PagList
 from satcausal.records.separations import Separations
 
 Status = Literal["present", "possible", "absent", "undecided"]
@@ -124,8 +126,18 @@ class Record:
         Sentences for the reader.
     graphs
         The fitting graphs, for the methods that list them.
-    details
-        Plain JSON values that only one method has.
+    example, none_fits
+        One graph that fits the findings kept, if one was found; whether it is shown that none fits them all.
+    causes
+        By status, the pairs whose ancestry is not absent, for the methods that settle it during the run.
+    overturned
+        Sentences on the tests that argumentation reversed.
+    targets
+        For each study with an unknown target, the estimate.
+    hidden
+        The variables that stand for hidden causes.
+    member, filter
+        Of a record made from another: the method of which it is one fitting graph; what it leaves out, in words.
     """
 
     method: str
@@ -142,11 +154,50 @@ class Record:
     studies: list[Regime] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
-    details: dict[str, Any] = field(default_factory=dict)
     graphs: list[NamedEdges] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     separations: list[Separations] = field(default_factory=list)
     contexts: list[Context] = field(default_factory=list)
+
+    example: NamedEdges | None = None
+    none_fits: bool | None = None
+    causes: dict[Status, list[Names]] | None = None
+    tests_spared: int | None = None
+    overturned: list[str] = field(default_factory=list)
+    targets: dict[str, Names] = field(default_factory=dict)
+    hidden: Names = field(default_factory=list)
+    member: str | None = None
+    filter: list[str] = field(default_factory=list)
+    stream: dict[str, Any] | None = None
+    derivation: Derivation = field(default_factory=Derivation)
+    optimality: Optimality | None = None
+    pag_list: PagList | None = None
+    experimented: Experimented | None = None
+
+    @property
+    def capabilities(self) -> Capabilities:
+        if self.optimality and self.optimality.optima is not None:
+            return Capabilities("optimal-findings")
+        return METHODS.get(self.method, Capabilities())
+
+    @property
+    def is_refuted(self) -> bool:
+        """Whether a clash keeps the method from concluding anything."""
+        return self.capabilities.all_or_nothing and bool(self.conflicts)
+
+    @property
+    def has_conclusions(self) -> bool:
+        """Of ranked findings: whether the run settled which to keep, and found a graph that fits them."""
+        return self.example is not None and not self.is_refuted
+
+    @property
+    def details(self) -> Mapping[str, Any]:
+        """What only some methods find, as the file has it."""
+        found = _unless_default(self, DETAILS)
+        for name in PAYLOADS:
+            if payload := getattr(self, name):
+                found |= _unless_default(payload, vars(payload))
+        return found | ({} if self.example is None else {"example": list(map(list, self.example))})
 
     def with_contexts(self) -> "Record":
         """As the solver sees it, with the contexts among the variables and their regimes among the studies."""
@@ -154,3 +205,28 @@ class Record:
             return self
         variables = (*self.variables, *(context.name for context in self.contexts))
         return replace(self, variables=variables, studies=regimes_with(self.studies, self.contexts))
+
+
+DETAILS = (
+    "example",
+    "none_fits",
+    "causes",
+    "tests_spared",
+    "overturned",
+    "targets",
+    "hidden",
+    "member",
+    "filter",
+    "stream",
+)
+PAYLOADS = {"derivation": Derivation, "optimality": Optimality, "pag_list": PagList, "experimented": Experimented}
+
+
+def _unless_default(owner: Any, names: Collection[str]) -> dict[str, Any]:
+    return {
+        part.name: value
+        for part in fields(owner)
+        if part.name in names
+        and (value := getattr(owner, part.name)) is not None
+        and (value or part.default_factory is MISSING)
+    }

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from satcausal.core.errors import InputError
-from satcausal.records.record import Record
+from satcausal.records.record import DETAILS, PAYLOADS, Record
 from satcausal.records.separations import Separations
 
 FORMAT = 1
@@ -22,6 +22,10 @@ def plain(value: Any) -> Any:
         return value.to_json()
     if isinstance(value, type):  # a user's test among the settings
         return getattr(value, "name", value.__name__)
+    if isinstance(value, Record):
+        shared = {name: part for name, part in vars(value).items() if name not in DETAILS and name not in PAYLOADS}
+        kept = {name: part for name, part in shared.items() if part != _omitted(Record)[name]}
+        return plain(kept | {"details": value.details})
     if is_dataclass(value):
         shown = ((name, getattr(value, name), omitted) for name, omitted in _omitted(type(value)).items())  # type: ignore[arg-type]
         return {name: plain(part) for name, part, omitted in shown if part != omitted}
@@ -75,14 +79,25 @@ def _validated(stored: dict[str, Any], complaint: str, remedy: str) -> Record:
         separations = [Separations.from_json(study) for study in stored.get("separations", [])]
     except (KeyError, TypeError, ValueError, zlib.error) as error:
         raise InputError(f"{complaint} in 'separations'. {remedy}") from error
+    if not isinstance(details := stored.get("details", {}), dict):
+        raise InputError(f"{complaint} in 'details'. {remedy}")
     adapter = TypeAdapter(list[Record], config=ConfigDict(arbitrary_types_allowed=True))
     try:
-        (record,) = adapter.validate_python([stored | {"separations": separations}])
+        (record,) = adapter.validate_python([stored | _typed(details) | {"separations": separations}])
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:]))
         raise InputError(f"{complaint} at {place} ({first['msg']}). {remedy}") from error
     named = [(edge.a, edge.b) for edge in record.edges] + [finding.variables for finding in record.findings]
-    if strangers := {name for names in named for name in names} - set(record.with_contexts().variables):
-        raise InputError(f"{complaint}: {min(strangers)!r} is not among its variables. {remedy}")
+    if unknown := {name for names in named for name in names} - set(record.with_contexts().variables):
+        raise InputError(f"{complaint}: {min(unknown)!r} is not among its variables. {remedy}")
     return record
+
+
+def _typed(details: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a record that a file keeps under "details"."""
+    typed = {name: details[name] for name in DETAILS if name in details}
+    for name, payload in PAYLOADS.items():
+        if own := {part.name: details[part.name] for part in fields(payload) if part.name in details}:
+            typed[name] = own
+    return typed

@@ -48,7 +48,7 @@ class Kept:
         engine = Engine(
             record.variables, record.studies, candidates, record.separations, ancestral=record.graph == "mag-summary"
         )
-        engine.start_from(record.details.get("example", ()))
+        engine.start_from(record.example or ())
         return engine
 
     def engine(self) -> Engine:

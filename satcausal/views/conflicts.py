@@ -141,7 +141,7 @@ def _suspects(studies: Sequence[StudyDissent]) -> list[str]:
 
 def _clash(record: Record, clash: Clash, most: dict[str, int]) -> list[str]:
     lines = wrapped([" ".join(filter(None, (sentence(clash.finding), clash.note)))], "  Dropped: ")
-    ranked = record.method in ("combine", "csat")
+    ranked = record.capabilities.basis == "ranked-findings"
     if clash.fits:
         return lines + wrapped(["It fits the kept findings after all: the run had given up on it."], "    ")
     if not clash.against:

@@ -25,7 +25,7 @@ def has_statuses(record: Record) -> bool:
 
 
 def is_filtered(record: Record) -> bool:
-    return "filter" in record.details
+    return bool(record.filter)
 
 
 def forward(edge: Edge) -> Edge:
@@ -77,7 +77,7 @@ def select(
     min_support: float | None = None,
     around: str | Iterable[str] | None = None,
 ) -> Record:
-    """A record with fewer edges, which says so in `details["filter"]`. See `Result.filter`."""
+    """A record with fewer edges, which says so in `filter`. See `Result.filter`."""
     edges, variables, said = record.edges, record.variables, []
     if min_support is not None:
         if not min_support >= 0:
@@ -99,8 +99,7 @@ def select(
         said.append(f"only the edges at {listed(centres)} are shown")
     if not said:
         return record
-    details = record.details | {"filter": [*record.details.get("filter", ()), *said]}
-    return replace(record, variables=variables, edges=edges, details=details)
+    return replace(record, variables=variables, edges=edges, filter=[*record.filter, *said])
 
 
 def _known(what: str, names: str | Iterable[str], known: tuple[str, ...]) -> list[str]:

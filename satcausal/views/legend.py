@@ -82,9 +82,9 @@ def group_titles(record: Record) -> dict[str, tuple[str, str]]:
     """For each group of edges, its name and what it means."""
     if not is_summary(record):
         return _SUMMARY_TITLES | _SINGLE_GRAPH_TITLES
-    if record.details.get("none_fits"):
+    if record.none_fits:
         return _SUMMARY_TITLES | {"undecided": ("Undecided", "with no fitting graph, nothing follows")}
-    if record.method == "slpr":
+    if record.capabilities.basis == "rules":
         return _SUMMARY_TITLES | {"possible": ("Possible", "not ruled out")}
     return _SUMMARY_TITLES
 
@@ -132,7 +132,7 @@ def overview(record: Record) -> str:
 def cautions(record: Record) -> list[str]:
     """What must be known before any edge is believed."""
     said = []
-    if record.details.get("none_fits"):
+    if record.none_fits:
         said.append("NO GRAPH FITS: the findings contradict each other.")
     elif not record.complete:
         doubt = (
@@ -140,8 +140,8 @@ def cautions(record: Record) -> list[str]:
         )
         said.append(f"INCOMPLETE: the run stopped before everything was settled. {doubt}.")
     if is_filtered(record):
-        said.append(f"FILTERED: {'; '.join(record.details['filter'])}. A pair that is not shown may still be joined.")
-    if "member" in record.details:
+        said.append(f"FILTERED: {'; '.join(record.filter)}. A pair that is not shown may still be joined.")
+    if record.member:
         said.append("ONE EXAMPLE: other graphs may fit as well. What the result left open was chosen arbitrarily.")
     return [plain_text(line) for line in said]
 
@@ -149,10 +149,10 @@ def cautions(record: Record) -> list[str]:
 def absent_sentence(record: Record) -> str:
     """About the pairs that are left out; empty if there are none, or if they need not be absent."""
     pairs = math.comb(len(record.variables), 2) - len({frozenset((edge.a, edge.b)) for edge in record.edges})
-    # With "roles", the record holds the edges of one target only.
-    if not pairs or record.details.keys() & {"filter", "member", "roles"}:
+    one_target = record.experimented and record.experimented.roles is not None
+    if not pairs or record.filter or record.member or one_target:
         return ""
-    if record.details.get("missing_edges") == "apparent":
+    if record.derivation.missing_edges == "apparent":
         return f"Apparently absent, but not confirmed: {counted(pairs, 'pair')}."
     where = " in any graph that fits" if is_summary(record) else ""
     return f"Absent: {counted(pairs, 'pair has', 'pairs have')} no edge{where}."
@@ -167,9 +167,9 @@ def further_results(record: Record) -> list[str]:
         )
     if record.graphs:
         said.append(f"The result lists {counted(len(record.graphs), 'fitting graph')}.")
-    if hidden := record.details.get("hidden"):
-        said.append(f"Hidden, not measured: {listed(hidden, most=10)}.")
-    for study, names in record.details.get("targets", {}).items():
+    if record.hidden:
+        said.append(f"Hidden, not measured: {listed(record.hidden, most=10)}.")
+    for study, names in record.targets.items():
         said.append(f"Estimated targets of {study}: {listed(names, most=10) or 'none'}.")
     return [plain_text(line) for line in said]
 
@@ -203,8 +203,8 @@ def edge_legend(record: Record) -> list[tuple[str, str]]:
 def support_text(value: float, record: Record) -> str:
     if math.isinf(value):
         return "knowledge"
-    # `combine` rounds down to a step, and its top step has no upper end.
-    return f"{value:g}+" if record.method == "combine" else f"{round(value, 2):g}"
+    # Ranked findings give support in steps, and the top step has no upper end.
+    return f"{value:g}+" if record.capabilities.basis == "ranked-findings" else f"{round(value, 2):g}"
 
 
 def support_sentence(record: Record) -> str:
@@ -214,7 +214,7 @@ def support_sentence(record: Record) -> str:
         return (
             "Support says how firmly the statements force a claim, in units of their weights. It is not a probability."
         )
-    steps = ' "5+" means 5 or more.' if record.method == "combine" else ""
+    steps = ' "5+" means 5 or more.' if record.capabilities.basis == "ranked-findings" else ""
     return f"Support is the strength of the weakest finding that a claim needs. It is not a probability.{steps}"
 
 

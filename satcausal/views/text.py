@@ -28,7 +28,7 @@ def summary(record: Record, *, whole: bool = False) -> str:
     blocks += [
         _wrapped([legend.absent_sentence(record), *legend.further_results(record)]),
         _dropped(record, most.get("sentences")),
-        _section("Overturned", record.details.get("overturned", ()), most.get("sentences")),
+        _section("Overturned", record.overturned, most.get("sentences")),
         _legend(record),
         _section("Assumed", record.assumptions),
         _section("Notes", record.notes if whole else ()),

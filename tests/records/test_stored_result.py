@@ -8,7 +8,9 @@ from typing import get_args
 import pytest
 
 import satcausal as sc
+from satcausal.integrators.methods import INTEGRATORS
 from satcausal.records.findings import Kind
+from satcausal.records.methods import METHODS
 
 STORED = Path(__file__).parents[1] / "stored" / "result-1.json"
 CONTENT = json.loads(STORED.read_bytes())
@@ -33,6 +35,26 @@ def test_it_opens_whole(tmp_path):
     assert sc.load(tmp_path / "again.json").record == result.record
     separated = {study.study: study for study in result.record.separations}["trial"].find("cough", "tar")
     assert (separated.given, separated.n) == (("cancer",), 1000)
+
+
+@pytest.mark.parametrize("path", sorted((STORED.parent / "methods-1").iterdir()), ids=lambda path: path.stem)
+def test_what_only_one_method_has_opens_whole(path, tmp_path):
+    result = sc.load(path)
+    result.save(tmp_path / "again.json")
+    stored = json.loads(path.read_bytes())["details"]
+    assert stored and json.loads((tmp_path / "again.json").read_bytes())["details"] == stored == result.record.details
+    assert all(result.explain(edge.a, edge.b).status == edge.status for edge in result.edges[:2])
+
+
+@pytest.mark.parametrize("details", [[], {"example": 3}, {"optimal": True}])
+def test_damaged_details_are_refused(details, tmp_path):
+    (tmp_path / "bad.json").write_text(json.dumps(CONTENT | {"details": details}))
+    with pytest.raises(sc.InputError, match="damaged"):
+        sc.load(tmp_path / "bad.json")
+
+
+def test_every_integrator_states_its_capabilities():
+    assert all(METHODS[name].basis != "one-graph" for name in INTEGRATORS)
 
 
 def test_it_is_explained_without_its_data():

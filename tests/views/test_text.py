@@ -43,7 +43,7 @@ def test_an_edge_that_a_learner_could_not_test_is_not_shown_as_found():
 
 def test_a_feedback_loop_the_loss_and_the_details_are_told():
     details = {"overturned": ["One test fell."], "targets": {"trial": ["a"]}}
-    text = summary(Record("asp", ("a", "b"), [edge("a", "b", "PPP-")], loss=12.5, details=details))
+    text = summary(Record("asp", ("a", "b"), [edge("a", "b", "PPP-")], loss=12.5, **details))
     assert "a is a direct cause of b and b is a direct cause of a" in text
     assert all(words in text for words in ("Loss: 12.5", "One test fell.", "targets of trial: a"))
 

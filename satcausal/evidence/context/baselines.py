@@ -38,7 +38,7 @@ class Baselines:
         ruled_out = dropped | {(edge.b, edge.a) for edge in record.edges if edge.b_to_a == "absent"}
         named = {context.study: context.name for context in self.contexts}
         if self.targets:
-            record.details["targets"] = {
+            record.targets = {
                 study: [name for name in names if (named.get(study), name) not in ruled_out]
                 for study, names in self.targets.items()
             }

@@ -9,13 +9,11 @@ from satcausal.core.run import Run
 from satcausal.integrators.analysis import diagnosis, rivals
 from satcausal.integrators.analysis.dissent import dissent_by_study
 from satcausal.integrators.analysis.proofs import Proof, Proofs, within
-from satcausal.integrators.analysis.queries import has_conclusions
 from satcausal.records.conflicts import Clash, Disagreement, is_knowledge
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import Conflict, Record
 from satcausal.solver.saved import Kept
 
-RANKED_METHODS = ("combine", "csat")
 SECONDS = 20.0
 POLISH_SECONDS = 2.0
 FILLED_IN = 10
@@ -30,7 +28,7 @@ def analyse_conflicts(record: Record, run: Run, repairs: int = 0) -> Disagreemen
     run = within(run, SECONDS) if math.isinf(run.remaining) else run
     conflicts = sorted(record.conflicts, key=lambda conflict: conflict.finding.rank)
     table = dissent_by_study(record) if len(record.studies) > 1 else []
-    if record.method in RANKED_METHODS and conflicts:
+    if record.capabilities.basis == "ranked-findings" and conflicts:
         proofs = Proofs(Kept(record), (conflict.finding for conflict in conflicts))
         clashes = _with_reasons(proofs, conflicts, run.share(0.5), polish)
         causes = [diagnosis.likely_cause(record, clash, table, run.share(0.05)) for clash in clashes]
@@ -100,7 +98,7 @@ def _with_rivals(proofs: Proofs, clashes: Sequence[Clash], run: Run) -> list[Cla
         dropped = None if run.expired else rivals.dropped_if_it_won(proofs.prover, clash.finding, reasons, turn)
         if dropped is not None:
             overturned = tuple(sorted(dropped - kept.dropped, key=lambda finding: finding.rank))
-            changes = rivals.changes_if_dropped(kept, dropped, turn) if has_conclusions(kept.record) else None
+            changes = rivals.changes_if_dropped(kept, dropped, turn) if kept.record.has_conclusions else None
             clash = replace(clash, overturned=overturned, changes=changes, nearby_only=rivals.is_local(kept.record))
         worked_out.append(clash)
     return worked_out

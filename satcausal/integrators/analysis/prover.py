@@ -166,7 +166,7 @@ class Prover:
         if near_example == self._near_example:
             self.engine.go_home()
         else:
-            self.engine.start_from(self.kept.record.details.get("example", ()) if near_example else ())
+            self.engine.start_from((self.kept.record.example or ()) if near_example else ())
         self._near_example = near_example
 
     def _core(self, fits: bool | None, literals: list[int], claims: Sequence[Finding]) -> Core:

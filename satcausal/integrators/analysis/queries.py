@@ -21,10 +21,6 @@ POLISH_SECONDS = 1.0
 LONGEST_SECONDS = 30.0
 
 
-def has_conclusions(record: Record) -> bool:
-    return "example" in record.details and not (record.method == "csat" and record.conflicts)
-
-
 class RankedQueries:
     def __init__(self, record: Record) -> None:
         self._record, self._kept = record, Kept(record)
@@ -34,14 +30,14 @@ class RankedQueries:
         return self._kept.engine()
 
     def causes(self, a: str, b: str, run: Run) -> Status:
-        return self._solved_status(Finding("causes", (a, b)), run) if has_conclusions(self._record) else "undecided"
+        return self._solved_status(Finding("causes", (a, b)), run) if self._record.has_conclusions else "undecided"
 
     def graphs(self, limit: int, run: Run) -> Iterator[NamedEdges]:
-        return islice(member_graphs(self._kept, run), limit if has_conclusions(self._record) else 0)
+        return islice(member_graphs(self._kept, run), limit if self._record.has_conclusions else 0)
 
     def explain(self, claim: Finding, run: Run) -> Reason:
         """A run with a time limit is all spent, if need be, on making the set of findings minimal."""
-        if not has_conclusions(self._record):
+        if not self._record.has_conclusions:
             clash = "No graph fits all the findings, so csat concludes nothing. Ask for its conflicts."
             why = clash if self._record.conflicts else "The run found no graph that fits. Raise its time limit."
             return Reason(claim, "undecided", steps=(why,))

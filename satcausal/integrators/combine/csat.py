@@ -26,7 +26,7 @@ def csat(studies: StudySet, run: Run, testing: Testing, *, jobs: int | None = No
     record.assumptions = [*ASSUMPTIONS[:3], "Every finding of every study is true."]
     record.notes += unused_baselines(studies, "The method 'csat'")
     if record.conflicts:
-        record.details["none_fits"] = any(conflict.proven for conflict in record.conflicts)
+        record.none_fits = any(conflict.proven for conflict in record.conflicts)
         record.notes.append(
             "No graph fits all the findings, so csat concludes nothing. The method 'combine' weighs them."
         )

@@ -37,8 +37,7 @@ def rank_findings(
     """
     record = Record(method, evidence.variables, [], graph, evidence.complete, evidence.tests, studies=evidence.regimes)
     record.findings, record.separations = evidence.findings, evidence.separations
-    if evidence.overturned:
-        record.details["overturned"] = evidence.overturned
+    record.overturned = evidence.overturned
     whole = Kept(record)
     if whole.closures.count() > min(MOST_EDGES, run.remaining * EDGES_A_SECOND):
         return record, None
@@ -59,7 +58,7 @@ def rank_findings(
         accepted, engine = walk(candidates, work / 6 if barely_overlap else work)
         if not accepted.finished:
             break
-        record.details["example"] = [list(edge) for edge in engine.named_graph()]
+        record.example = engine.named_graph()
         wanted = _worth_opening(record, whole.closures, candidates, accepted) - opened
         outcome = accepted, None if wanted else engine
         knowledge_lost = any(finding.strength == CERTAIN for finding in accepted.dropped)
@@ -71,7 +70,7 @@ def rank_findings(
         near = MixedGraph(len(record.variables), (edge for edge in edges if together[edge[0], edge[2]]))
         accepted, engine = walk(near, work)
         if accepted.finished and all(finding.strength < CERTAIN for finding in accepted.dropped):
-            record.details["example"] = [list(edge) for edge in engine.named_graph()]
+            record.example = engine.named_graph()
             outcome = Accepted(accepted.dropped, accepted.dropped, hurried=bool(accepted.dropped), finished=True), None
     if outcome is None:
         return record, None

@@ -14,6 +14,7 @@ from satcausal.integrators.listing.limits import OutOfTime
 from satcausal.integrators.listing.marginals import Marginals, all_findings
 from satcausal.integrators.listing.pairs import PairCounts
 from satcausal.integrators.listing.partial_mag import EDGE_KINDS
+from satcausal.records.payloads import PagList
 from satcausal.records.record import Edge, NamedEdges, Record, Status
 
 Search = Callable[[Evidence, Run], Iterator[Fit]]
@@ -70,12 +71,9 @@ class Listing(Iterator[NamedEdges]):
             studies=found.studies,
             notes=[*self._outcome(), *found.notes()],
             assumptions=assumptions,
-            details={
-                "fitting_pags": self._count,
-                "list_complete": self.complete,
-                "none_fits": self.complete and not self._count,
-                **found.details(),
-            },
+            pag_list=PagList(self._count, self.complete),
+            none_fits=self.complete and not self._count,
+            overturned=found.overturned,
             graphs=graphs,
             findings=found.findings,
             separations=found.separations,

@@ -60,7 +60,7 @@ class Marginals:
         """A pair that no test could decide yields no adjacency, nor does any pair once the search's `run` is out."""
         self.finished &= not (run and run.expired)
         self.separations += [replace(found, study=study) for found in learned.separations]
-        limited = set(map(frozenset, learned.details.get("limited", ())))
+        limited = set(map(frozenset, learned.derivation.limited))
         for edge in learned.edges if self.finished else ():
             is_limited = frozenset((edge.a, edge.b)) in limited
             if edge.status == "present" and (edge.log_p is not None or not is_limited):
@@ -81,9 +81,6 @@ class Marginals:
             if shared.has(a, "o-*", b) and not pag.has(a, "o-*", b):  # a mark that knowledge gave
                 kind: Kind = "causes" if pag.has(a, "--*", b) else "does-not-cause"
                 self.findings.append(Finding(kind, (names[a], names[b]), study, strength=0.0))
-
-    def details(self) -> dict[str, list[str]]:
-        return {"overturned": self.overturned} if self.overturned else {}
 
     def notes(self) -> list[str]:
         if limited := sum(finding.limited for finding in self.findings):
@@ -193,12 +190,12 @@ def without_tests(studies: StudySet, tests: dict[str, IndependenceTest]) -> Marg
 def _check_is_pag(record: Record, place: str) -> None:
     if record.graph != "pag":
         fault = f"is a {record.graph} from {record.method!r}, not a PAG"
-    elif record.method in ("rfci", "ic-star"):
+    elif not record.capabilities.all_marks:
         fault = f"is from {record.method!r}, whose graph is not a complete PAG"
     elif not record.complete:
         fault = "was cut short, or has undecided edges"
-    elif "ambiguous" in record.details or "filter" in record.details:
-        fault = "has ambiguous triples" if "ambiguous" in record.details else "is filtered"
+    elif record.derivation.ambiguous or record.filter:
+        fault = "has ambiguous triples" if record.derivation.ambiguous else "is filtered"
     else:
         return
     raise InputError(f"{place} {fault}. Give the data, or a whole result of learn with 'fci' and standard colliders.")

@@ -103,7 +103,7 @@ def slpr(studies: StudySet, run: Run, testing: Testing) -> Record:
         conflicts=deduced.conflicts,
         studies=found.studies,
         notes=notes + found.notes(),
-        details=found.details(),
+        overturned=found.overturned,
         assumptions=SLPR_ASSUMPTIONS.copy(),
         findings=found.findings,
         separations=found.separations,

@@ -15,6 +15,7 @@ from satcausal.integrators.weighted.dropping import SCALE, Dropping, all_finding
 from satcausal.integrators.weighted.outcome import assumptions, measured_together, recorded_status, unproven_note
 from satcausal.integrators.weighted.problem import GraphClass
 from satcausal.records.findings import Finding
+from satcausal.records.payloads import Optimality
 from satcausal.records.record import Conflict, Edge, Record, Status
 from satcausal.solver.saved import Kept
 from satcausal.solver.summary import claims_about
@@ -39,25 +40,26 @@ def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, r
     record.settings = {"evidence": "findings", "alpha": testing.level}
     record.notes += unused_baselines(studies, "The method 'asp'")
     search = Dropping(record)
+    greedy_loss = None
     if engine is not None:
         search.offer(frozenset(map(search.findings.index, (conflict.finding for conflict in greedy.conflicts))))
-        record.details["greedy_loss"] = search.upper / SCALE
+        greedy_loss = search.upper / SCALE
     search.search(run.share(0.7), MOST_TIES)
     if search.finished and not search.best:
         raise InputError("knowledge: no acyclic graph fits all of it. Remove the entries that contradict each other.")
     proven = evidence.complete and search.lower == search.upper
-    record.details |= {"optimal": proven, "lower_bound": search.lower / SCALE, "all_optima": proven and search.finished}
-    record.details["optima"] = sorted(map(sorted, search.best))
+    optima, all_optima = sorted(map(sorted, search.best)), proven and search.finished
+    record.optimality = Optimality(proven, search.lower / SCALE, optima, all_optima, greedy_loss)
     summaries = []
-    for dropped in record.details["optima"][: None if proven else 1]:
+    for dropped in optima[: None if proven else 1]:
         summaries.append(_summary(without(record, dropped), evidence, run, statuses=proven))
     if summaries:
-        record.loss, record.details = search.upper / SCALE, summaries[0].details
+        record.loss, record.example = search.upper / SCALE, summaries[0].example
         record.conflicts = [replace(conflict, proven=proven) for conflict in summaries[0].conflicts]
-    record.edges = _merged(record, evidence, summaries if proven else [])
-    record.complete &= record.details["all_optima"] and all(summary.complete for summary in summaries)
+    record.edges = _merged(record, evidence, summaries if proven else [], all_optima)
+    record.complete &= all_optima and all(summary.complete for summary in summaries)
     if not proven:
-        record.notes.append(unproven_note(record, evidence.complete))
+        record.notes.append(unproven_note(record, search.lower / SCALE, evidence.complete))
     elif not search.finished:
         record.notes.append("The loss is optimal, but not every tie was listed, so what the ties share is undecided.")
     return record
@@ -69,7 +71,7 @@ def without(record: Record, dropped: Iterable[int]) -> Record:
     conflicts = [
         Conflict(finding) for finding in sorted((findings[place] for place in dropped), key=lambda one: one.rank)
     ]
-    return replace(record, method="combine", edges=[], loss=None, conflicts=conflicts, details=dict(record.details))
+    return replace(record, method="combine", edges=[], loss=None, conflicts=conflicts, optimality=None)
 
 
 def over_optima(statuses: Collection[Status], all_optima: bool) -> Status:
@@ -83,17 +85,17 @@ def _summary(record: Record, evidence: Evidence, run: Run, statuses: bool) -> Re
     engine = Kept(record).engine()
     if fits := engine.solve([], run).fits:
         engine.make_home()
-        record.details["example"] = [list(edge) for edge in engine.named_graph()]
+        record.example = engine.named_graph()
     else:
-        record.details.pop("example", None)
+        record.example = None
     return summarise(record, evidence, engine if fits and statuses else None, run, support=False)
 
 
-def _merged(record: Record, evidence: Evidence, summaries: Sequence[Record]) -> list[Edge]:
+def _merged(record: Record, evidence: Evidence, summaries: Sequence[Record], all_optima: bool) -> list[Edge]:
     merged = []
     for a, b in combinations(record.variables, 2):
         joined, a_to_b, b_to_a, confounded = (
-            over_optima([recorded_status(summary, claim) for summary in summaries], record.details["all_optima"])
+            over_optima([recorded_status(summary, claim) for summary in summaries], all_optima)
             for claim in claims_about(a, b)
         )
         if joined != "absent":

@@ -110,7 +110,7 @@ def sat(
     record = record_of("sat", checker.problem, inquiry.findings, statuses if all_tested else forced_only(statuses))
     record.complete &= all_tested
     record.conflicts = inquiry.conflicts
-    record.details["tests_spared"] = inquiry.spared
+    record.tests_spared = inquiry.spared
     record.assumptions.append("The statements that were kept are true. Tests that they settle were not run.")
     if inquiry.conflicts:
         record.notes.append("No graph fits all the statements, so the later or weaker gave way. 'asp' weighs them all.")
@@ -130,8 +130,7 @@ def _checker(studies: StudySet, tester: Tester, graphs: GraphClass) -> Checker:
 
 def _with_notes(record: Record, studies: StudySet, tester: Tester) -> Record:
     record.tests = tester.count
-    if overturned := tester.overturned:
-        record.details["overturned"] = overturned
+    record.overturned = tester.overturned
     record.notes += notes_on_design(record.method, studies)
     if tester.undecidable:
         record.notes.append(

@@ -40,7 +40,6 @@ def measured_together(regimes: Sequence[Regime], a: str, b: str) -> int:
 
 
 def record_of(method: str, problem: Problem, statements: list[Finding], statuses: Mapping[Feature, Status]) -> Record:
-    """`details["causes"]` lists, by status, the pairs whose ancestry is not absent."""
     record = Record(method, problem.variables, [], studies=problem.regimes, settings=asdict(problem.graphs))
     record.findings = [*problem.knowledge, *sorted(statements, key=lambda statement: statement.rank)]
     record.assumptions = assumptions(problem.graphs)
@@ -51,10 +50,10 @@ def record_of(method: str, problem: Problem, statements: list[Finding], statuses
         record.complete &= "undecided" not in four
         if joined != "absent":
             record.edges.append(Edge.summarising(*pair, four, together=measured_together(problem.regimes, *pair)))
-    causes = record.details["causes"] = {}
+    record.causes = {}
     for feature, status in statuses.items():
         if feature.kind == "causes" and status != "absent":
-            causes.setdefault(status, []).append(list(problem.claim(feature).variables))
+            record.causes.setdefault(status, []).append(list(problem.claim(feature).variables))
     return record
 
 
@@ -69,7 +68,7 @@ def problem_of(record: Record) -> tuple[Problem, list[Finding]]:
 def recorded_status(record: Record, claim: Finding) -> Status:
     a, b = claim.variables
     if claim.kind == "causes":
-        return next((status for status, pairs in record.details["causes"].items() if [a, b] in pairs), "absent")
+        return next((status for status, pairs in (record.causes or {}).items() if [a, b] in pairs), "absent")
     for edge in record.edges:
         if (edge.a, edge.b) in ((a, b), (b, a)):
             arrow = edge.a_to_b if edge.a == a else edge.b_to_a
@@ -77,20 +76,20 @@ def recorded_status(record: Record, claim: Finding) -> Status:
     return "absent"
 
 
-def unproven_note(record: Record, all_tested: bool) -> str:
+def unproven_note(record: Record, lower_bound: float, all_tested: bool) -> str:
     stopped = "The search stopped before the optimum was proven"
     if not all_tested:
         stopped = "The time ran out before all tests were run, and the loss counts only those that were"
     found = "No graph was found."
     if record.loss is not None:
-        edges = "; ".join(" ".join(edge) for edge in record.details.get("example", ()))
+        edges = "; ".join(" ".join(edge) for edge in record.example or ())
         found = f"The best graph so far loses {record.loss:,.3f}{edges and ': '}{edges}."
-    return f"{stopped}. Every graph loses at least {record.details['lower_bound']:,.3f}. {found} Raise time_limit."
+    return f"{stopped}. Every graph loses at least {lower_bound:,.3f}. {found} Raise time_limit."
 
 
 def best_so_far(record: Record) -> list[NamedEdges]:
     """The only graph that a run without a proven optimum has to offer, if it found one."""
-    return [[tuple(edge) for edge in record.details["example"]]] if "example" in record.details else []
+    return [] if record.example is None else [record.example]
 
 
 def unsettled(claim: Finding) -> Reason:

@@ -9,6 +9,7 @@ from satcausal.integrators.weighted.outcome import record_of, unproven_note
 from satcausal.integrators.weighted.problem import Costs, Feature, Problem
 from satcausal.integrators.weighted.satisfiability import CONFLICTS_EXPLAINED, Checker
 from satcausal.records.findings import Finding
+from satcausal.records.payloads import Optimality
 from satcausal.records.record import Conflict, Record, Status
 
 STRATEGIES = ("auto", "branch-and-cut", "plain")
@@ -43,10 +44,10 @@ def weighted_record(
     apart = {(one.variables, one.study) for one in statements if one.kind == "independent"}
     linked = [pair for pair, _ in {(one.variables, one.study) for one in statements} - apart]
     record.edges = [replace(edge, inseparable=linked.count((edge.a, edge.b))) for edge in record.edges]
-    record.details |= {"optimal": proven, "lower_bound": optimum.lower / scale}
+    record.optimality = Optimality(proven, optimum.lower / scale)
     if best := optimum.best:
         record.loss = optimum.upper / scale
-        record.details["example"] = [list(edge) for edge in problem.edges(best.features)]
+        record.example = problem.edges(best.features)
         wrong = [one for one in statements if one.strength and best.contradicts(problem, one)]
         record.conflicts = [Conflict(one, proven=proven) for one in sorted(wrong, key=lambda one: one.rank)]
         if proven and wrong and len(statements) <= MOST_EXPLAINED:
@@ -54,7 +55,7 @@ def weighted_record(
                 record.conflicts, [one for one in statements if not best.contradicts(problem, one)], checker, run
             )
     if not proven:
-        record.notes.append(unproven_note(record, all_tested))
+        record.notes.append(unproven_note(record, optimum.lower / scale, all_tested))
     return record
 
 

@@ -42,8 +42,8 @@ def acpc(
         learned = as_cpdag(search, knowledge, by_rule(search, "conservative"), doubtful | pseudo.keys())
     learned.cut_short |= run.expired
     named = test.names
-    learned.details["equivalent_edges"] = [[named[x], named[z], named[y]] for x, z, y in equivalent]
-    learned.details["pseudo_independent"] = [[named[x], named[y], named[z]] for (x, y), z in sorted(pseudo.items())]
+    learned.derivation.equivalent_edges = [[named[x], named[z], named[y]] for x, z, y in equivalent]
+    learned.derivation.pseudo_independent = [[named[x], named[y], named[z]] for (x, y), z in sorted(pseudo.items())]
     return learned
 
 

@@ -120,5 +120,5 @@ def _search_pieces(search: AdjacencySearch, pieces: Iterable[int], knowledge: Ba
     search.narrow_to_neighbours()
     search.give_up_if_expired()
     learned = as_cpdag(search, knowledge)
-    learned.details["pieces"] = [[search.test.names[node] for node in members(piece)] for piece in largest]
+    learned.derivation.pieces = [[search.test.names[node] for node in members(piece)] for piece in largest]
     return learned

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from satcausal.graphs.rules import Orientation, Triples
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.skeleton import Pair, Skeleton, ordered
 from satcausal.records.findings import Finding, Kind
+from satcausal.records.payloads import Derivation
 from satcausal.records.record import Conflict, Edge, GraphKind, Record, Status
 from satcausal.records.separations import Separations
 
@@ -37,7 +38,7 @@ class Learned:
     skeleton: Skeleton
     triples: Triples
     clashes: list[Orientation] = field(default_factory=list)
-    details: dict[str, Any] = field(default_factory=dict)
+    derivation: Derivation = field(default_factory=Derivation)
     applied: list[Orientation] = field(default_factory=list)
     unsettled: dict[Pair, tuple[str, Status]] = field(default_factory=dict)
     overruled: list[Overruled] = field(default_factory=list)
@@ -58,12 +59,13 @@ class _Recorder:
         edges = self._edges()
         limited = sorted(pair for pair in self.skeleton.limited if graph.adjacent(*pair))
         overruled = [Conflict(self._finding(kind, nodes), by) for kind, nodes, by in learned.overruled]
-        details = {
-            "rules": [self._step(found) for found in learned.applied if graph.adjacent(found.a, found.b)],
-            "refused": [self._step(found) for found in learned.clashes],
-            "ambiguous": [list(self._named(triple)) for triple in sorted(learned.triples.ambiguous)],
-            "limited": [list(self._named(pair)) for pair in limited],
-        }
+        derivation = replace(
+            learned.derivation,
+            rules=[self._step(found) for found in learned.applied if graph.adjacent(found.a, found.b)],
+            refused=[self._step(found) for found in learned.clashes],
+            ambiguous=[list(self._named(triple)) for triple in sorted(learned.triples.ambiguous)],
+            limited=[list(self._named(pair)) for pair in limited],
+        )
         notes = list(learned.notes)
         if learned.cut_short:
             notes.append("The time ran out, so edges may be undecided and marks left open. Allow more time.")
@@ -83,7 +85,7 @@ class _Recorder:
             tests=self.test.count,
             conflicts=[*overruled, *self._clashes()],
             notes=notes,
-            details={key: value for key, value in details.items() if value} | learned.details,
+            derivation=derivation,
             separations=[self._separations()],
         )
 

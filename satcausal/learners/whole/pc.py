@@ -123,5 +123,5 @@ def pc_fdr(
         if not deeper:
             break
     learned = as_cpdag(search, knowledge)
-    learned.details["p_threshold"] = math.exp(search.log_level)
+    learned.derivation.p_threshold = math.exp(search.log_level)
     return learned

@@ -66,7 +66,7 @@ def vcsgs(
     learned = as_cpdag(search, knowledge, classify)
     definite = not learned.unsettled and _is_markov_in_every_reading(learned, test, run)
     learned.cut_short |= run.expired
-    learned.details["missing_edges"] = "definite" if definite else "apparent"
+    learned.derivation.missing_edges = "definite" if definite else "apparent"
     if not definite:
         learned.notes.append("The Markov condition could not be confirmed, so the missing edges are only apparent.")
     return learned

@@ -110,7 +110,7 @@ def tpda_ii(
         sets = pilot.skeleton.separating_sets()
         analysis.search.try_sets([(*pair, given) for pair, given in sets.items() if analysis.search.joined[pair]])
     learned = as_dag(analysis.search, knowledge, nodes) if known else as_cpdag(analysis.search, knowledge)
-    learned.details["order"] = [test.names[node] for node in nodes]
+    learned.derivation.order = [test.names[node] for node in nodes]
     if not known:
         learned.notes.append("No causal order was given, so MPC-stable estimated one. Give `order` to get a DAG.")
     return learned

@@ -28,7 +28,7 @@ TRIAL_SECONDS = 0.5
 
 class NativeQueries:
     def __init__(self, record: Record) -> None:
-        self._answers = _RuleQueries(record) if record.method == "slpr" else _ListQueries(record)
+        self._answers = _RuleQueries(record) if record.capabilities.basis == "rules" else _ListQueries(record)
 
     def causes(self, a: str, b: str, run: Run) -> Status:
         return self._answers.status(Finding("causes", (a, b)), bounded(run))
@@ -56,7 +56,7 @@ class _ListQueries:
         return self._examples(claim, run)[0]
 
     def graphs(self, run: Run) -> Iterator[NamedEdges]:
-        if not self._record.details.get("list_complete"):
+        if not (self._record.pag_list and self._record.pag_list.list_complete):
             yield from _searched_graphs(self._record, (), run)
             return
         start = self._start()
@@ -138,7 +138,7 @@ def _may_hold(start: Draft, pag: MixedGraph) -> bool:
 
 
 def _why_open(record: Record) -> str:
-    if record.details.get("list_complete"):
+    if record.pag_list and record.pag_list.list_complete:
         return "No graph fits the studies. The method 'combine' drops the weakest findings and says why."
     return "The list of graphs was cut short, and those on it all agree on this."
 

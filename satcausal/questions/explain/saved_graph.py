@@ -37,11 +37,11 @@ class SavedGraph:
         listed = [((node[edge.a], edge.marks, node[edge.b]), edge.status) for edge in record.edges]
         self.graph = MixedGraph(len(node), (edge for edge, status in listed if status == "present"))
         self.widest = MixedGraph(len(node), (edge for edge, _ in listed))
-        details = record.details
-        ambiguous = {(node[a], node[b], node[c]) for a, b, c in details.get("ambiguous", ())}
-        disputed = {ordered(node[a], node[b]) for a, _, b, *_ in details.get("refused", ())}
+        derivation = record.derivation
+        ambiguous = {(node[a], node[b], node[c]) for a, b, c in derivation.ambiguous}
+        disputed = {ordered(node[a], node[b]) for a, _, b, *_ in derivation.refused}
         self.triples = _SavedTriples(set(), ambiguous, self._is_collider, disputed)
-        stated = Knowledge(**details.get("knowledge", {}))
+        stated = Knowledge(**derivation.knowledge)
         self.knowledge = Background.of(stated, self.names)
         self.under_intervention = Background.of(stated, self.names, [name for s in record.studies for name in s.cut])
 

@@ -65,7 +65,7 @@ class GraphQueries:
             found = known or list(filter(None, [saved.separation(a, b)]))
             if self._may_be_cut(a, b) or self._may_be_cut(b, a):
                 return "possible", found, ["The intervention would have removed an edge into its target."]
-            if record.details.get("missing_edges") == "apparent" and not known:
+            if record.derivation.missing_edges == "apparent" and not known:
                 return "possible", found, ["A set separates the pair, but the Markov condition was not confirmed."]
             return "absent", found, won or ["A set separates the pair." if found else "The graph has no such edge."]
         if known or pair in saved.knowledge.kept:
@@ -79,7 +79,7 @@ class GraphQueries:
         if edge.log_p is None or not record.separations:
             return edge.status, [], ["The graph has this edge."]
         (tests,) = record.separations
-        limited = list(names) in record.details.get("limited", ())
+        limited = list(names) in record.derivation.limited
         weakest = Finding("adjacent", names, tests.study, edge.given or (), -edge.log_p, edge.log_p, limited=limited)
         weakest = replace(weakest, n=int(tests.rows[pair]) or None)
         return edge.status, [weakest], ["No set that was tried separates the pair; the test shown came nearest."]
@@ -96,7 +96,7 @@ class GraphQueries:
         if not confounded and self._may_be_cut(a, b):
             return "possible", f"The intervention cut {y} off from its causes."
         if not saved.widest.adjacent(a, b):
-            return (joined if self._record.details.get("missing_edges") == "apparent" else "absent"), ""
+            return (joined if self._record.derivation.missing_edges == "apparent" else "absent"), ""
         marks = saved.widest.between(a, b)
         if confounded and marks in (["-->"], ["<--"]):
             if is_visible(self._graph, *((a, b) if marks == ["-->"] else (b, a))):
@@ -132,7 +132,7 @@ class GraphQueries:
             reachable = not (saved.knowledge.cannot_cause(a, target) or ancestors(graph, 1 << a) >> target & 1)
             if reachable and closure(steps, 1 << target) >> b & 1:
                 return "possible", f"The intervention cut {self._names[target]} off from its causes.", ()
-        if self._record.details.get("missing_edges") == "apparent":
+        if self._record.derivation.missing_edges == "apparent":
             return "possible", "The missing edges are only apparent.", ()
         reached = closure(steps, 1 << a)
         blocking = [ordered(u, v) for u in members(reached) for v in graph.neighbours(u) if not reached >> v & 1]
@@ -163,7 +163,7 @@ class GraphQueries:
 
     def _history(self, pairs: Sequence[Pair]) -> list[list[str]]:
         """The steps that set these edges' marks, after the steps that those drew on."""
-        node, steps = self._saved.node, self._record.details.get("rules", [])
+        node, steps = self._saved.node, self._record.derivation.rules
         wanted = set(pairs)
         found: list[list[str]] = []
         for step in reversed(steps):
@@ -187,7 +187,7 @@ class GraphQueries:
 
     def _clashes(self, pairs: Sequence[Pair]) -> Iterator[str]:
         node, wanted = self._saved.node, set(pairs)
-        for step in self._record.details.get("refused", ()):
+        for step in self._record.derivation.refused:
             if ordered(node[step[0]], node[step[2]]) in wanted:
                 yield f"Not applied, since it clashed: {rule_sentence(step)}"
 

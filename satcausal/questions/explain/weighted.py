@@ -17,7 +17,7 @@ class ExactQueries:
 
     def __init__(self, record: Record) -> None:
         self._answers: Queries
-        if record.settings.get("evidence") == "findings":
+        if record.capabilities.basis == "optimal-findings":
             from satcausal.questions.explain.weighted_findings import FindingQueries  # loads scipy.optimize
 
             self._answers = FindingQueries(record)

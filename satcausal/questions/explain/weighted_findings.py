@@ -18,13 +18,15 @@ from satcausal.records.record import Edge, NamedEdges, Record, Status
 class FindingQueries:
     def __init__(self, record: Record) -> None:
         self._record = record
-        optima = record.details["optima"] if record.details["optimal"] else []
+        assert record.optimality
+        optima = record.optimality.optima or [] if record.optimality.optimal else []
+        self._all_optima = bool(record.optimality.all_optima)
         # The record's statuses are over all optima, so each optimum must work out its own.
         unknown = [Edge.summarising(a, b, ("undecided",) * 4) for a, b in combinations(record.variables, 2)]
         self._optima = [RankedQueries(replace(without(record, dropped), edges=unknown)) for dropped in optima]
 
     def causes(self, a: str, b: str, run: Run) -> Status:
-        return over_optima([optimum.causes(a, b, run) for optimum in self._optima], self._record.details["all_optima"])
+        return over_optima([optimum.causes(a, b, run) for optimum in self._optima], self._all_optima)
 
     def graphs(self, limit: int, run: Run) -> Iterator[NamedEdges]:
         if not self._optima:
@@ -41,7 +43,7 @@ class FindingQueries:
             reasons.append(optimum.explain(claim, run.share(0.5)))
             if reasons[-1].status == "possible":
                 return reasons[-1]
-        status = over_optima([reason.status for reason in reasons], self._record.details["all_optima"])
+        status = over_optima([reason.status for reason in reasons], self._all_optima)
         if status == "undecided":
             return unsettled(claim)
         if status == "possible":

@@ -20,13 +20,13 @@ class StatementQueries:
     def __init__(self, record: Record) -> None:
         self._record = record
         self._problem, self._statements = problem_of(record)
-        self._weighted = record.method == "asp"
+        self._weighted = record.optimality is not None
 
     def causes(self, a: str, b: str, run: Run) -> Status:
         return recorded_status(self._record, Finding("causes", (a, b)))
 
     def graphs(self, limit: int, run: Run) -> Iterator[NamedEdges]:
-        if self._weighted and not self._record.details["optimal"]:
+        if self._record.optimality and not self._record.optimality.optimal:
             yield from best_so_far(self._record)
             return
         if self._weighted:

@@ -26,9 +26,9 @@ def always_dependent(record: Record, run: Run) -> Forecast:
     measured = np.isin(names, [name for study in record.studies for name in study.measured])
     apart = ~measured_together(names, [study.measured for study in record.studies]) & measured & measured[:, None]
     pairs = {(a, b) for a, b in np.argwhere(np.triu(apart)).tolist()}
-    if record.method in ("combine", "csat"):
+    if record.capabilities.basis == "ranked-findings":
         proven, unsettled = _ask_the_solver(record, pairs, run)
-    elif record.method in ("ion", "iod"):
+    elif record.capabilities.basis == "pag-list":
         proven, unsettled = _read_the_list(record, pairs, run)
     else:
         raise InputError(
@@ -51,9 +51,9 @@ def _connected(graph: MixedGraph, pairs: set[Pair]) -> set[Pair]:
 
 def _ask_the_solver(record: Record, pairs: set[Pair], run: Run) -> tuple[set[Pair], set[Pair]]:
     """Each graph that leaves one pair independent is a counterexample for many others too."""
-    if record.method == "csat" and record.conflicts:
+    if record.is_refuted:
         raise _nothing_fits(record)
-    if "example" not in record.details:  # the run stopped before it had settled which findings to keep
+    if not record.has_conclusions:  # the run stopped before it had settled which findings to keep
         return set(), pairs
     engine = Kept(record).engine()
     if not (fits := engine.solve([], run).fits):
@@ -77,7 +77,7 @@ def _ask_the_solver(record: Record, pairs: set[Pair], run: Run) -> tuple[set[Pai
 
 
 def _read_the_list(record: Record, pairs: set[Pair], run: Run) -> tuple[set[Pair], set[Pair]]:
-    if record.details.get("list_complete") and not record.graphs:
+    if record.none_fits:
         raise _nothing_fits(record)
     with suppress(OutOfTime):
         for edges in record.graphs:

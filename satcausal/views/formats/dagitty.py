@@ -35,7 +35,7 @@ _TOKEN = re.compile("|".join([*_MARKS, _NAME, r"[^\s;]"]))
 
 def write(record: Record) -> str:
     names = {name: '"' + spelling.replace('"', '\\"') + '"' for name, spelling in _names(record).items()}
-    hidden = set(record.details.get("hidden", ()))
+    hidden = set(record.hidden)
     lines = [f"{SUMMARY_TAG}=1"] if has_statuses(record) else []
     lines += [names[name] + (" [latent]" if name in hidden else "") for name in record.variables]
     for edge in map(forward, record.edges):

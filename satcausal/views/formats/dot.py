@@ -28,7 +28,7 @@ def write(record: Record, positions: Mapping[str, Point] | None = None, remarks:
     """`positions` are in points, and `remarks` go into the legend."""
     # Graphviz gives a meaning to some characters of an identifier even in quotes; the label keeps the real name.
     names = renamed(record.variables, lambda name: re.sub(r"[^\w .,/()+-]", "_", name))
-    hidden = set(record.details.get("hidden", ()))
+    hidden = set(record.hidden)
     kind = SUMMARY_TAG if has_statuses(record) else record.graph
     lines = [
         f'graph [kind={kind}, fontname="Helvetica", fontsize=11, ranksep=0.6, label=<{_legend(record, remarks)}>]',

@@ -15,7 +15,7 @@ def to_networkx(record: Record) -> Any:
     networkx = optional("networkx")
     directed = record.graph in ("dag", "cpdag")
     graph = (networkx.DiGraph if directed else networkx.Graph)(kind=record.graph, method=record.method)
-    hidden = set(record.details.get("hidden", ()))
+    hidden = set(record.hidden)
     graph.add_nodes_from((name, {"observed": "no" if name in hidden else "yes"}) for name in record.variables)
     for edge in record.edges:
         values = {name: value for name, value in row(edge, record).items() if value is not None}

@@ -45,7 +45,7 @@ def write(record: Record) -> bytes:
 
 
 def losses(record: Record) -> list[str]:
-    hidden = ["The matrix does not say which variables are hidden."] if record.details.get("hidden") else []
+    hidden = ["The matrix does not say which variables are hidden."] if record.hidden else []
     return single_graph_losses(record) + hidden
 
 

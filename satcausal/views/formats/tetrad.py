@@ -19,7 +19,7 @@ _EDGE = re.compile(r"(?:\d+\.\s+)?(\S+)\s+([-<o]-[->o]|\.[-.]\.)\s+(\S+)(?:\s.*)
 
 
 def write(record: Record) -> str:
-    names, hidden = _names(record), set(record.details.get("hidden", ()))
+    names, hidden = _names(record), set(record.hidden)
     nodes = ";".join(f"({names[name]})" if name in hidden else names[name] for name in record.variables)
     lines = ["Graph Nodes:", nodes, "", "Graph Edges:"]
     for number, edge in enumerate(map(forward, record.edges), 1):

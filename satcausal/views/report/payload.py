@@ -45,7 +45,7 @@ def payload(record: Record) -> dict[str, Any]:
         "withAbsent": with_absent,
         "variables": [plain_text(name) for name in number],
         "places": [[round(x), -round(y)] for x, y in positions(record).values()],
-        "hidden": [number[name] for name in record.details.get("hidden", ()) if name in number],
+        "hidden": [number[name] for name in record.hidden if name in number],
         "claims": _claim_wordings(record),
         "titles": legend.group_titles(record),
         "edges": [[number[edge.a], number[edge.b], shapes(_shape(group, edge, record))] for group, edge in edges],

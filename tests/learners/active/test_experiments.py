@@ -119,7 +119,7 @@ def test_knowledge_outranks_a_response():
 
 def test_no_rule_passes_through_an_ambiguous_triple():
     start = sc.learn(chain())
-    start.record.details["ambiguous"] = [["B", "C", "D"]]
+    start.record.derivation.ambiguous = [["B", "C", "D"]]
     learner = sc.ActiveLearner(start)
     learner.tell("A", chain("A"))
     assert edges(learner) == ["A --> B", "B --> C", "C --- D", "D --- E"]
