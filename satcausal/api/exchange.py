@@ -74,10 +74,15 @@ def _reader(path: Path, format: str | None) -> Callable[[], ForeignGraph]:
     suffix = suffix_of(path)
     name = format or _BY_SUFFIX.get(suffix, suffix.removeprefix("."))
     if name in _TEXT_READERS:
-        return partial(_TEXT_READERS[name], decode(read_bytes(path), str(path)))
+        return partial(_TEXT_READERS[name], decode(read_bytes(path), str(path), []))
     if name not in _TABLE_READERS:
         raise unknown("format", name, [*_TEXT_READERS, *_TABLE_READERS], str(path))
-    if not (rows := [list(map(clean, cells)) for _, cells in Delimited(read_bytes(path), str(path)).rows()]):
+    if not (
+        rows := [
+            list(map(clean, cells))
+            for _, cells in Delimited(decode(read_bytes(path), str(path), []).encode(), str(path)).rows()
+        ]
+    ):
         raise InputError(f"{path}: the file is empty. Give a table with a row of names.")
     return partial(_TABLE_READERS[name], rows)
 

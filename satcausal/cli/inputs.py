@@ -14,7 +14,11 @@ def refuse_overwriting(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
     if not existing:
         return
     named = [
-        path for file in inputs if is_study_file(file) for study, _ in read_study_file(file)[0] for path in study.paths
+        path
+        for file in inputs
+        if is_study_file(file)
+        for study, _ in read_study_file(file, [])[0]
+        for path in study.paths
     ]
     for path in existing:
         if any(source.exists() and path.samefile(source) for source in (*inputs, *named)):

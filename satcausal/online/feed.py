@@ -4,7 +4,6 @@ import codecs
 import csv
 import gzip
 import io
-import math
 import re
 import sys
 import zlib
@@ -14,10 +13,10 @@ from itertools import chain
 from pathlib import Path
 
 from satcausal.core.errors import InputError
-from satcausal.tables.files import LABELLED, read_rows
+from satcausal.tables.files import BINARY, TableFile
 from satcausal.tables.header import Grid
 from satcausal.tables.study import WORKBOOKS, Study
-from satcausal.tables.text import ENCODINGS, HEAD, Delimited, Row, read_bytes
+from satcausal.tables.text import HEAD, Delimited, Row, code_page_note, encoding_of, read_bytes
 
 BLOCK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 22
@@ -33,22 +32,25 @@ class Feed:
     def __init__(self, path: Path | None, stack: ExitStack, eager: bool = False) -> None:
         self.place, self.separator = str(path or "Standard input"), ","
         suffix = path.suffix.lower() if path else ""
-        if suffix in (*LABELLED, ".parquet", ".pq", ".toml", ".json"):
+        if suffix in (*BINARY, ".toml", ".json") and suffix not in WORKBOOKS:
             raise InputError(f"{path}: a stream is read from delimited text or a workbook. Save its rows as CSV.")
         if path and suffix in WORKBOOKS:
-            rows, _ = read_rows(path, Study())
+            rows = list(TableFile(path, Study()).rows())
             self.grid = Grid(iter(rows), self.place)
             self.batches: Iterator[list[Row]] = iter([[row for row in rows if row[0] > self.grid.header_line]])
             return
         blocks = self._blocks(_opened(path, stack))
         head = _head(blocks, eager)
-        lines = self._lines(chain([head], blocks), _encoding(head, self.place))
+        encoding = encoding_of(_whole_lines(head), self.place)
+        lines = self._lines(chain([head], blocks), encoding)
         first = next(lines)
         if len(first) < 2:  # the input may have ended with no line break
             first += next(lines)
         sample = _without_open_quotes(first[: 2 * HEAD])
-        text = Delimited("\n".join([*sample, ""]).encode(), self.place)
+        text = Delimited("\n".join([*sample, ""]).removeprefix("\ufeff").encode(), self.place)
         self.separator, self.grid = text.separator, Grid(text.rows(), self.place)
+        if encoding == "cp1252":
+            self.grid.notes.append(code_page_note("\n".join(sample), self.place))
         start = self.grid.head[0][0] if self.grid.head else self.grid.header_line + 1
         self.batches = self._rows(chain([first], lines), start)
 
@@ -109,16 +111,9 @@ def _head(blocks: Iterator[bytes], eager: bool) -> bytes:
     return head
 
 
-def _encoding(head: bytes, place: str) -> str:
-    from charset_normalizer import from_bytes
-
+def _whole_lines(head: bytes) -> bytes:
     end = max(map(head[:LONGEST_LINE].rfind, (b"\n", b"\r")))
-    whole_lines = head[: end + end % 2] if end > 0 else head
-    matches = from_bytes(whole_lines, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    name = next((name for name in ENCODINGS for match in matches if name in match.could_be_from_charset), None)
-    if name is None:
-        raise InputError(f"{place}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return name
+    return head[: end + end % 2] if end > 0 else head
 
 
 def _without_open_quotes(lines: list[str]) -> list[str]:

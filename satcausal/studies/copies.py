@@ -20,15 +20,17 @@ def mark_copies(studies: Sequence[PreparedStudy]) -> list[PreparedStudy]:
     ranked = sorted((study for study in studies if study.data), key=lambda study: -study.data.rows if study.data else 0)
     columns: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
     copied: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    matrices: dict[tuple[object, ...], str] = {}
+    matrices: dict[tuple[object, ...], list[PreparedStudy]] = defaultdict(list)
     for study in ranked:
         if isinstance(study.data, Table):
             for name, column in zip(study.data.names, study.data.values.T, strict=True):
                 columns[name][study.name] = column
         elif isinstance(study.data, Correlations):
-            source = matrices.setdefault((study.sha256, study.data.rows, study.measured, study.cut), study.name)
-            if source != study.name:
-                copied[study.name][source] += study.measured
+            alike = matrices[study.sha256, study.data.rows, study.cut]
+            for source in alike:
+                if len(shared := sorted({*source.measured} & {*study.measured})) > 1:
+                    copied[study.name][source.name] += shared
+            alike.append(study)
     for name, by_study in sorted(columns.items()):
         owners = list(by_study)
         for first, second in sorted(set(_repeats(list(by_study.values())))):

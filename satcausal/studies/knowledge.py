@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.studies.tetrad_knowledge import is_tetrad_knowledge, tetrad_knowledge
 from satcausal.tables.cells import clean
 
 Pairs = Sequence[Sequence[str]]
@@ -42,14 +43,19 @@ class Knowledge:
 KINDS = tuple(part.name for part in fields(Knowledge))
 
 
-def read_knowledge(source: Any, variables: Collection[str], place: str = "knowledge") -> Knowledge:
-    """From a `Knowledge`, a dict or a TOML file, with its shape and its names checked."""
+def read_knowledge(
+    source: Any, variables: Collection[str], place: str = "knowledge", notes: list[str] | None = None
+) -> Knowledge:
+    """From a `Knowledge`, a dict, a TOML file or one of Tetrad, with its shape and its names checked."""
     if source is None:
         return Knowledge()
     if isinstance(source, str | os.PathLike):
-        from satcausal.studies.study_file import read_toml
+        from satcausal.studies.study_file import parse_toml, read_lines
 
-        place, content = os.fspath(source), read_toml(Path(source))
+        place, lines = os.fspath(source), read_lines(Path(source), [] if notes is None else notes)
+        content = (
+            tetrad_knowledge(lines, variables, place) if is_tetrad_knowledge(lines) else parse_toml(lines, Path(source))
+        )
         source = content["knowledge"] if "knowledge" in content and set(content) <= {"knowledge", "study"} else content
     entries = vars(source) if isinstance(source, Knowledge) else source
     if not isinstance(entries, Mapping):

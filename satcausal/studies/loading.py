@@ -26,6 +26,11 @@ from satcausal.tables.table import Correlations
 def load_study(source: Any, knowledge: Any = None, *, keep_collinear: bool = False) -> StudySet:
     """One data set, with its columns in the order given. `keep_collinear` is for methods that look for equivalents."""
     drafts, sections = _read([source])
+    if drafts[0].part:
+        raise InputError(
+            f"{drafts[0].place}: some pairs lack a correlation, and a learner of one data set needs them all. "
+            "Use integrate, which takes those that are there, or `drop` one variable of each such pair."
+        )
     if len(drafts) != 1:
         raise InputError(f"{drafts[0].place}: this is one of {len(drafts)} studies. Give one table, or use integrate.")
     name_studies(drafts)
@@ -68,15 +73,17 @@ def _read(sources: list[Any]) -> tuple[list[Draft], dict[str, Any]]:
     """The drafts with their shared types, and the knowledge section of each study file by its place."""
     described: list[tuple[Study, str]] = []
     sections = {}
+    notes: list[str] = []
     for count, source in enumerate(sources, 1):
         if is_study_file(source):
-            entries, sections[f"{source}, knowledge"] = read_study_file(Path(source))
+            entries, sections[f"{source}, knowledge"] = read_study_file(Path(source), notes)
             described += entries
         else:
             study = _as_study(source)
             anonymous = f"Study {count} of the list" if len(sources) > 1 else "The data"
             described.append((study, f"Study {study.name!r}" if study.name else str([*study.paths, anonymous][0])))
     drafts = [draft for study, place in described for draft in read_study(study, place)]
+    drafts[0].notes[:0] = notes
     share_types(drafts)
     for draft in drafts:
         transform(draft)
@@ -104,8 +111,9 @@ def _joined(
     drafts: list[Draft], studies: list[PreparedStudy], variables: tuple[str, ...], sections: dict[str, Any], extra: Any
 ) -> StudySet:
     knowledge = Knowledge()
+    notes = [note for draft in drafts for note in draft.notes]
     for place, section in [*sorted(sections.items()), ("knowledge", extra)]:
-        knowledge = merged(knowledge, read_knowledge(section, variables, place))
+        knowledge = merged(knowledge, read_knowledge(section, variables, place, notes))
     refuse_contradictions(knowledge)
-    guesses = tuple(dict.fromkeys(note for draft in drafts for note in draft.notes))
+    guesses = tuple(dict.fromkeys(notes))
     return StudySet(tuple(studies), variables, knowledge, (*guesses, *briefly(concerns(studies))), guesses)

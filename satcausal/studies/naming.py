@@ -23,7 +23,7 @@ def content_hash(draft: Draft) -> str:
 def name_studies(drafts: Sequence[Draft]) -> None:
     """The first candidate that no other study has: a site's own name, a file's stem, or a frame's first variables."""
     unnamed = [
-        (draft, [*filter(None, [draft.site_name]), *_candidates(draft, alone=len(drafts) == 1)])
+        (draft, [name + draft.part for name in (draft.site_name, *_candidates(draft, alone=len(drafts) == 1)) if name])
         for draft in drafts
         if not draft.name
     ]

@@ -1,6 +1,6 @@
 """Reading one `Study`, whatever it holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,43 +8,105 @@ from typing import Any
 import numpy as np
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.phrases import few_of
+from satcausal.studies.design import EMPTY
+from satcausal.studies.naming import content_hash
 from satcausal.studies.prepared import Statement
 from satcausal.studies.statements import HEADER, read_statements
 from satcausal.studies.tidy import tidy
 from satcausal.studies.unprepared import Columns, Draft
 from satcausal.tables import limits
 from satcausal.tables.cells import label_of
-from satcausal.tables.files import read_sheet
+from satcausal.tables.files import TableFile
 from satcausal.tables.frames import sheet_of
-from satcausal.tables.matrices import read_matrix
+from satcausal.tables.matrices import complete_parts, holds_matrix, needs_n, read_matrix
+from satcausal.tables.redcap import row_for_each_record
 from satcausal.tables.study import PER_CONDITION, Study, checked_options
 from satcausal.tables.table import Correlations, Table
+from satcausal.tables.transposed import check_orientation, transposed
 
 
 def read_study(study: Study, place: str) -> list[Draft]:
-    """One draft, or one for each condition of a table that is split."""
+    """One draft, or one for each condition of a table that is split, or each whole part of a matrix with gaps."""
     study = study.checked(place)
     kind, source = study.source
-    draft = _READERS[kind](source, study, place)
-    draft.name = study.name or ""
-    return [draft] if study.split_by is None else _split(draft, draft.columns.current(study.split_by))
+    is_table = isinstance(source, Path) and kind != "summary"
+    drafts = _READERS[kind](TableFile(source, study) if is_table else source, study, place)
+    for draft in drafts:
+        draft.name = study.name + draft.part if study.name else ""
+    return drafts if study.split_by is None else _split(drafts[0], drafts[0].columns.current(study.split_by))
 
 
-def _rows(source: Any, study: Study, place: str) -> Draft:
-    if isinstance(source, Path):
-        sheet, sha256 = read_sheet(source, study)
+def _rows(source: Any, study: Study, place: str) -> list[Draft]:
+    """What is given as rows may turn out to be a matrix or statements."""
+    if isinstance(source, TableFile):
+        if study.names is None and holds_matrix(source):
+            return _matrix(source, replace(study, data=None, correlations=source.path).checked(place), place, True)
+        sheet = source.sheet()
+    elif study.transpose and (isinstance(source, np.ndarray) or hasattr(source, "iloc")):
+        return _rows(_turned(source), replace(study, transpose=False), place)
     else:
-        sheet, sha256 = sheet_of(source, place, study.names, study.decimal), ""
+        sheet = sheet_of(source, place, study.names, study.decimal)
     if sorted(name.lower() for name in sheet.names if name) == sorted(HEADER):
-        return _statements(source, replace(study, data=None, statements=source).checked(place), place)
-    draft = tidy(sheet, study, place)
-    draft.sha256 = sha256
-    return draft
+        return _statements(source, replace(study, data=None, statements=study.data).checked(place), place)
+    if study.transpose:
+        sheet = transposed(sheet)
+    elif study.transpose is None:
+        check_orientation(sheet)
+    draft = tidy(row_for_each_record(sheet, study.split_by), study, place)
+    draft.sha256 = _sha256(source)
+    return [draft]
 
 
-def _matrix(source: Any, study: Study, place: str) -> Draft:
-    names, values, sha256 = read_matrix(source, study, place)
-    return _moments(Correlations(tuple(names), values, study.n or 0), study, place, sha256)
+def _turned(data: Any) -> Any:
+    """A pandas frame has the names of its rows in its index, or else in its first column."""
+    if hasattr(data, "iloc") and type(data.index).__name__ == "RangeIndex" and data.dtypes.iloc[0].kind == "O":
+        data = data.set_index(data.columns[0])
+    return data.T
+
+
+def _sha256(source: Any) -> str:
+    return source.sha256 if isinstance(source, TableFile) else ""
+
+
+def _matrix(source: Any, study: Study, place: str, as_rows: bool = False) -> list[Draft]:
+    matrix = read_matrix(source, place, study.names)
+    rows = matrix.n if study.n is None else study.n
+    if rows is None and as_rows:
+        raise needs_n(source.place)
+    if rows is None or not 4 <= rows < 2**63:
+        raise InputError(f"{place}: a correlation matrix needs its number of rows, 4 or more. Give it as n = 164.")
+    whole = _moments(Correlations(tuple(matrix.names), matrix.values, rows), study, place, _sha256(source))
+    whole.notes += matrix.notes
+    if study.n is None:
+        whole.notes.append(f"{source.place}: n is {rows:,}, as the file says.")
+    return _without_gaps(whole, from_file=isinstance(source, TableFile))
+
+
+def _without_gaps(whole: Draft, from_file: bool) -> list[Draft]:
+    """Where some pairs lack a correlation, each largest part that lacks none is a study.
+
+    A variable that has none was not measured, if the matrix is from a file; in memory, that is how a constant column
+    comes out of `corr`.
+    """
+    data = whole.data
+    assert data is not None
+    parts = [{data.names[column] for column in part} for part in complete_parts(data.names, data.values, whole.place)]
+    measured = set().union(*parts)
+    blank = [name for name, own in zip(data.names, data.values.diagonal(), strict=True) if np.isnan(own)]
+    whole.left_out |= {name: EMPTY for name in data.names if name not in measured and (from_file or name not in blank)}
+    if len(parts) > 1:
+        whole.sha256 = whole.sha256 or content_hash(whole)
+        gaps = np.argwhere(np.triu(np.isnan(data.values)))
+        pairs = [" with ".join(pair) for a, b in gaps if set(pair := (data.names[a], data.names[b])) <= measured]
+        whole.notes.append(
+            f"{whole.place}: there is no correlation of {few_of(pairs)}, so the matrix counts as {len(parts)} studies."
+        )
+    drafts = []
+    for count, part in enumerate(parts or [set()], 1):
+        kept = [name for name in data.names if name in part or not (name in measured or name in whole.left_out)]
+        drafts.append(replace(whole, data=data.select(kept), part=f" (part {count})" if len(parts) > 1 else ""))
+    return drafts
 
 
 def _moments(data: Correlations, study: Study, place: str, sha256: str, others: Sequence[str] = ()) -> Draft:
@@ -54,7 +116,7 @@ def _moments(data: Correlations, study: Study, place: str, sha256: str, others: 
     return Draft(study, place, columns, data=data, sha256=sha256)
 
 
-def _summary(source: Any, study: Study, place: str) -> Draft:
+def _summary(source: Any, study: Study, place: str) -> list[Draft]:
     """The design that the site wrote down holds where the study file gives none."""
     from satcausal.studies.summary_file import read_summary
 
@@ -67,11 +129,11 @@ def _summary(source: Any, study: Study, place: str) -> Draft:
     draft.constant = draft.columns.kept(map(draft.columns.current, [*summary.constant, *summary.fixed]))
     draft.site_name, draft.needs_baseline = summary.name, study.baseline is not None
     draft.notes = [f"{study.name or summary.name}: {note}" for note in summary.notes]
-    return draft
+    return [draft]
 
 
-def _statements(source: Any, study: Study, place: str) -> Draft:
-    claims, sha256 = read_statements(source, study, place)
+def _statements(source: Any, study: Study, place: str) -> list[Draft]:
+    claims, notes = read_statements(source, study, place)
     original = sorted({name for claim in claims for name in (claim.x, claim.y, *claim.given)})
     columns = Columns(original, study, place, place)
     new = dict(zip(original, columns.names, strict=True))
@@ -80,10 +142,15 @@ def _statements(source: Any, study: Study, place: str) -> Draft:
         (x, y), given = sorted((new[claim.x], new[claim.y])), tuple(sorted(new[name] for name in claim.given))
         if columns.dropped.isdisjoint((x, y, *given)):
             kept.append(Statement(x, y, given, claim.independent, claim.weight))
-    return Draft(study, place, columns, statements=tuple(sorted(kept)), sha256=sha256)
+    return [Draft(study, place, columns, statements=tuple(sorted(kept)), notes=notes, sha256=_sha256(source))]
 
 
-_READERS = {"data": _rows, "correlations": _matrix, "statements": _statements, "summary": _summary}
+_READERS: dict[str, Callable[[Any, Study, str], list[Draft]]] = {
+    "data": _rows,
+    "correlations": _matrix,
+    "statements": _statements,
+    "summary": _summary,
+}
 
 
 def _split(whole: Draft, by: str) -> list[Draft]:

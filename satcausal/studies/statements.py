@@ -3,13 +3,12 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.studies.prepared import Statement
 from satcausal.tables.cells import AmbiguousNumber, clean, decimal_mark, label_of, number
-from satcausal.tables.files import read_rows
+from satcausal.tables.files import TableFile
 from satcausal.tables.header import Grid, ambiguous
 from satcausal.tables.study import Study
 
@@ -18,16 +17,16 @@ RELATIONS = {"independent": True, "dependent": False}
 _NOTHING = re.compile(r"|-|–|—|nan|NaN|NA|<NA>|N/A|n/a|#N/A|NULL|null|\{\}|∅")
 
 
-def read_statements(source: Any, study: Study, place: str) -> tuple[list[Statement], str]:
-    """The statements, and the hash of their file."""
-    if isinstance(source, Path):
-        rows, sha256 = read_rows(source, study)
-        grid = Grid(iter(rows), str(source), study.names)
-        place, names = str(source), grid.names
+def read_statements(source: Any, study: Study, place: str) -> tuple[list[Statement], list[str]]:
+    """The statements of a `TableFile` or in memory, and notes on reading them."""
+    if isinstance(source, TableFile):
+        grid = Grid(source.rows(), source.place, study.names)
+        place, names = source.place, grid.names
         entries = [(f"{place}, line {line}", cells) for line, cells in grid.rows()]
+        notes = source.notes + grid.notes
     else:
         names = [clean(name) for name in getattr(source, "columns", source if isinstance(source, Mapping) else HEADER)]
-        entries, sha256 = list(_from_memory(source, place)), ""
+        entries, notes = list(_from_memory(source, place)), []
     names = [name.lower() for name in names]
     for name in HEADER:
         if names.count(name) != 1:
@@ -39,7 +38,7 @@ def read_statements(source: Any, study: Study, place: str) -> tuple[list[Stateme
     columns = [names.index(name) for name in HEADER]
     weights = [cells[columns[-1]] for _, cells in entries]
     decimal = study.decimal or decimal_mark(weights) or (None if any("," in weight for weight in weights) else ".")
-    return [_statement(where, decimal, *(cells[column] for column in columns)) for where, cells in entries], sha256
+    return [_statement(where, decimal, *(cells[column] for column in columns)) for where, cells in entries], notes
 
 
 def _from_memory(source: Any, place: str) -> Iterator[tuple[str, list[str]]]:

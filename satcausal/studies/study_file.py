@@ -19,8 +19,12 @@ def is_study_file(source: object) -> bool:
     return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith((".toml", ".toml.txt"))
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    text = "\n".join(re.split(r"\r\n?|\n", decode(read_bytes(path), str(path))))
+def read_lines(path: Path, notes: list[str]) -> list[str]:
+    return re.split(r"\r\n?|\n", decode(read_bytes(path), str(path), notes))
+
+
+def parse_toml(lines: list[str], path: Path) -> dict[str, Any]:
+    text = "\n".join(lines)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -43,9 +47,9 @@ def _remedy(line: str, error: str) -> str:
     )
 
 
-def read_study_file(path: Path) -> tuple[list[tuple[Study, str]], Any]:
+def read_study_file(path: Path, notes: list[str]) -> tuple[list[tuple[Study, str]], Any]:
     """Each study with its place in the file, and the knowledge section."""
-    content = read_toml(path)
+    content = parse_toml(read_lines(path, notes), path)
     for key in content:
         if key not in ("study", "knowledge"):
             if key in (*SOURCES, *OPTIONS):

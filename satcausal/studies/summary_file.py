@@ -125,10 +125,11 @@ def read_summary(source: Any, place: str) -> tuple[SummaryFile, str]:
     if isinstance(source, SummaryFile):
         return source, ""
     content, sha256 = source, ""
+    notes: list[str] = []
     if isinstance(source, Path):
         raw, place = read_bytes(source), str(source)
         try:
-            content, sha256 = json.loads(decode(raw, place)), hashlib.sha256(raw).hexdigest()
+            content, sha256 = json.loads(decode(raw, place, notes)), hashlib.sha256(raw).hexdigest()
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"{place}: this is not whole JSON ({error}). Ask for the file again.") from None
     if not isinstance(content, Mapping) or content.get("kind") != KIND:
@@ -139,9 +140,10 @@ def read_summary(source: Any, place: str) -> tuple[SummaryFile, str]:
             f"and this version reads {FORMAT}. Upgrade satcausal."
         )
     try:
-        return SummaryFile.model_validate(content), sha256
+        summary = SummaryFile.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(
             f"{place}, {'.'.join(map(str, first['loc']))}: {first['msg']}. Ask for the file again."
         ) from None
+    return summary.model_copy(update={"notes": [*summary.notes, *notes]}), sha256

@@ -10,6 +10,7 @@ from satcausal.studies.unprepared import Columns, Draft
 from satcausal.tables import identifiers
 from satcausal.tables.cells import label_of
 from satcausal.tables.column import Column, cell_value
+from satcausal.tables.matrices import refuse_matrix
 from satcausal.tables.sheet import Sheet
 from satcausal.tables.study import Study
 from satcausal.tables.table import ColumnType, Table
@@ -25,7 +26,7 @@ def by_column(option: Any, columns: Columns, key: str) -> dict[str, Any]:
 def tidy(sheet: Sheet, study: Study, place: str) -> Draft:
     if not sheet.numbers.size:
         raise InputError(f"{sheet.place}: the table is empty. Give a column for each variable and a row for each case.")
-    _refuse_matrix(sheet)
+    refuse_matrix(sheet)
     columns = Columns(sheet.names, study, place, sheet.place)
     draft = Draft(study, place, columns, notes=sheet.notes)
     _declare_types(draft, sheet)
@@ -71,6 +72,10 @@ def _declare_types(draft: Draft, sheet: Sheet) -> None:
     study, columns = draft.study, draft.columns
     kinds: dict[str, Any] = {columns.names[position]: "categorical" for position in sheet.categories}
     kinds |= {columns.names[position]: order for position, order in sheet.orders.items()}
+    for name, changes in by_column(study.recode, columns, "recode").items():
+        if isinstance(kinds.get(name), tuple):
+            new = {cell_value(old): label for old, label in changes.items()}
+            kinds[name] = tuple(new.get(cell_value(label), label) for label in kinds[name])
     for name, kind in by_column(study.types, columns, "types").items():
         kinds[name] = kinds[name] if kind == "ordinal" and isinstance(kinds.get(name), tuple) else kind
     if study.split_by:
@@ -121,19 +126,4 @@ def _refuse_infinity(sheet: Sheet, values: np.ndarray, kept: Sequence[int]) -> N
         raise InputError(
             f"{sheet.cell(row, kept[column])}: {values[row, column]:g} is no measurement. "
             f'Correct it, or add missing = ["{values[row, column]:g}"] in a study file.'
-        )
-
-
-def _refuse_matrix(sheet: Sheet) -> None:
-    rows, width = sheet.numbers.shape
-    square = sheet.numbers[:, -rows:]
-    if (
-        2 < rows <= width <= rows + 1
-        and (square.diagonal() == 1).all()
-        and np.nanmax(np.abs(square)) <= 1
-        and (np.nan_to_num(square) % 1).any()
-    ):
-        raise InputError(
-            f"{sheet.place}: this looks like a correlation matrix, not rows of cases. "
-            'Give it with its number of rows: correlations = "..." and n = ... in a study file or a Study.'
         )

@@ -49,6 +49,8 @@ class Draft:
 
     Attributes
     ----------
+    part
+        What follows the name of each of the studies that one matrix with gaps gave.
     declared, orders
         The types, and the orders of labels, that the user or the file gave.
     transforms
@@ -61,6 +63,7 @@ class Draft:
     place: str
     columns: Columns
     name: str = ""
+    part: str = ""
     data: Table | Correlations | None = None
     statements: tuple[Statement, ...] = ()
     declared: dict[str, ColumnType] = field(default_factory=dict)

@@ -4,12 +4,16 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from string import ascii_lowercase
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "null", "<na>", "\\n", "missing", "(blank)", ".", "..", "?"}
     | {"-", "--", "---", "–", "—", "#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#num!"}
+    | {"*", "._", *(f".{letter}" for letter in ascii_lowercase)}  # Tetrad; SAS and Stata
 )
 """In lower case. "None" is not here, because it is an answer."""
+SIGNS = {"-": "+", "*": "**"}
+"""These are answers too, in a column with a label that starts as given: a test's result, or a rating in stars."""
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _DECORATED = re.compile(r"""(?:'|=")?([-+(]?) ?[$€£¥]? ?(-?[\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?) ?([%$€£¥]?)([-)]?)"?""")

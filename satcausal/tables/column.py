@@ -7,7 +7,7 @@ import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.tables import identifiers
-from satcausal.tables.cells import label_of, number
+from satcausal.tables.cells import SIGNS, label_of, number
 from satcausal.tables.sheet import NO_TEXT, Sheet, Texts
 from satcausal.tables.study import Code
 from satcausal.tables.table import ColumnType
@@ -32,8 +32,9 @@ class Column:
         self.codes, self._texts = sheet.texts.get(position) or Texts(np.full(len(self.numbers), NO_TEXT, np.int32), [])
         self.labels = list(self._texts)
         self.altered = False
-        if "-" in self.labels and not any(label.startswith("+") for label in self.labels):
-            self.replace({"-": np.nan})
+        for sign, companion in SIGNS.items():
+            if sign in self.labels and not any(label.startswith(companion) for label in self.labels):
+                self.replace({sign: np.nan})
         if self.labels and all(label.lower() in _ANSWERS for label in self.labels):
             spellings = {label.lower() for label in self.labels}
             if len(spellings) < len(self.labels) or spellings <= {"true", "false"}:

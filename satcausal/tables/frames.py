@@ -9,9 +9,10 @@ import numpy as np
 from satcausal.core.errors import InputError
 from satcausal.tables import limits
 from satcausal.tables.cells import AmbiguousNumber, clean, decimal_mark, label_of
-from satcausal.tables.header import ambiguous
+from satcausal.tables.header import ambiguous, further_headings, headings_note
 from satcausal.tables.sheet import NO_TEXT, Sheet, Texts, parse_cells
 from satcausal.tables.table import Table
+from satcausal.tables.text import HEAD
 
 NUMERIC = frozenset("biuf")
 
@@ -20,15 +21,19 @@ def sheet_of(data: Any, place: str, names: Sequence[str] | None = None, decimal:
     if isinstance(data, Table):
         return _from_table(place, _named(data.names, names, place), data)
     if isinstance(data, Mapping):
-        return _from_columns(place, _named(list(data), names, place), list(data.values()), decimal)
+        return sheet_of_columns(list(data), list(data.values()), place, names, decimal)
     if hasattr(data, "get_columns"):
-        return _from_columns(place, _named(data.columns, names, place), data.get_columns(), decimal)
+        return sheet_of_columns(data.columns, data.get_columns(), place, names, decimal)
     if hasattr(data, "columns") and hasattr(data, "iloc"):
-        limits.check_shape(place, *data.shape)
+        limits.check_size(place, *data.shape)
         found = _named(data.columns.tolist(), names, place)
         if all(isinstance(dtype, np.dtype) and dtype.kind in NUMERIC for dtype in set(data.dtypes.tolist())):
             return Sheet(place, found, data.to_numpy(float))
-        return _from_columns(place, found, [column for _, column in data.items()], decimal)
+        head = [[_cell(value) for value in row] for row in data.iloc[:HEAD].to_numpy(object).tolist()]
+        skipped = further_headings(head)  # pandas takes only the first row of a file for its header
+        sheet = _from_columns(place, found, [column for _, column in data.iloc[skipped:].items()], decimal)
+        sheet.notes += [headings_note(place, skipped, head[0])] if skipped else []
+        return sheet
     if not isinstance(data, np.ndarray):
         raise InputError(
             f"{place}: cannot read data of type {type(data).__name__}. "
@@ -40,11 +45,17 @@ def sheet_of(data: Any, place: str, names: Sequence[str] | None = None, decimal:
         raise InputError(
             f"{place}: the array has shape {data.shape}. Give a row for each case and a column for each variable."
         )
-    limits.check_shape(place, *data.shape)
+    limits.check_size(place, *data.shape)
     found = _named([f"X{column + 1}" for column in range(data.shape[1])], names, place)
     if data.dtype.kind in NUMERIC:
         return Sheet(place, found, _floats(data))
     return _from_columns(place, found, list(data.T), decimal)
+
+
+def sheet_of_columns(
+    own: Sequence[str], columns: Sequence[Any], place: str, names: Sequence[str] | None, decimal: str | None
+) -> Sheet:
+    return _from_columns(place, _named(own, names, place), columns, decimal)
 
 
 def _named(own: Sequence[object], names: Sequence[str] | None, place: str) -> list[str]:
@@ -92,6 +103,10 @@ def _from_columns(place: str, names: list[str], columns: Sequence[Any], decimal:
     return sheet
 
 
+def _cell(value: object) -> str:
+    return value if isinstance(value, str) else "" if value is None else label_of(value)
+
+
 def _fill(sheet: Sheet, position: int, column: Any, decimal: str | None) -> None:
     dtype = getattr(column, "dtype", None)
     mixed = isinstance(column, list | tuple) and not set(map(type, column)) <= {int, float, bool, np.float64}
@@ -105,7 +120,7 @@ def _fill(sheet: Sheet, position: int, column: Any, decimal: str | None) -> None
     if array.dtype.kind in "mM" or any(isinstance(value, date | time | timedelta) for value in values[:1000]):
         sheet.dates.add(position)
         return
-    cells = [value if isinstance(value, str) else "" if value is None else label_of(value) for value in values]
+    cells = list(map(_cell, values))
     labels: dict[str, int] = {}
     mark = decimal or decimal_mark(cells[:1000]) or (None if any("," in cell for cell in cells) else ".")
     sheet.numbers[:, position], codes = parse_cells(cells, mark, labels)

@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, zip_longest
 
 import numpy as np
 
 from satcausal.core.errors import InputError
+from satcausal.core.phrases import counted
 from satcausal.tables import limits
-from satcausal.tables.cells import AmbiguousNumber, clean, decimal_mark, is_number
+from satcausal.tables.cells import MISSING, AmbiguousNumber, clean, decimal_mark, is_number
 from satcausal.tables.sheet import NO_TEXT, Sheet, Texts, parse_cells
 from satcausal.tables.text import HEAD, Delimited, Row
 
@@ -37,6 +38,7 @@ class Grid:
         limits.check_shape(place, 1, len(head[0][1]))
         head += islice(rows, HEAD)
         self.header_line = 0
+        """The last line of the header."""
         self._header: list[str] = []
         if names is None:
             start = _header_position(head)
@@ -45,6 +47,9 @@ class Grid:
             self.names = self._names(head)
             if start:
                 self.notes.append(f"{place}: the header is line {self.header_line}; what is above it was skipped.")
+            if count := further_headings([cells for _, cells in head]):
+                self.notes.append(headings_note(place, count, head[0][1]))
+                self.header_line, head = head[count - 1][0], head[count:]
         else:
             self.names = list(names)
         limits.check_shape(place, 1, len(self.names))
@@ -177,8 +182,38 @@ def _header_position(head: list[Row]) -> int:
     return 0
 
 
-def read_delimited(raw: bytes, place: str, names: Sequence[str] | None, decimal: str | None) -> Sheet:
-    text = Delimited(raw, place)
+def further_headings(rows: Sequence[Sequence[str]]) -> int:
+    """How many of the rows under the names hold questions or units. Qualtrics marks the last of its own."""
+    for count in (2, 1):
+        headings, cases = rows[:count], rows[count:]
+        if cases and headings[-1][0].startswith('{"ImportId"'):
+            return count
+        if len(cases) > 2 and all(_is_unlike(cells, cases) for cells in headings):
+            return count
+    return 0
+
+
+def headings_note(place: str, count: int, first: Sequence[str]) -> str:
+    example = next(cell for cell in reversed(first) if cell.strip())[:40]
+    return f"{place}: skipped {counted(count, 'further row')} of headings under the names, with {example!r}."
+
+
+def _is_unlike(cells: Sequence[str], cases: Sequence[Sequence[str]]) -> bool:
+    """Only new text: over two columns of numbers, one of numbers and one of categories, or three of categories."""
+    if any(is_number(cell.lstrip("<>≤≥~ ")) for cell in cells):
+        return False
+    weight = 0
+    for cell, column in zip(cells, zip_longest(*cases, fillvalue=""), strict=False):
+        filled = [value for value in map(clean, column) if value.lower() not in MISSING]
+        if clean(cell) in filled:
+            return False
+        if filled and clean(cell).lower() not in MISSING:
+            weight += 2 if all(map(is_number, filled)) else 5 * len(set(filled)) <= len(filled)
+    return weight >= 3
+
+
+def read_delimited(content: bytes, place: str, names: Sequence[str] | None, decimal: str | None) -> Sheet:
+    text = Delimited(content, place)
     grid = Grid(text.rows(), place, names)
     limits.check_shape(place, text.line_count, len(grid.names))
     usual = "," if text.separator == ";" else "."

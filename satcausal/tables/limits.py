@@ -1,6 +1,7 @@
 """How much is read. Anything larger is refused before it fills the memory."""
 
 from satcausal.core.errors import InputError
+from satcausal.core.memory import check_memory
 
 MAX_BYTES = 2_000_000_000
 MAX_COLUMNS = 100_000
@@ -10,6 +11,16 @@ MAX_LEVELS = 100
 
 
 def check_shape(place: str, rows: int, columns: int) -> None:
+    """For a table whose cells are about to be made into numbers."""
+    check_size(place, rows, columns)
+    check_room(place, 8 * rows * columns)
+
+
+def check_room(place: str, size: int) -> None:
+    check_memory(f"{place}: reading it", size, "Keep fewer rows or columns.")
+
+
+def check_size(place: str, rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(
             f"{place}: {columns:,} columns is past the limit of {MAX_COLUMNS:,}. "

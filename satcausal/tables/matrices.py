@@ -1,36 +1,79 @@
-"""Correlation matrices, square or triangular, from files and from memory."""
+"""Correlation matrices from files and from memory, checked and made whole."""
 
-import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.tables import limits
-from satcausal.tables.cells import MISSING, clean, is_number, number
-from satcausal.tables.files import read_rows
+from satcausal.tables.cells import clean
+from satcausal.tables.files import TableFile
 from satcausal.tables.frames import sheet_of
-from satcausal.tables.header import trimmed
-from satcausal.tables.study import Study
-from satcausal.tables.text import Row
+from satcausal.tables.matrix_layout import Matrix, UnreadLayout, find_matrix
+from satcausal.tables.sheet import Sheet
 
 ROUNDING = 1e-6
+MOST_PRINTED_LINES = 300
 
 
-def read_matrix(source: Any, study: Study, place: str) -> tuple[list[str], np.ndarray, str]:
-    """The names, the checked matrix, and the hash of its file. A variable without correlations has a row of NaN."""
-    if isinstance(source, Path):
-        rows, sha256 = read_rows(source, study, triangular=True)
-        place = str(source)
-        names, values = _from_rows(rows, place, study.names)
+def read_matrix(source: Any, place: str, names: Sequence[str] | None) -> Matrix:
+    """From a `TableFile` or from memory. A variable without correlations has a row of NaN."""
+    if isinstance(source, TableFile):
+        place, matrix = source.place, find_matrix(list(source.rows(triangular=True)), source.place, names)
+        matrix.notes[:0] = source.notes
     else:
-        names, values, sha256 = *_from_memory(source, place, study.names), ""
-    return names, checked_matrix(names, values, place), sha256
+        matrix = _from_memory(source, place, names)
+    variances = matrix.values.diagonal()
+    # A diagonal of reliabilities or of standard deviations would leave every other entry within 1.
+    past_one = (np.abs(matrix.values - np.diag(variances)) > 1 + ROUNDING).any()
+    if (matrix.covariances or past_one) and (variances > 0).all() and (np.abs(variances - 1) > ROUNDING).any():
+        matrix.values = matrix.values / np.sqrt(variances) / np.sqrt(variances)[:, None]
+        matrix.notes.append(f"{place}: read as covariances.")
+    matrix.values = checked_matrix(matrix.names, matrix.values, place)
+    return matrix
 
 
-def _from_memory(source: Any, place: str, given: Sequence[str] | None) -> tuple[list[str], np.ndarray]:
+def holds_matrix(file: TableFile) -> bool:
+    """Whether a file that was given as rows of cases is a matrix."""
+    if not file.may_hold_matrix():
+        return False
+    try:
+        rows = file.rows(triangular=True)
+        head = list(islice(rows, MOST_PRINTED_LINES))
+        if len(head) == MOST_PRINTED_LINES and len(head[-1][1]) < MOST_PRINTED_LINES - 3:
+            return False
+        matrix = find_matrix([*head, *rows], file.place)
+    except UnreadLayout:
+        raise
+    except InputError:
+        return False
+    symmetric = not (np.abs(matrix.values - matrix.values.T) > ROUNDING).any()
+    return matrix.n is not None or (len(matrix.names) > 2 and symmetric) or _is_like_correlations(matrix.values)
+
+
+def refuse_matrix(sheet: Sheet) -> None:
+    rows, width = sheet.numbers.shape
+    square = sheet.numbers[:, -rows:]
+    if rows <= width <= rows + 1 and _is_like_correlations(square):
+        raise needs_n(sheet.place)
+
+
+def needs_n(place: str) -> InputError:
+    return InputError(
+        f"{place}: this looks like a correlation matrix, not rows of cases. "
+        'Give it with its number of rows: correlations = "..." and n = ... in a study file or a Study.'
+    )
+
+
+def _is_like_correlations(values: np.ndarray) -> bool:
+    if len(values) < 3 or not (values.diagonal() == 1).all():
+        return False
+    return bool(np.nanmax(np.abs(values)) <= 1 and (np.nan_to_num(values) % 1).any())
+
+
+def _from_memory(source: Any, place: str, given: Sequence[str] | None) -> Matrix:
     sheet = sheet_of(np.array(source, object) if isinstance(source, list) else source, place, given)
     names, values = sheet.names, sheet.numbers
     labels = [clean(label) for label in source.index] if hasattr(source, "iloc") else []
@@ -41,74 +84,13 @@ def _from_memory(source: Any, place: str, given: Sequence[str] | None) -> tuple[
         raise InputError(
             f"{place}: the correlations are not a square of numbers. Give a row and a column for each variable."
         )
-    return names, values[[labels.index(name) for name in names]] if sorted(labels) == sorted(set(names)) and len(
-        labels
-    ) == len(names) else values
-
-
-def _entry(cell: str) -> float | None:
-    """Papers mark significance with stars. No correlation is a thousand, so a comma is a decimal mark."""
-    return np.nan if clean(cell).lower() in MISSING else number(cell.replace(",", ".").rstrip("*† "))
-
-
-def _header_and_body(rows: list[Row], place: str, given: Sequence[str] | None) -> tuple[list[str], list[Row]]:
-    """Without titles above and remarks below. A matrix that names only its rows gets those names as its header."""
-    rows = [(line, trimmed(cells)) for line, cells in rows]
-    while rows and all(not cells[0] for _, cells in rows):  # a blank margin
-        rows = [(line, cells[1:]) for line, cells in rows]
-    widest = max((len(cells) for _, cells in rows), default=0)
-    if widest < 2:
-        raise InputError(f"{place}: there is no matrix. Give a row of names, then a row for each variable.")
-    while len(rows[-1][1]) == 1:
-        rows.pop()
-    if given is not None:
-        return list(given), rows
-    start = next(row for row, (_, cells) in enumerate(rows) if len(cells) >= max(2, widest - 1))
-    header, body = [clean(cell) for cell in rows[start][1]], rows[start + 1 :]
-    numbered = len(header) <= len(body) + 1 and header[-len(body) :] == [str(count + 1) for count in range(len(body))]
-    if numbered and _entry(body[0][1][0]) is None:
-        body = [(line, [re.sub(r"^\(?\d+[.)] *", "", cells[0]), *cells[1:]]) for line, cells in body]  # "1. Age"
-    elif any(map(is_number, header)) and not set(header[1:]) <= {clean(cells[0]) for _, cells in body}:
-        body = rows[-(widest - 1) :]
-        if any(is_number(cells[0]) for _, cells in body):
-            raise InputError(f"{place}: the matrix has no names. Add a row of names above it, or give `names`.")
-    else:
-        return header, body
-    return [clean(cells[0]) for _, cells in body], body
-
-
-def _from_rows(rows: list[Row], place: str, given: Sequence[str] | None) -> tuple[list[str], np.ndarray]:
-    header, rows = _header_and_body(rows, place, given)
-    labelled = len(header) == len(rows) + 1 or any(_entry(cells[0]) is None for _, cells in rows)
-    names = header[1:] if labelled and len(header) > len(rows) else header
-    labels = [clean(cells[0]) for _, cells in rows] if labelled else names
-    if len(names) != len(rows) or sorted(labels) != sorted(names) or not all(names):
-        odd = sorted(set(labels) ^ set(names))
-        raise InputError(
-            f"{place}: the rows and columns do not name the same variables{f' (see {odd[0]!r})' if odd else ''}. "
-            "A correlation matrix has a row of names, then one row for each of them."
-        )
-    limits.check_shape(place, len(names), len(names))
-    position = {name: column for column, name in enumerate(names)}
-    values = np.full((len(names), len(names)), np.nan)
-    for label, (line, cells) in zip(labels, rows, strict=True):
-        entries = [_entry(cell) for cell in cells[labelled:]]
-        if len(entries) > len(names):
-            raise InputError(
-                f"{place}, line {line}: {len(entries)} correlations for {len(names)} names. Give one for each."
-            )
-        if None in entries:
-            column = entries.index(None)
-            raise InputError(
-                f"{place}, line {line}, column {names[column]!r}: "
-                f"{cells[labelled + column]!r} is not a number. Correct it."
-            )
-        values[position[label], : len(entries)] = entries
-    return names, values
+    if len(labels) == len(names) and sorted(labels) == sorted(set(names)):
+        values = values[[labels.index(name) for name in names]]
+    return Matrix(names, values)
 
 
 def checked_matrix(names: Sequence[str], given: np.ndarray, place: str) -> np.ndarray:
-    """The whole matrix, from either triangle or both."""
+    """The whole matrix, from either triangle or both. A correlation that neither has stays NaN."""
     values = np.clip(np.array(given, float), -1e300, 1e300)
     for triangle in (np.triu_indices(len(values), 1), np.tril_indices(len(values), -1)):
         if len(values) > 2 and not values[triangle].any() and not np.isnan(values.T[triangle]).all():
@@ -121,16 +103,13 @@ def checked_matrix(names: Sequence[str], given: np.ndarray, place: str) -> np.nd
     faults = (
         (
             ~off_diagonal & (np.abs(values - 1) > ROUNDING),
-            "is {value:g}, not 1. If these are covariances, divide each by its two standard deviations",
+            "is {value:g}, not 1. If the diagonal holds reliabilities or standard deviations, put them in brackets; "
+            "if these are covariances, divide each by its two standard deviations",
         ),
         (np.abs(values) > 1 + ROUNDING, "is {value:g}. Give a correlation, from -1 to 1"),
         (
             np.abs(values - values.T) > ROUNDING,
             "is {value:g} in one triangle and {mirror:g} in the other. Correct one, or give one triangle only",
-        ),
-        (
-            np.isnan(values) & off_diagonal & present & present[:, None],
-            "is missing. Fill it in, or delete one of the two variables",
         ),
     )
     for wrong, message in faults:
@@ -140,10 +119,25 @@ def checked_matrix(names: Sequence[str], given: np.ndarray, place: str) -> np.nd
             raise InputError(f"{place}: the correlation of {names[a]!r} with {names[b]!r} {said}.")
     values = np.clip((values + values.T) / 2, -1, 1)
     np.fill_diagonal(values, np.where(present, 1, np.nan))
-    _check_possible(
-        [name for name, kept in zip(names, present, strict=True) if kept], values[np.ix_(present, present)], place
-    )
+    for part in complete_parts(names, values, place):
+        _check_possible([names[column] for column in part], values[np.ix_(part, part)], place)
     return values
+
+
+def complete_parts(names: Sequence[str], values: np.ndarray, place: str) -> Iterator[list[int]]:
+    """Largest sets of columns that lack no correlation, enough of them to hold every correlation that is there."""
+    order = np.argsort(names)  # so that the order of the columns cannot matter
+    known = ~np.isnan(values[np.ix_(order, order)]) & ~np.eye(len(order), dtype=bool)
+    unused, count = known.copy(), 0
+    while unused.any():
+        limits.check_studies(f"{place}, as parts that lack no correlation", count := count + 1)
+        part = list(divmod(int(unused.argmax()), len(order)))
+        fitting = known[part[0]] & known[part[1]]
+        while fitting.any():
+            part.append(int(fitting.argmax()))
+            fitting &= known[part[-1]]
+        unused[np.ix_(part, part)] = False
+        yield sorted(order[part].tolist())
 
 
 def _check_possible(names: Sequence[str], values: np.ndarray, place: str) -> None:

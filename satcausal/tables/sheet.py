@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.tables.cells import MISSING, clean, number
+from satcausal.tables.cells import MISSING, SIGNS, clean, number
 
 NO_TEXT = -1
-_AS_NAN = {spelling: "nan" for marker in MISSING - {"-"} for spelling in (marker, marker.upper())}
+_AS_NAN = {spelling: "nan" for marker in MISSING - SIGNS.keys() for spelling in (marker, marker.upper())}
 
 
 class Texts(NamedTuple):
@@ -65,8 +65,7 @@ def parse_cells(
     for cell in dict.fromkeys(cells):
         value = number(cell, decimal)
         numbers[cell] = math.nan if value is None else value
-        # A dash is kept for now: beside a plus sign it is a test result.
-        if value is None and ((label := clean(cell)) == "-" or label.lower() not in MISSING):
+        if value is None and ((label := clean(cell)) in SIGNS or label.lower() not in MISSING):
             codes[cell] = labels.setdefault(label, len(labels))
     found = np.array([codes.get(cell, NO_TEXT) for cell in cells], np.int32) if codes else None
     return np.array([numbers[cell] for cell in cells]), found

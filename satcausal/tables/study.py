@@ -17,7 +17,7 @@ Transform = Literal["log", "log1p", "sqrt", "asinh", "none"]
 Code = str | float
 SOURCES = ("data", "correlations", "statements", "summary")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-FOR_ROWS = ("transform", "types", "missing", "recode", "split_by", "conditions")
+FOR_ROWS = ("transform", "types", "missing", "recode", "split_by", "conditions", "transpose")
 PER_CONDITION = ("name", "intervention", "unknown_target", "baseline", "fixed", "drop")
 
 
@@ -41,7 +41,8 @@ class Study:
     name
         By default, the stem of the file.
     correlations, n
-        A labelled matrix (a path, a frame, or an array with `names`), and the number of rows behind it.
+        A labelled matrix (a path, a frame, or an array with `names`), and the number of rows behind it, unless
+        the file gives that.
     statements
         A path, a frame, or rows of x, y, given, relation and weight.
     summary
@@ -74,6 +75,10 @@ class Study:
         The sheet of a workbook.
     decimal
         "." or ",", for a file in which numbers such as 1,234 leave it open.
+    transpose
+        True if each row is a variable, named in the first column. False if it only looks so.
+    encoding
+        That of a text file which is neither Unicode nor Windows-1252, such as "cp1251" or "shift_jis".
     """
 
     data: Any = field(default=None, repr=False)
@@ -102,6 +107,8 @@ class Study:
     names: Sequence[str] | None = _key('["age", "dose"]')
     sheet: str | None = _key('"Sheet2"')
     decimal: Literal[".", ","] | None = _key('","')
+    transpose: bool | None = _key("true")
+    encoding: str | None = _key('"cp1251"')
 
     @property
     def paths(self) -> list[Path]:
@@ -127,14 +134,14 @@ class Study:
             )
         study = replace(self, **checked_options({key: getattr(self, key) for key in OPTIONS}, place))
         kind = study.source[0]
-        if kind == "correlations" and (study.n is None or not 4 <= study.n < 2**63):
-            raise InputError(f"{place}: a correlation matrix needs its number of rows, 4 or more. Give it as n = 164.")
         needs = dict.fromkeys(FOR_ROWS, "data") | {"n": "correlations"}
         for key, needed in needs.items():
             if getattr(study, key) is not None and kind != needed:
                 raise InputError(f"{place}: `{key}` applies to `{needed}`, not to `{kind}`. Leave it out.")
         if study.sheet and not any(path.suffix.lower() in WORKBOOKS for path in study.paths):
             raise InputError(f"{place}: `sheet` applies to a workbook, such as .xlsx. Leave it out.")
+        if study.encoding and (kind == "summary" or not study.paths):
+            raise InputError(f"{place}: `encoding` applies to a table in a text file. Leave it out.")
         if study.conditions and study.split_by is None:
             raise InputError(f'{place}: `conditions` needs the column that names them. Add split_by = "...".')
         return study

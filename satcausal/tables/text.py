@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import math
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -21,23 +22,40 @@ SEPARATORS = "\t;,|"
 """The first wins a tie, because decimal commas split a file as evenly as its semicolons do."""
 HEAD = 60
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_OTHER_ENCODING = 'save it as UTF-8, or give a study the key `encoding`, as in encoding = "cp1251".'
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, delimited: bool = False) -> bytes:
+    """What may be past a limit is measured first, in little memory."""
     try:
-        limits.check_bytes(str(path), path.stat().st_size)
-        if path.suffix.lower() != ".gz":
-            return path.read_bytes()
-        content = io.BytesIO()
-        with gzip.open(path) as file:
-            while block := file.read(1 << 24):
-                limits.check_bytes(str(path), content.tell() + content.write(block))
-        return content.getvalue()
+        packed, size = path.suffix.lower() == ".gz", path.stat().st_size
+        limits.check_bytes(str(path), size)
+        with gzip.open(path) if packed else path.open("rb") as file:
+            if packed or (delimited and size > limits.MAX_CELLS):
+                size = _measured(file, str(path), delimited)
+                file.seek(0)
+            limits.check_room(str(path), size * (2 if delimited else 1))  # the bytes, and their text
+            return file.read(size or -1)
     except FileNotFoundError:
         raise InputError(f"{path}: no such file. {_nearest_file(path)}") from None
+    except InputError:
+        raise
     except (OSError, EOFError, ValueError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read ({reason}). Give a whole, readable file.") from error
+
+
+def _measured(file: io.BufferedIOBase, place: str, delimited: bool) -> int:
+    size = lines = width = 0
+    while block := file.read(1 << 22):
+        if delimited and not size:
+            width = Delimited(block.decode("latin-1").encode(), place).usual_width()
+        size += len(block)
+        limits.check_bytes(place, size)
+        if width > 1:
+            lines += block.count(b"\n") or block.count(b"\r")
+            limits.check_size(place, lines - 1, width)
+    return size
 
 
 def _nearest_file(path: Path) -> str:
@@ -47,23 +65,50 @@ def _nearest_file(path: Path) -> str:
     )
 
 
-def decode(raw: bytes, place: str) -> str:
+def encoding_of(raw: bytes, place: str) -> str:
     from charset_normalizer import from_bytes
 
     # The library's own ranking takes a UTF-8 minus sign among digits for three cp1252 letters.
     matches = from_bytes(raw, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = next((match for name in ENCODINGS for match in matches if name in match.could_be_from_charset), None)
-    if match is None or "\0" in str(match):
-        raise InputError(f"{place}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match)
+    for name in ENCODINGS:
+        if any(name in match.could_be_from_charset for match in matches):
+            return name
+    raise _not_text(place)
+
+
+def decode(raw: bytes, place: str, notes: list[str], encoding: str | None = None) -> str:
+    """Text that is not Unicode could be in any code page, so `notes` gets a word of it to check."""
+    try:
+        text = raw.decode(found := encoding or encoding_of(raw, place)).removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(f'{place}: unknown encoding {encoding!r}. Give one such as "cp1251" or "shift_jis".') from None
+    except UnicodeError as error:
+        raise InputError(f"{place}: this is not {encoding} text ({error}). Give its own `encoding`.") from None
+    if "\0" in text:
+        raise _not_text(place)
+    if not encoding and found == "cp1252":
+        notes.append(code_page_note(text, place))
+    return text
+
+
+def code_page_note(text: str, place: str) -> str:
+    word = re.search(r"\w{0,20}[^\x00-\x7f]+\w{0,20}", text[:100_000])
+    return (
+        f"{place}: this is not Unicode, and was read as Windows-1252{f', as in {word[0][:40]!r}' if word else ''}. "
+        f"If that is garbled, {_OTHER_ENCODING}"
+    )
+
+
+def _not_text(place: str) -> InputError:
+    return InputError(f"{place}: this is not text in UTF-8, UTF-16 or Windows-1252. If it is text, {_OTHER_ENCODING}")
 
 
 class Delimited:
-    """Text whose cells are split by a separator, which is found from its first rows."""
+    """UTF-8 whose cells are split by a separator, which is found from its first rows."""
 
-    def __init__(self, raw: bytes, place: str, triangular: bool = False) -> None:
+    def __init__(self, content: bytes, place: str, triangular: bool = False) -> None:
         self.place = place
-        self._content = decode(raw, place).encode()  # a StringIO would take four bytes for each character
+        self._content = content  # a StringIO would take four bytes for each character
         self.line_count = max(map(self._content.count, (b"\n", b"\r")))
         self.separator = max(SEPARATORS, key=lambda separator: self._fit(separator, triangular))
         if not self._fit(self.separator, triangular):
@@ -91,10 +136,16 @@ class Delimited:
             if strict:
                 raise InputError(f"{self.place}, line {line}: {error}. Check the quotation marks there.") from error
 
+    def usual_width(self) -> int:
+        widths = self._widths(self.separator)
+        return max(widths, key=widths.__getitem__, default=0)
+
+    def _widths(self, separator: str) -> Counter[int]:
+        return Counter(len(cells) for _, cells in islice(self._split(separator, strict=False), HEAD))
+
     def _fit(self, separator: str, triangular: bool) -> int:
         """How many of the first rows the separator splits, and unless `triangular`, into equally many cells."""
-        widths = Counter(len(cells) for _, cells in islice(self._split(separator, strict=False), HEAD))
-        split = [count for width, count in widths.items() if width > 1]
+        split = [count for width, count in self._widths(separator).items() if width > 1]
         return sum(split) if triangular else max(split, default=0)
 
 

@@ -24,7 +24,7 @@ def as_text(checkup: Checkup, *, whole: bool = False) -> str:
     if checkup.notes:
         blocks.append(["In reading the files", *_items(checkup.notes, most)])
     if not checkup.flags:
-        blocks.append(["Nothing looks wrong."])
+        blocks.append(["Nothing else looks wrong." if checkup.notes else "Nothing looks wrong."])
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 

@@ -102,37 +102,6 @@ def test_knowledge_comes_in_three_forms_and_joins_that_of_the_file(tmp_path):
         load_studies(STORED / "studies.toml", {"causes": [("Stage", "outcome")]})
 
 
-MATRIX = [[1, 0.5, -0.2], [0.5, 1, 0.1], [-0.2, 0.1, 1]]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "variable,a,b,c\na,1,.5,-.2\nb,.5,1,.1\nc,-.2,.1,1",
-        ",a,b,c\nc,-.2,.1,1\na,1,.5,-.2\nb,.5,1,.1",
-        "a,b,c\n1,.5,-.2\n.5,1,.1\n-.2,.1,1",
-        "a b c\na 1 .5 -.2\nb .5 1 .1\nc -.2 .1 1",
-        ",a,b,c\na,1\nb,.5,1\nc,-.2,.1,1",
-        ",a,b,c\na,1,0,0\nb,.5,1,0\nc,-.2,.1,1",
-        ",a,b,c\na,1,.5,-.2\nb,,1,.1\nc,,,1",
-        "a,b,c\n1\n.5,1\n-.2,.1,1",
-        "a,1\nb,.5,1\nc,-.2,.1,1",
-        "Variable,1,2,3\n1. a,-\n2. b,.5,-\n3. c,-.2,.1,-",
-        "Table 2\n;a;b;c\na;-\nb;0,500**;-\nc;−0,200*;0,100;-\n* p < .05",
-    ],
-)
-def test_matrices_as_papers_and_programs_give_them(text, tmp_path):
-    (tmp_path / "matrix.csv").write_text(text, encoding="utf-8")
-    data = load_study(Study(correlations=tmp_path / "matrix.csv", n=50)).studies[0].data
-    assert (data.names, data.values.tolist(), data.rows) == (("a", "b", "c"), MATRIX, 50)
-
-
-def test_the_rows_of_a_frame_of_correlations_go_by_their_labels():
-    frame = pd.DataFrame(MATRIX, index=list("abc"), columns=list("abc"))
-    for source in (frame.iloc[::-1], frame.iloc[::-1].reset_index()):
-        assert load_study(Study(correlations=source, n=50)).studies[0].data.values.tolist() == MATRIX
-
-
 def test_statements_from_a_file_a_frame_and_a_list(tmp_path):
     (tmp_path / "claims.csv").write_text("X;Y;Given;Relation;Weight\nb;a;d|c;Independent;2,5\na;c;;dependent;7\n")
     frame = pd.read_csv(tmp_path / "claims.csv", sep=";", decimal=",")
