@@ -10,7 +10,7 @@ from experiments.publish import publish
 from satcausal.batches.runner import run_tasks
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.integrators.combine.csat import csat
+from satcausal.integrators.combine.combine import csat
 from satcausal.integrators.listing.methods import iod, ion, slpr
 from satcausal.records.record import Record
 

@@ -8,7 +8,7 @@ from experiments.overlap_cases import two_studies
 from experiments.publish import publish
 from satcausal.batches.runner import run_tasks
 from satcausal.core.run import Run
-from satcausal.integrators.combine.csat import csat
+from satcausal.integrators.combine.combine import csat
 from satcausal.integrators.listing.methods import iod, ion
 
 METHODS = {"ION": ion, "IOD": iod, "cSAT+": csat}

@@ -12,7 +12,7 @@ from satcausal.batches.runner import run_tasks
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.gathering import gather_evidence
-from satcausal.integrators.analysis.dissent import dissent_by_study
+from satcausal.questions.conflicts.dissent import dissent_by_study
 from satcausal.records.conflicts import Cause
 from satcausal.records.record import Record
 from satcausal.simulation.simulation import Simulation

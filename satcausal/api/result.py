@@ -94,7 +94,7 @@ class Result:
 
         `repairs` asks for that many other ways to settle each clash. The default time is 20 seconds at most.
         """
-        from satcausal.integrators.analysis.clashes import analyse_conflicts  # loads the solver
+        from satcausal.questions.conflicts.clashes import analyse_conflicts  # loads the solver
 
         record = self._whole.record
         if not isinstance(repairs, int) or repairs < 0:

@@ -19,10 +19,9 @@ from satcausal.online.relearning import METHODS, STUDY, Learner, PlugIn
 from satcausal.online.settings import PLUG_IN, Settings, checked_settings
 from satcausal.online.state import State, read_state, write_state
 from satcausal.online.tracker import Tracker
-from satcausal.records.changes import Change, Event, event_json
+from satcausal.records.changes import Change, Event, Timeline, event_json
 from satcausal.records.record import Regime
 from satcausal.records.result_file import plain
-from satcausal.records.timeline import Timeline
 from satcausal.studies.knowledge import Knowledge, read_knowledge
 from satcausal.studies.knowledge_checks import refuse_contradictions
 from satcausal.tables.cells import clean

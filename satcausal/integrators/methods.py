@@ -10,7 +10,7 @@ from satcausal.records.record import NamedEdges, Record, Status
 
 INTEGRATORS = {
     "combine": "satcausal.integrators.combine.combine:combine",
-    "csat": "satcausal.integrators.combine.csat:csat",
+    "csat": "satcausal.integrators.combine.combine:csat",
     "sat": "satcausal.integrators.weighted.methods:sat",
     "asp": "satcausal.integrators.weighted.methods:asp",
     "ion": "satcausal.integrators.listing.methods:ion",
@@ -34,9 +34,9 @@ class Queries(Protocol):
 
 
 QUERIES = {
-    "ranked-findings": "satcausal.integrators.analysis.queries:RankedQueries",
-    "optimal-findings": "satcausal.questions.explain.weighted:ExactQueries",
-    "statements": "satcausal.questions.explain.weighted:ExactQueries",
+    "ranked-findings": "satcausal.questions.explain.ranked:RankedQueries",
+    "optimal-findings": "satcausal.questions.explain.queries:ExactQueries",
+    "statements": "satcausal.questions.explain.queries:ExactQueries",
     "pag-list": "satcausal.questions.explain.listed:NativeQueries",
     "rules": "satcausal.questions.explain.listed:NativeQueries",
     "one-graph": "satcausal.questions.explain.single_graph:GraphQueries",

@@ -21,8 +21,7 @@ from satcausal.online.estimate import Estimate
 from satcausal.online.relearning import Sets, Stretch
 from satcausal.online.schedule import Scheduler
 from satcausal.online.settings import Settings
-from satcausal.records.changes import Change, Skipped
-from satcausal.records.timeline import POINTS, Timeline
+from satcausal.records.changes import POINTS, Change, Skipped, Timeline
 
 KIND, FORMAT = "online learner", 1
 

@@ -1,7 +1,9 @@
-"""What a stream reports as it goes. Rows are counted from 1, skipped ones included."""
+"""What a stream reports as it goes, and its course. Rows are counted from 1, skipped ones included."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
+
+import numpy as np
 
 from satcausal.records.record import NamedEdges
 
@@ -68,3 +70,73 @@ def event_json(event: Event) -> dict[str, Any]:
     if isinstance(event, Change) and event.relearned is None:
         return {"event": "alarm", "row": event.row, "label": event.label}
     return {"event": {Change: "change", Relearned: "graph", Skipped: "skipped"}[type(event)]} | asdict(event)
+
+
+POINTS = 1024
+
+
+@dataclass
+class Timeline:
+    """Each point covers `width` rows. When the points run out, neighbours are merged.
+
+    Attributes
+    ----------
+    totals
+        For each point: the least effective sample size, the least log p, the sum of squared distances, and their count.
+    labels
+        The label of each point's first row.
+    """
+
+    rows: int = 0
+    width: int = 1
+    totals: np.ndarray = field(default_factory=lambda: _blank(POINTS))
+    labels: list[str | None] = field(default_factory=list)
+
+    def add(self, readings: np.ndarray, labels: list[str | None] | None) -> None:
+        """Take each row's size, squared distance and log p. The rows must not run past a multiple of `POINTS`."""
+        if self.rows == POINTS * self.width:
+            self._merge()
+        points = np.arange(self.rows, self.rows + len(readings)) // self.width
+        size, distance, log_p = readings.T
+        known = np.isfinite(distance)
+        np.fmin.at(self.totals[0], points, size)
+        np.fmin.at(self.totals[1], points, np.where(known, log_p, np.inf))
+        np.add.at(self.totals[2], points, np.where(known, distance, 0))  # in turn, so that chunking changes nothing
+        np.add.at(self.totals[3], points, known.astype(float))
+        firsts = range(-self.rows % self.width, len(readings), self.width)
+        self.labels += [labels[row] if labels else None for row in firsts]
+        self.rows += len(readings)
+
+    def _merge(self) -> None:
+        pairs = self.totals.reshape(4, -1, 2)
+        merged = np.vstack([pairs[:2].min(axis=2), pairs[2:].sum(axis=2)])
+        self.totals = np.hstack([merged, _blank(POINTS // 2)])
+        self.labels = self.labels[::2]
+        self.width *= 2
+
+    @property
+    def first_rows(self) -> np.ndarray:
+        return np.arange(len(self.labels)) * self.width + 1
+
+    @property
+    def sample_size(self) -> np.ndarray:
+        """The least in each point. Like the two below, it is NaN where there was nothing to measure."""
+        return self._shown(self.totals[0])
+
+    @property
+    def log_p(self) -> np.ndarray:
+        """The log of the least pooled p-value in each point. A small p-value means that the rows fit badly."""
+        return self._shown(self.totals[1])
+
+    @property
+    def distance(self) -> np.ndarray:
+        """The mean squared Mahalanobis distance. In a stable stream it is about the number of variables."""
+        with np.errstate(invalid="ignore"):
+            return self._shown(self.totals[2] / self.totals[3])
+
+    def _shown(self, values: np.ndarray) -> np.ndarray:
+        return np.where(np.isfinite(values), values, np.nan)[: len(self.labels)]
+
+
+def _blank(points: int) -> np.ndarray:
+    return np.repeat([[np.inf], [np.inf], [0.0], [0.0]], points, axis=1)

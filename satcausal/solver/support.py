@@ -6,7 +6,7 @@ from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.solver.backbone import Backbone
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
 
 STEPS = (20.0, 10.0, 5.0, 2.0)
 SMALL = 600

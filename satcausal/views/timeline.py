@@ -11,8 +11,7 @@ from typing import Any
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.escaping import plain_text
 from satcausal.core.storage import write_whole
-from satcausal.records.changes import Change
-from satcausal.records.timeline import Timeline
+from satcausal.records.changes import Change, Timeline
 
 SUFFIXES = (".svg", ".png", ".pdf")
 _ALARM = "#c2410c"

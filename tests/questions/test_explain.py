@@ -9,9 +9,9 @@ import pytest
 import satcausal as sc
 from experiments.overlap_cases import population
 from satcausal.core.run import Run
-from satcausal.integrators.analysis import proofs, prover
 from satcausal.records.findings import Finding
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
+from satcausal.solver.proofs import proofs, prover
 from tests.solver import twin
 
 ASKED = [(about, pair) for about in ("edge", "confounded") for pair in combinations(twin.NAMES, 2)]

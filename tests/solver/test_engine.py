@@ -3,8 +3,8 @@ from itertools import combinations, permutations
 import pytest
 
 from satcausal.core.run import Run
-from satcausal.integrators.analysis.queries import RankedQueries
 from satcausal.integrators.combine import conclusions, ranked
+from satcausal.questions.explain.ranked import RankedQueries
 from satcausal.records.findings import Finding
 from satcausal.records.record import Regime
 from satcausal.solver.summary import FIELDS, claims_about

@@ -1,16 +1,17 @@
-"""COmbINE: keep the findings that fit, strongest first, and summarise all graphs that fit them."""
+"""COmbINE and cSAT+: keep the findings that fit, strongest first, and summarise all graphs that fit them."""
 
+from satcausal.core.errors import InputError
 from satcausal.core.options import Testing
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
 from satcausal.evidence.context.baselines import Baselines, unused_baselines, use_baselines
 from satcausal.evidence.gathering import gather_evidence
 from satcausal.evidence.pooled.power import LEAST_ROWS
-from satcausal.integrators.analysis.clashes import fill_in_reasons
 from satcausal.integrators.combine.conclusions import summarise
 from satcausal.integrators.combine.ranked import rank_findings
 from satcausal.records.conflicts import is_knowledge
 from satcausal.records.record import Record
+from satcausal.solver.proofs.tracing import fill_in_reasons
 from satcausal.studies.prepared import StudySet
 
 ASSUMPTIONS = [
@@ -49,4 +50,26 @@ def combine(
     record = baselines.finish(summarise(record, baselines.evidence, engine, run, support=support))
     if any(map(is_knowledge, record.findings)):  # the user should see at once what their knowledge overruled
         fill_in_reasons(record, run)
+    return record
+
+
+def csat(studies: StudySet, run: Run, testing: Testing, *, jobs: int | None = None) -> Record:
+    """Triantafillou, Tsamardinos and Tollis (AISTATS 2010). If the findings clash, nothing is concluded."""
+    for study in studies.studies:
+        if study.cut:
+            raise InputError(
+                f"Study {study.name!r} intervenes on {study.cut[0]!r}, which the MAGs of csat cannot express. "
+                "Use the method 'combine'."
+            )
+    evidence = gather_evidence(studies, run.share(0.6), testing, "published", jobs)
+    record, engine = rank_findings("csat", evidence, run, "mag-summary")
+    record.assumptions = [*ASSUMPTIONS[:3], "Every finding of every study is true."]
+    record.notes += unused_baselines(studies, "The method 'csat'")
+    if record.conflicts:
+        record.none_fits = any(conflict.proven for conflict in record.conflicts)
+        record.notes.append(
+            "No graph fits all the findings, so csat concludes nothing. The method 'combine' weighs them."
+        )
+    record = summarise(record, evidence, None if record.conflicts else engine, run)
+    fill_in_reasons(record, run)
     return record

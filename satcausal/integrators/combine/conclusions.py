@@ -11,7 +11,7 @@ from satcausal.integrators.combine.ranked import NEEDS_AN_EDGE
 from satcausal.records.findings import Finding
 from satcausal.records.record import Edge, Record, Status
 from satcausal.solver.engine import Engine
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
 from satcausal.solver.summary import FIELDS, FourStatuses, Statuses, claims_about, find_statuses
 from satcausal.solver.support import find_support
 

@@ -10,9 +10,8 @@ from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.findings import CERTAIN
 from satcausal.records.record import Conflict, GraphKind, Record
 from satcausal.solver.acceptance import Accepted, accept
-from satcausal.solver.candidates import Closures
 from satcausal.solver.engine import Engine
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Closures, Kept
 
 ALL_OPEN = 8
 """With no more variables than this, every pair is a candidate from the start."""

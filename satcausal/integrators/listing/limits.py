@@ -1,11 +1,14 @@
-"""The limits on size, number and time, which make every run end."""
+"""What the listing methods refuse, and the limits that make each of their runs end."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.core.run import Run
+from satcausal.records.record import Regime
+from satcausal.studies.prepared import PreparedStudy
 
 DEFAULT_LIMIT = 100_000
 DEFAULT_SECONDS = 120
@@ -38,3 +41,22 @@ def check_size(method: str, variables: int, most: int = MOST_VARIABLES) -> None:
 def check_limit(limit: int) -> None:
     if not isinstance(limit, int | np.integer) or limit < 1:
         raise InputError(f"limit is {limit!r}. Give the most graphs to list, as a whole number from 1.")
+
+
+def why_not_observational(study: PreparedStudy | Regime, variables: Collection[str]) -> str:
+    """A clause about the study; empty if it is a plain observation."""
+    if study.intervention or (isinstance(study, PreparedStudy) and study.unknown_target):
+        return "is an experiment"
+    if study.fixed:
+        return f"holds {study.fixed[0]!r} fixed"
+    if constant := sorted(set(study.constant).intersection(variables)):
+        return f"may hold {constant[0]!r} fixed (it has one value; if it was just not recorded, drop that column)"
+    return ""
+
+
+def refuse_experiment(study: PreparedStudy | Regime, method: str, variables: Collection[str]) -> None:
+    if reason := why_not_observational(study, variables):
+        raise InputError(
+            f"Study {study.name!r} {reason}, and {method!r} takes no interventions, only plain observations. "
+            "Use the method 'combine', or leave the study out."
+        )

@@ -22,8 +22,7 @@ from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import study_tests
 from satcausal.independence.fisher_method import Pooled
 from satcausal.integrators.listing.equivalent_mags import any_mag, one_mag
-from satcausal.integrators.listing.limits import OutOfTime
-from satcausal.integrators.listing.observational import refuse_experiment
+from satcausal.integrators.listing.limits import OutOfTime, refuse_experiment
 from satcausal.learners.adjacency.possible_dsep import prune_by_possible_dsep
 from satcausal.learners.adjacency.skeleton import find_skeleton
 from satcausal.learners.whole.fci import fci

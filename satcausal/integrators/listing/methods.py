@@ -12,10 +12,16 @@ from satcausal.independence.choose import study_tests
 from satcausal.integrators.listing import marginals
 from satcausal.integrators.listing.completion import iod_search
 from satcausal.integrators.listing.hitting_sets import ion_search
-from satcausal.integrators.listing.limits import DEFAULT_LIMIT, MOST_SLPR_VARIABLES, bounded, check_limit, check_size
+from satcausal.integrators.listing.limits import (
+    DEFAULT_LIMIT,
+    MOST_SLPR_VARIABLES,
+    bounded,
+    check_limit,
+    check_size,
+    refuse_experiment,
+)
 from satcausal.integrators.listing.listing import Listing, Search
 from satcausal.integrators.listing.marginals import Marginals
-from satcausal.integrators.listing.observational import refuse_experiment
 from satcausal.integrators.listing.pairs import PairCounts
 from satcausal.integrators.slpr import Deductions, ancestry_findings
 from satcausal.learners.whole.fci import fci

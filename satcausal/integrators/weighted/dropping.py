@@ -15,7 +15,7 @@ from satcausal.integrators.weighted.problem import LARGEST_WEIGHT
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import Record
 from satcausal.solver.engine import PATIENCE
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
 
 SCALE = 1000
 HASTY = 20

@@ -17,7 +17,7 @@ from satcausal.integrators.weighted.problem import GraphClass
 from satcausal.records.findings import Finding
 from satcausal.records.payloads import Optimality
 from satcausal.records.record import Conflict, Edge, Record, Status
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
 from satcausal.solver.summary import claims_about
 from satcausal.studies.prepared import StudySet
 

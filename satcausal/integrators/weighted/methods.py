@@ -7,11 +7,10 @@ from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.core.storage import write_whole
 from satcausal.evidence.knowledge import knowledge_findings
-from satcausal.integrators.weighted.facts import plain_program
 from satcausal.integrators.weighted.hard import Inquiry
 from satcausal.integrators.weighted.limits import DEFAULT_SECONDS, bounded, check_size
 from satcausal.integrators.weighted.outcome import notes_on_design, record_of
-from satcausal.integrators.weighted.problem import Costs, GraphClass, Problem
+from satcausal.integrators.weighted.problem import Costs, GraphClass, Problem, plain_program
 from satcausal.integrators.weighted.satisfiability import Checker
 from satcausal.integrators.weighted.statements import Tester, check_weights, reported_statements, reweighted
 from satcausal.integrators.weighted.weighted import STRATEGIES, forced_only, minimise, weighted_record

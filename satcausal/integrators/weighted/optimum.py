@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from satcausal.core.run import Run
 from satcausal.integrators.weighted.clingo_process import MODEL, Output, Program, run_clingo
-from satcausal.integrators.weighted.facts import model_facts, weight_facts
-from satcausal.integrators.weighted.problem import Costs, Feature, Problem, Witness
+from satcausal.integrators.weighted.problem import Costs, Feature, Problem, Witness, model_facts, weight_facts
 from satcausal.records.record import Status
 from satcausal.solver.summary import status_of
 

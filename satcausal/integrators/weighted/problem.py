@@ -1,13 +1,13 @@
-"""Statements and claims in the solvers' terms: nodes, bitsets and whole-number weights."""
+"""Statements and claims in the solvers' terms: nodes, bitsets, whole-number weights, and facts for the encodings."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from itertools import combinations, permutations
 from typing import NamedTuple
 
 from satcausal.core.errors import InputError
-from satcausal.graphs.bitsets import bitset
+from satcausal.graphs.bitsets import bitset, members
 from satcausal.records.findings import OPPOSITE, Finding, Kind
 from satcausal.records.record import NamedEdges, Regime
 
@@ -159,3 +159,39 @@ def weight_scale(groups: Sequence[Sequence[Finding]]) -> float:
     heaviest = max((sum(one.strength for one in group) for group in groups), default=0) or 1.0
     digits = 6 - min(0, math.floor(math.log10(max(heaviest, 1e-200))))
     return 10.0 ** min(math.floor(math.log10(LARGEST_WEIGHT / heaviest)), digits)
+
+
+def model_facts(problem: Problem, questions: Sequence[Question]) -> Iterator[str]:
+    """The nodes, knowledge and regimes, and the questions, numbered in order. No text of the user's is in them."""
+    yield f"node(0..{problem.size - 1})."
+    yield from (f"{switch}." for switch, on in asdict(problem.graphs).items() if on)
+    for claim in problem.knowledge:
+        for feature, wanted in problem.demands(claim):
+            yield f"{'required' if wanted else 'forbidden'}({feature})."
+    regimes = {setting: number for number, setting in enumerate(sorted({one.setting for one in questions}))}
+    for setting, number in regimes.items():
+        yield f"regime({number})."
+        yield from (f"cut({number},{node})." for node in members(setting.cut))
+        yield from (f"constant({number},{node})." for node in members(setting.constant))
+    for given in sorted({one.given for one in questions}):
+        yield from (f"member({given},{node})." for node in members(given))
+    for number, (setting, x, y, given) in enumerate(questions):
+        yield f"question({number},{regimes[setting]},{x},{y},{given})."
+
+
+def weight_facts(costs: Costs) -> Iterator[str]:
+    for relation, weights in (("independent", costs.if_connected), ("dependent", costs.if_separated)):
+        yield from (f"{relation}({number},{weight})." for number, weight in enumerate(weights) if weight)
+
+
+def plain_program(problem: Problem, costs: Costs) -> str:
+    """All the input of `weighted.lp`."""
+    from clingo import String  # it knows how to quote; the solver itself runs in another process
+
+    lines = [
+        f"% Facts for satcausal's encodings/weighted.lp. Divide clingo's optimum by {costs.scale:g} for the loss.",
+        *(f"name({node},{String(name)})." for node, name in enumerate(problem.variables)),
+        *model_facts(problem, costs.questions),
+        *weight_facts(costs),
+    ]
+    return "\n".join(lines) + "\n"

@@ -8,8 +8,7 @@ import numpy as np
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset
 from satcausal.integrators.weighted.clingo_process import MODEL, run_clingo
-from satcausal.integrators.weighted.facts import model_facts
-from satcausal.integrators.weighted.problem import GraphClass, Problem, Question, Setting
+from satcausal.integrators.weighted.problem import GraphClass, Problem, Question, Setting, model_facts
 
 SLOTS = [
     (x, y, given)

@@ -14,8 +14,7 @@ from satcausal.graphs.partial import is_visible, possible_children, shortest_rou
 from satcausal.graphs.separation import Step, ancestors, descendants, directed_path
 from satcausal.graphs.zhang import possible_effects
 from satcausal.learners.adjacency.skeleton import Pair, ordered
-from satcausal.questions.explain.rule_words import rule_sentence
-from satcausal.questions.explain.saved_graph import SavedGraph
+from satcausal.questions.explain.saved_graph import SavedGraph, rule_sentence
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges, Record, Status

@@ -15,7 +15,7 @@ from satcausal.integrators.listing.pairs import measured_together
 from satcausal.records.findings import Finding
 from satcausal.records.predictions import Forecast, Prediction
 from satcausal.records.record import Record
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
 
 Pair = tuple[int, int]
 

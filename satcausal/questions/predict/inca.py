@@ -15,7 +15,7 @@ from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.independence.choose import study_tests
-from satcausal.integrators.listing.observational import why_not_observational
+from satcausal.integrators.listing.limits import why_not_observational
 from satcausal.integrators.listing.pairs import measured_together
 from satcausal.learners.adjacency.separators import batch_size
 from satcausal.questions.predict.chain_tests import ChainTests

@@ -6,12 +6,11 @@ from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import ancestors, descendants
-from satcausal.integrators.analysis.queries import RankedQueries
+from satcausal.questions.explain.ranked import RankedQueries
 from satcausal.questions.suggest.designs import Allowed, Design
-from satcausal.questions.suggest.proofs import find_twins, outcomes_that_may_settle
 from satcausal.questions.suggest.sampling import sample_graphs
 from satcausal.questions.suggest.screening import Screen
-from satcausal.questions.suggest.supposing import Supposer, claim_statuses
+from satcausal.questions.suggest.supposing import Supposer, claim_statuses, find_twins, outcomes_that_may_settle
 from satcausal.questions.suggest.trials import Trial, pared_trial, race
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record

@@ -1,11 +1,17 @@
-"""A study's design, and the limits that the user sets on it. Sets of variables are bitsets."""
+"""A study's design, the limits that the user sets on it, and what it would find. Sets of variables are bitsets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import NamedTuple
 
+from satcausal.evidence.triples import decided_paths
 from satcausal.graphs.bitsets import bitset, members
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.rules import Triples
+from satcausal.records.findings import Finding
+from satcausal.solver.constraints import Setting
+from satcausal.solver.monitor import Lineage, inseparable_from
 
 
 class Design(NamedTuple):
@@ -51,3 +57,28 @@ class Allowed:
 def _unless_too_many(designs: Iterator[Design], most: int) -> list[Design] | None:
     listed = list(islice(designs, most + 1))
     return listed if len(listed) <= most else None
+
+
+Findings = tuple[Finding, ...]
+
+
+def outcome_of(graph: MixedGraph, design: Design, names: Sequence[str], contexts: int = 0) -> Findings:
+    """Findings that name no study yet. A graph fits them just if it gives the study the same independences."""
+    setting, lineage = Setting(None, *design, held=contexts), Lineage(graph, design.targets)
+    joined = {x: inseparable_from(graph, x, setting, lineage) for x in members(design.measured)}
+    skeleton = MixedGraph.joining(members(joined.get(x, 0)) for x in range(graph.size))
+
+    def is_collider(path: Sequence[int]) -> bool:
+        return not lineage.above(1 << path[-3] | 1 << path[-1]) >> path[-2] & 1
+
+    triples = Triples(set(filter(is_collider, skeleton.unshielded_triples())), on_path=is_collider)
+    decided = {path[-3:]: collider for path, collider in decided_paths(skeleton, triples)}
+    findings = [
+        Finding("adjacent" if joined[x] >> y & 1 else "separated", (names[x], names[y]))
+        for x, y in combinations(joined, 2)
+    ]
+    findings += [
+        Finding("collider" if collider else "non-collider", tuple(names[node] for node in triple))
+        for triple, collider in sorted(decided.items())
+    ]
+    return tuple(findings)

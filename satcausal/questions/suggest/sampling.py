@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.integrators.analysis.members import Thinner
 from satcausal.questions.suggest.budget import Budget, effort
 from satcausal.records.findings import Finding
 from satcausal.records.record import Edge, Record
 from satcausal.solver.engine import PATIENCE, Engine
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
+from satcausal.solver.sampling import Thinner
 
 PAIRS_REDRAWN = 40
 CHANCE_OF_AN_EDGE = 0.15

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import members
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.questions.suggest.designs import Design
-from satcausal.questions.suggest.outcomes import Findings
+from satcausal.questions.suggest.designs import Design, Findings
 from satcausal.questions.suggest.supposing import Supposer
 from satcausal.records.findings import Finding
 from satcausal.records.suggestions import Outcome, Reading, Suggestion

@@ -1,16 +1,76 @@
 """What the report's script needs, as compact JSON values: a large result has a hundred thousand pairs."""
 
 import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 from satcausal.core.escaping import plain_text
-from satcausal.records.record import Edge, Record
+from satcausal.records.findings import Finding
+from satcausal.records.record import Conflict, Edge, Record
 from satcausal.views import legend
 from satcausal.views.drawing import positions
 from satcausal.views.edge_filter import CLAIMS, grouped, has_statuses, is_summary, strokes
-from satcausal.views.report.evidence import Evidence, Item
 from satcausal.views.sentences import conflict_sentence, sentence
+
+Pair = frozenset[str]
+
+
+class Item(NamedTuple):
+    """`conflict` is set if the finding was dropped."""
+
+    finding: Finding
+    conflict: Conflict | None
+
+
+class Evidence:
+    """What a record holds about the `wanted` pairs."""
+
+    def __init__(self, record: Record, wanted: set[Pair]) -> None:
+        self._separations = record.separations
+        self._dropped = {_identity(conflict.finding): conflict for conflict in record.conflicts}
+        listed = {_identity(finding) for finding in record.findings}
+        # A learner's clashes are in `conflicts` alone, and separations are looked up pair by pair.
+        unlisted = [conflict.finding for identity, conflict in self._dropped.items() if identity not in listed]
+        self._items: dict[Pair, list[Item]] = defaultdict(list)
+        for finding in (*record.findings, *unlisted):
+            conflict = self._dropped.get(_identity(finding))
+            for pair in _pairs(finding):
+                if pair in wanted:
+                    self._items[pair].append(Item(_narrowed(finding, pair), conflict))
+
+    def about(self, a: str, b: str) -> list[Item]:
+        """Those about the pair alone come first, and then the strongest."""
+        items = list(self._items.get(frozenset((a, b)), ()))
+        known = {_identity(item.finding) for item in items}
+        for study in self._separations:
+            if (found := study.find(a, b)) and _identity(found) not in known:
+                items.append(Item(found, self._dropped.get(_identity(found))))
+        return sorted(items, key=lambda item: (len(item.finding.variables), item.finding.rank))
+
+
+def _identity(finding: Finding) -> Hashable:
+    if finding.kind == "separated":
+        return finding.study, frozenset(finding.variables)
+    return finding.kind, finding.study, finding.variables, finding.given, finding.ends
+
+
+def _pairs(finding: Finding) -> Iterator[Pair]:
+    first, *others = finding.variables
+    if finding.kind in ("collider", "non-collider"):
+        first, others = others[0], [first, others[1]]
+    return (frozenset((first, other)) for other in others)
+
+
+def _narrowed(finding: Finding, pair: Pair) -> Finding:
+    """A tier bars hundreds of effects in one finding; the reader wants the one at hand."""
+    if finding.kind != "does-not-cause":
+        return finding
+    cause = finding.variables[0]
+    return replace(finding, variables=(cause, *(pair - {cause})))
+
 
 MOST_FOR_ABSENT_PAIRS = 60
 """Variables up to which the evidence on the pairs without an edge is included too."""

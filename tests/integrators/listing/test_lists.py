@@ -14,7 +14,7 @@ from experiments.overlap_cases import Case, small_case, two_studies
 from satcausal.api.fitting_pags import fitting_pags
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.integrators.combine.csat import csat
+from satcausal.integrators.combine.combine import csat
 from satcausal.integrators.listing.methods import iod, ion, ion_from_pags
 from satcausal.questions.explain.listed import NativeQueries
 from satcausal.records.findings import Finding

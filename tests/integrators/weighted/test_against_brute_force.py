@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from satcausal.core.run import Run
-from satcausal.questions.explain.weighted import ExactQueries
+from satcausal.questions.explain.queries import ExactQueries
 from satcausal.records.findings import Finding
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.prepared import PreparedStudy, Statement

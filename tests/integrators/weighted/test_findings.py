@@ -8,7 +8,7 @@ from satcausal.core.run import Run
 from satcausal.evidence.regimes import regime_of
 from satcausal.integrators.weighted.dropping import SCALE, Dropping
 from satcausal.integrators.weighted.statements import reported_statements
-from satcausal.questions.explain.weighted import ExactQueries
+from satcausal.questions.explain.queries import ExactQueries
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record
 from satcausal.studies.prepared import StudySet

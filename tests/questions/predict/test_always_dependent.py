@@ -9,8 +9,7 @@ from experiments.overlap_cases import Case, small_case
 from satcausal.cli.app import main
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.integrators.combine.combine import combine
-from satcausal.integrators.combine.csat import csat
+from satcausal.integrators.combine.combine import combine, csat
 from satcausal.integrators.listing.methods import ion, slpr
 from satcausal.questions.predict.inca import inca
 

@@ -8,8 +8,7 @@ import satcausal as sc
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.questions.suggest.designs import Design
-from satcausal.questions.suggest.outcomes import outcome_of
+from satcausal.questions.suggest.designs import Design, outcome_of
 from satcausal.questions.suggest.sampling import sample_graphs
 from satcausal.questions.suggest.supposing import Supposer, claim_statuses
 from satcausal.records.findings import Finding

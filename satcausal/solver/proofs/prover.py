@@ -19,10 +19,9 @@ from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.findings import CERTAIN, OPPOSITE, Finding, Kind
 from satcausal.solver.acceptance import Rank
-from satcausal.solver.candidates import Closures
 from satcausal.solver.engine import PATIENCE, Engine
 from satcausal.solver.judge import contradict_outright
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Closures, Kept
 
 OPENED_EDGES = 50
 """Each edge that is opened makes the proofs harder."""

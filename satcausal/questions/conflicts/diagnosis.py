@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from satcausal.core.run import Run
-from satcausal.integrators.analysis.dissent import owners
-from satcausal.integrators.analysis.prover import Prover
+from satcausal.questions.conflicts.dissent import owners
 from satcausal.records.conflicts import Cause, Clash, ClashGroup, StudyDissent, is_knowledge
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
+from satcausal.solver.proofs.prover import Prover
 
 WEAK = 5.0
 """A finding of less strength is often wrong by chance."""

@@ -11,7 +11,7 @@ from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges
 from satcausal.solver.engine import Engine
 from satcausal.solver.judge import NEED_EDGES, Judge
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
 
 REPEATS = 25
 """After this many tries in a row that bring no new sparse graph, the rest are listed as they come."""

@@ -6,12 +6,12 @@ from itertools import pairwise
 from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import directed_path
-from satcausal.integrators.analysis.minimal import Shrinking, shrink
-from satcausal.integrators.analysis.prover import Prover
 from satcausal.records.explanation import Argument, Deduction
 from satcausal.records.findings import OPPOSITE, Finding
 from satcausal.solver.constraints import Connection
 from satcausal.solver.judge import NEED_EDGES, Judge
+from satcausal.solver.proofs.mus import Shrinking, shrink
+from satcausal.solver.proofs.prover import Prover
 
 ENDINGS_TRIED = 3
 MOST_PREMISES = 7

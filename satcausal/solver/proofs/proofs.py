@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from satcausal.core.run import Run
-from satcausal.integrators.analysis.argument import argue
-from satcausal.integrators.analysis.minimal import Shrinking, shrink
-from satcausal.integrators.analysis.prover import Prover
 from satcausal.records.explanation import Argument
 from satcausal.records.findings import CERTAIN, Finding
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
+from satcausal.solver.proofs.argument import argue
+from satcausal.solver.proofs.mus import Shrinking, shrink
+from satcausal.solver.proofs.prover import Prover
 
 ALL_OPEN = 12
 """With no more variables than this, proofs are sought among all graphs from the start."""

@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import islice
 
 from satcausal.core.run import Run
-from satcausal.integrators.analysis.members import Thinner, member_graphs
-from satcausal.integrators.analysis.proofs import Proof, Proofs
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges, Record, Status
 from satcausal.solver.engine import Engine
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
+from satcausal.solver.proofs.proofs import Proof, Proofs
+from satcausal.solver.sampling import Thinner, member_graphs
 from satcausal.solver.summary import FIELDS, claims_about, status_of
 
 SMALL = 8

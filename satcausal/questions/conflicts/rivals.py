@@ -6,12 +6,12 @@ from dataclasses import replace
 from pysat.examples.hitman import Hitman
 
 from satcausal.core.run import Run
-from satcausal.integrators.analysis.prover import Prover
 from satcausal.records.conflicts import Change
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import Conflict, Record, Status
 from satcausal.solver.backbone import Backbone
-from satcausal.solver.saved import Kept
+from satcausal.solver.kept import Kept
+from satcausal.solver.proofs.prover import Prover
 from satcausal.solver.summary import FIELDS, claims_about, status_of
 
 ALL_PAIRS = 25

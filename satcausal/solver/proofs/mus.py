@@ -7,10 +7,10 @@ from itertools import chain, combinations, product
 
 from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.integrators.analysis.prover import Core, Prover
 from satcausal.records.findings import Finding
 from satcausal.solver.engine import Engine
 from satcausal.solver.judge import NEED_EDGES, Judge
+from satcausal.solver.proofs.prover import Core, Prover
 
 PATIENCES = (6, 40, 300)
 """Most findings that can go do so quickly, so each gets a short try before any gets a long one."""

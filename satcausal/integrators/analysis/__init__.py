@@ -1,1 +1,0 @@
-"""Questions about a result of the ranked engine: causes, member graphs, explanations and conflicts."""

@@ -1,0 +1,1 @@
+"""Where the studies clash, why, and what hangs on it."""

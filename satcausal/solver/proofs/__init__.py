@@ -1,0 +1,1 @@
+"""Which kept findings rule a claim out, and by what reasoning."""
