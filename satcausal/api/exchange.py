@@ -6,18 +6,23 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
+from unicodedata import normalize
 
 from satcausal import __version__
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError, unknown
-from satcausal.core.phrases import listed
-from satcausal.graphs.mixed_graph import mirrored
+from satcausal.core.phrases import few_of, listed
+from satcausal.graphs.completions import Completions
+from satcausal.graphs.meek import MEEK_RULES
+from satcausal.graphs.mixed_graph import MixedGraph, mirrored
+from satcausal.graphs.rules import Triples, apply_until_stable
+from satcausal.graphs.zhang import ARROWHEAD_RULES, TAIL_RULES
 from satcausal.records.record import Edge, GraphKind, NamedEdges, Record
 from satcausal.studies.similar_names import similar_names
 from satcausal.tables.cells import clean
 from satcausal.tables.text import Delimited, decode, read_bytes
 from satcausal.views.files import suffix_of
-from satcausal.views.formats import dagitty, dot, edge_table, networkx_graph, pcalg, tetrad
+from satcausal.views.formats import adjacency, dagitty, dot, edge_table, networkx_graph, tetrad
 from satcausal.views.formats.foreign import ForeignGraph
 from satcausal.views.member import is_dag_with_hidden_causes, with_hidden_nodes
 
@@ -29,8 +34,8 @@ _TEXT_READERS: dict[str, Callable[[str], ForeignGraph]] = {
 }
 _TABLE_READERS: dict[str, Callable[[list[list[str]]], ForeignGraph]] = {
     "edges": edge_table.read,
-    "amat": pcalg.read,
-    **{coding: partial(pcalg.read, coding=coding) for coding in pcalg.CODINGS},
+    "amat": adjacency.read,
+    **{coding: partial(adjacency.read, coding=coding) for coding in adjacency.CODINGS},
 }
 _BY_SUFFIX = {
     ".csv": "edges",
@@ -51,50 +56,53 @@ def import_graph(source: Any, format: str | None = None, *, kind: str | None = N
     source
         A file, or a networkx graph.
     format
-        "dagitty", "tetrad", "dot", "gml", "edges", "amat.pag" or "amat.cpdag"; by default, from the suffix.
+        "dagitty", "tetrad", "dot", "gml", or "edges"; by default, from the suffix. For a matrix: "adjacency" (the
+        row is the cause), "amat.cpdag" (the column is), "amat.pag" or "causal-learn".
     kind
         "dag", "cpdag" or "pag". By default, what the file says, or else the first of these that has all its marks.
         In a DAG, each a <-> b becomes a hidden node.
     """
     if kind not in (None, "dag", "cpdag", "pag"):
         raise unknown("kind", str(kind), ["dag", "cpdag", "pag"])
+    notes: list[str] = []
     if isinstance(source, str | os.PathLike):
-        place, read = str(source), _reader(Path(source), format)
+        place, read = str(source), _reader(Path(source), format, notes)
     elif hasattr(source, "is_directed") and format is None:
         place, read = "The graph", partial(networkx_graph.from_networkx, source)
     else:
         raise InputError("Give the path of a file, or a networkx graph without a format.")
     try:
-        return Result(_record(read(), kind))
+        return Result(_record(read(), kind, notes))
     except InputError as error:
         raise InputError(f"{place}: {error}") from error
 
 
-def _reader(path: Path, format: str | None) -> Callable[[], ForeignGraph]:
+def _reader(path: Path, format: str | None, notes: list[str]) -> Callable[[], ForeignGraph]:
     suffix = suffix_of(path)
     name = format or _BY_SUFFIX.get(suffix, suffix.removeprefix("."))
     if name in _TEXT_READERS:
-        return partial(_TEXT_READERS[name], decode(read_bytes(path), str(path), []))
+        return partial(_TEXT_READERS[name], normalize("NFC", decode(read_bytes(path), str(path), notes)))
     if name not in _TABLE_READERS:
         raise unknown("format", name, [*_TEXT_READERS, *_TABLE_READERS], str(path))
-    if not (
-        rows := [
-            list(map(clean, cells))
-            for _, cells in Delimited(decode(read_bytes(path), str(path), []).encode(), str(path)).rows()
-        ]
-    ):
+    table = Delimited(decode(read_bytes(path), str(path), notes).encode(), str(path))
+    if not (rows := [list(map(clean, cells)) for _, cells in table.rows()]):
         raise InputError(f"{path}: the file is empty. Give a table with a row of names.")
     return partial(_TABLE_READERS[name], rows)
 
 
-def _record(graph: ForeignGraph, kind: str | None) -> Record:
+def _record(graph: ForeignGraph, kind: str | None, notes: list[str]) -> Record:
     variables = list(dict.fromkeys([*graph.variables, *(name for a, _, b in graph.edges for name in (a, b))]))
     if not variables:
         raise InputError("it holds no variables. Give a graph with at least one.")
     # The same edge may be written twice, from either end.
     distinct = {min((a, marks, b), (b, mirrored(marks), a)): (a, marks, b) for a, marks, b in graph.edges}
     found = list(distinct.values())
-    notes, hidden = _slips(found, graph.hidden), list(dict.fromkeys(graph.hidden))
+    notes, hidden = [*notes, *graph.notes, *_slips(found, graph.hidden)], list(dict.fromkeys(graph.hidden))
+    if graph.selected:
+        notes.append(
+            f"The mark for selection is lost: {few_of(graph.selected)} will be shown and exported as any other "
+            "variable, and the dependence that selecting on it brings is not shown."
+        )
     if (kind := kind or graph.kind) is None:
         used = {marks for _, marks, _ in found}
         kind = "dag" if used <= {"-->", "<--"} else "cpdag" if used <= _ALLOWED["cpdag"] else "pag"
@@ -104,9 +112,24 @@ def _record(graph: ForeignGraph, kind: str | None) -> Record:
         added, edges = with_hidden_nodes(variables, found)
         variables, hidden = variables + added, hidden + added
     else:
-        edges = [Edge(a, b, marks) for a, marks, b in found]
+        closed = _with_implied_marks(variables, found, kind)
+        if changed := [" ".join(new) for old, new in zip(found, closed, strict=True) if new != old]:
+            notes.append(f"These marks follow from the others, and were filled in: {few_of(changed)}.")
+        edges = [Edge(a, b, marks) for a, marks, b in closed]
     return Record(
         "import", tuple(variables), edges, cast(GraphKind, kind), version=__version__, notes=notes, hidden=hidden
+    )
+
+
+def _with_implied_marks(variables: list[str], edges: NamedEdges, kind: str) -> NamedEdges:
+    """The marks that every member has. A graph without members is left as it was drawn."""
+    node = {name: place for place, name in enumerate(variables)}
+    drawn = MixedGraph(len(node), ((node[a], marks, node[b]) for a, marks, b in edges))
+    graph, rules = drawn.copy(), MEEK_RULES if kind == "cpdag" else ARROWHEAD_RULES + TAIL_RULES
+    apply_until_stable(graph, Triples(), rules, partial_dag=kind == "cpdag")
+    closed = [(a, graph.marks(node[a], node[b]), b) for a, _, b in edges]
+    return (
+        closed if closed == edges or any(True for _ in Completions(drawn, Triples(), kind == "pag").having()) else edges
     )
 
 

@@ -71,8 +71,10 @@ class BlanketSelector(SelectorMixin, BaseEstimator):
             target += "_"
         types = dict.fromkeys(names, self.types) if isinstance(self.types, str) else dict(self.types or {})
         types |= {target: self.target_type} if self.target_type else {}
-        features = (X[name] for name in names) if hasattr(self, "feature_names_in_") else values.T
-        study = Study(dict(zip(names, map(np.asarray, features), strict=True)) | {target: outcome}, types=types or None)
+        # pandas' own columns, since they know which categories are ordered.
+        features = [column for _, column in X.items()] if hasattr(X, "iloc") else values.T
+        columns = dict(zip(names, features, strict=True)) | {target: y if hasattr(y, "cat") else outcome}
+        study = Study(columns, types=types or None)
         shared = {name: getattr(self, name) for name in ("test", "alpha", "max_depth", "time_limit")}
         find = neighbours if self.method in NEIGHBOURS else blanket
         self.result_ = find(study, target, self.method, **shared, **(self.options or {}))

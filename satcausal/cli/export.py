@@ -44,7 +44,8 @@ def export(
     time_limit
         Seconds for finding the member.
     format
-        Of the source, if its suffix does not say: dagitty, tetrad, dot, gml, edges, amat.pag or amat.cpdag.
+        Of the source, if its suffix does not say: dagitty, tetrad, dot, gml or edges. For a matrix: adjacency (the
+        row is the cause), amat.cpdag (the column is), amat.pag or causal-learn.
     kind
         Of another tool's graph: dag, cpdag or pag.
     """

@@ -3,6 +3,7 @@
 import base64
 import html
 
+from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
 from satcausal.records.record import Record
 from satcausal.views.drawing import picture
@@ -13,13 +14,18 @@ MOST_EDGES = 300
 
 
 def notebook_html(record: Record) -> str:
-    if max(len(record.edges), len(record.variables)) <= MOST_EDGES:
-        # As an image, so that the identifiers of several graphs on one page cannot clash.
-        source = base64.b64encode(picture(record, "svg")).decode()
-        graph = f'<img alt="The graph" style="max-width:100%" src="data:image/svg+xml;base64,{source}">'
-    else:
-        graph = "<p>Too large to draw here: use <code>filter(around=...)</code>, or save it as .html.</p>"
     text = "\n".join([summary(record), *(f"Note: {plain_text(note)}" for note in record.notes)])
     # The classes keep MathJax from reading the dollar signs of names as formulas.
     style = 'class="tex2jax_ignore mathjax_ignore" style="max-height:32em;overflow:auto"'
-    return f"<div>{graph}<pre {style}>{html.escape(text)}</pre></div>"
+    return f"<div>{_graph(record)}<pre {style}>{html.escape(text)}</pre></div>"
+
+
+def _graph(record: Record) -> str:
+    if max(len(record.edges), len(record.variables)) > MOST_EDGES:
+        return "<p>Too large to draw here: use <code>filter(around=...)</code>, or save it as .html.</p>"
+    try:
+        source = base64.b64encode(picture(record, "svg")).decode()
+    except InputError as error:
+        return f"<p>{html.escape(str(error))}</p>"
+    # As an image, so that the identifiers of several graphs on one page cannot clash.
+    return f'<img alt="The graph" style="max-width:100%" src="data:image/svg+xml;base64,{source}">'

@@ -9,6 +9,7 @@ from satcausal.api.result import Result
 from satcausal.core.escaping import plain_text
 from satcausal.records.record import Record
 from satcausal.views import drawing
+from satcausal.views.placement import positions
 from tests.views.samples import AWKWARD, awkward_record, edge, large_record, summary_record
 
 
@@ -60,11 +61,11 @@ def test_a_crowded_picture_keeps_the_present_edges_and_says_what_it_left_out(mon
 
 @pytest.mark.parametrize("record", [large_record(100, 0), Record("pc", tuple("abcdefgh"), [], "cpdag")])
 def test_no_two_nodes_overlap(record):
-    places = drawing.positions(record).values()
+    places = positions(record).values()
     assert all(abs(x - u) > 60 or abs(y - v) > 60 for (x, y), (u, v) in combinations(places, 2))
 
 
-def test_a_first_drawing_prints_nothing_and_leaves_standard_error_working():
+def test_a_first_drawing_prints_nothing():
     code = """
 import sys
 from satcausal.records.record import Record

@@ -1,6 +1,8 @@
 import csv
 import io
+import random
 import warnings
+from itertools import permutations, product
 
 import networkx as nx
 import pandas as pd
@@ -14,6 +16,7 @@ from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.record import Edge, Record
 from satcausal.views.files import FormatLoss
 from satcausal.views.formats import pcalg
+from tests.support import random_arcs
 from tests.views.samples import AWKWARD, awkward_record, single_graph, summary_record
 
 READ_BACK = [".dagitty", ".tetrad.txt", ".amat.csv", ".dot", ".gml", ".csv"]
@@ -40,9 +43,10 @@ def imported(tmp_path, name, text, **options):
 @pytest.mark.parametrize("kind", ["dag", "cpdag", "pag"])
 def test_a_single_graph_comes_back_whole(tmp_path, suffix, kind):
     for seed in range(3):
-        record = single_graph(kind, seed)
+        saved(single_graph(kind, seed), tmp_path / "drawn.dagitty")
+        record = import_graph(tmp_path / "drawn.dagitty").record  # with the marks that follow from the others
         lost = saved(record, path := tmp_path / f"graph{suffix}")
-        assert not lost or suffix == ".gml"
+        assert not lost or (suffix in (".gml", ".dot") and "no DAG" in lost)
         back = import_graph(path).record
         assert edge_set(back) == edge_set(record)
         assert back.graph == kind or (suffix, kind) == (".amat.csv", "dag")
@@ -93,7 +97,7 @@ def test_the_coding_of_a_matrix_is_asked_for(tmp_path, text):
     assert edge_set(imported(tmp_path, "m.csv", text, format="amat.pag")) == {("a", "o-o", "b")}
     assert edge_set(imported(tmp_path, "m.csv", text, format="amat.cpdag")) == {("a", "---", "b")}
     for name in ("m.csv", "m.amat.csv"):
-        with pytest.raises(InputError, match=r"amat\.pag or amat\.cpdag"):
+        with pytest.raises(InputError, match=r"adjacency.*amat\.cpdag.*amat\.pag.*causal-learn"):
             imported(tmp_path, name, text)
 
 
@@ -140,6 +144,7 @@ def test_opposite_arrows_are_one_undirected_edge(tmp_path):
         ("g.dagitty", "dag { a @-> b }", "no edge of a DAG"),
         ("g.dagitty", "pag { a -> b a <-> b }", "two edges"),
         ("g.tetrad", "Graph Nodes:\na;b\n\nGraph Edges:\n1. a => b", "line 5"),
+        ("g.tetrad", "Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> c", "line 5: unknown node 'c'"),
         ("g.txt", "some notes", "Graph Nodes"),
         ("g.dot", "digraph { a -> ", "not DOT"),
         ("g.gml", "graph [ node", "not GML"),
@@ -182,3 +187,86 @@ def test_networkx_is_given_no_direction_that_is_not_known():
 def test_a_name_typed_in_two_ways_is_pointed_out(tmp_path, typed, noted):
     record = imported(tmp_path, "edges.csv", f"from,to\nsmoking,tar\n{typed},cancer\ncancer,cancers\n", kind="dag")
     assert [repr(typed) in note for note in record.notes] == [True] * noted
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "edges", "words"),
+    [
+        ("adjacency", '"","a","b","c"\n"a",0,1,1\n"b",0,0,0\n"c",1,0,0', "a --> b, a --- c", "row is the cause"),
+        ("adjacency", "a b\nFALSE TRUE\nFALSE FALSE", "a --> b", "So a --> b"),
+        ("amat.cpdag", ",a,b\na,0,1\nb,0,0", "a <-- b", "column is the cause"),
+        ("causal-learn", ",a,b,c\na,0,-1,0\nb,1,0,1\nc,0,-1,0", "a --> b, c --> b", "at the row"),
+        ("causal-learn", "0.0e+00 2.0e+00\n1.0e+00 0.0e+00", "X1 o-> X2", "So X1 o-> X2"),
+    ],
+)
+def test_a_matrix_is_read_as_its_tool_wrote_it_and_says_which_way(tmp_path, format, text, edges, words):
+    record = imported(tmp_path, "m.csv", text, format=format)
+    assert ", ".join(map(str, record.edges)) == edges and words in record.notes[0]
+
+
+def test_names_with_spaces_as_causal_learn_prints_them(tmp_path):
+    text = "Graph Nodes:\nblood;blood pressure;salt, added\n\nGraph Edges:\n1. salt, added --> blood pressure dd nl\n"
+    record = imported(tmp_path, "g.txt", text)
+    assert len(record.variables) == 3 and [(e.a, e.b) for e in record.edges] == [("salt, added", "blood pressure")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("g.dagitty", "dag { S [selected] X -> S }"), ("g.tetrad", "Graph Nodes:\n[S];X\n\nGraph Edges:\n1. X --> S")],
+)
+def test_a_selection_node_stays_one_variable_and_its_loss_is_told(tmp_path, name, text):
+    record = imported(tmp_path, name, text, kind="dag")
+    assert record.variables == ("S", "X") and "selection is lost: S" in record.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.dagitty", "a -> é"),
+        (
+            "g.gml",
+            'graph [ directed 1 node [ id 0 name "a" ] node [ id 1 name "é" ] edge [ source 0 target 1 ] ]',
+        ),
+    ],
+)
+def test_bare_dagitty_and_the_gml_of_igraph(tmp_path, name, text):
+    assert edge_set(imported(tmp_path, name, text)) == {("a", "-->", "é")}
+
+
+def colliders(graph):
+    return {(a, b, c) for b in graph for a, c in permutations(graph.pred[b], 2) if c not in nx.all_neighbors(graph, a)}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_partly_directed_graph_answers_for_all_its_members(tmp_path, seed):
+    rng = random.Random(seed)
+    dag = nx.DiGraph((f"v{a}", f"v{b}") for a, b in random_arcs(rng, 5, 0.6))
+    needed = {(a, b) for a, b, _ in colliders(dag)}
+    lines = [edge for edge in dag.edges if edge not in needed and rng.random() < 0.7]
+    arrows = [edge for edge in dag.edges if edge not in lines]
+    turned = (nx.DiGraph([*arrows, *choice]) for choice in product(*((edge, edge[::-1]) for edge in lines)))
+    members = [one for one in turned if nx.is_directed_acyclic_graph(one) and colliders(one) == colliders(dag)]
+    text = " ".join([*(f"{a} -> {b}" for a, b in arrows), *(f"{a} -- {b}" for a, b in lines)])
+    result = Result(imported(tmp_path, "g.dagitty", f"pdag {{ {text} }}"))
+    for a, b in permutations(dag, 2):
+        holds = [nx.has_path(member, a, b) for member in members]
+        assert result.causes(a, b) == ("present" if all(holds) else "possible" if any(holds) else "absent")
+
+
+def test_the_marks_that_follow_in_a_pag_are_filled_in_and_told(tmp_path):
+    record = imported(tmp_path, "g.dagitty", "pag { a @-> b b @-@ c }")
+    assert Result(record).causes("b", "c") == "present" and "b --> c" in record.notes[0]
+
+
+@pytest.mark.parametrize(("kind", "marks"), [("pag", "o->"), ("pag", "-->"), ("cpdag", "---"), ("dag", "-->")])
+def test_only_a_dag_is_a_digraph_to_the_readers_of_dot(tmp_path, kind, marks):
+    lost = saved(Record("made", ("a", "b"), [Edge("a", "b", marks)], kind), tmp_path / "g.dot")
+    as_dowhy_reads_it = nx.DiGraph(nx.nx_agraph.read_dot(tmp_path / "g.dot"))
+    assert nx.is_directed_acyclic_graph(as_dowhy_reads_it) == (not lost) == (kind == "dag")
+
+
+def test_hidden_nodes_go_by_the_same_name_throughout_tetrads_text(tmp_path):
+    record = imported(tmp_path, "g.dagitty", "dag { a <-> b }")
+    assert "hidden U_a_b" in saved(record, tmp_path / "g.tetrad")
+    assert (tmp_path / "g.tetrad").read_text().splitlines()[1] == "a;b;U_a_b"
+    assert import_graph(tmp_path / "g.tetrad").record.hidden == ["U_a_b"]

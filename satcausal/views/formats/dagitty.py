@@ -65,6 +65,9 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self._text, self._tokens, self._at = text, list(_TOKEN.finditer(text)), 0
         self.graph = ForeignGraph()
+        if any(token[0] in _MARKS for token in self._tokens) and self._next().lower() not in ("strict", *_KINDS):
+            self._bare()
+            return
         self._accept("strict")
         if self._next().lower() not in _KINDS:
             raise self._expected("dag, pdag, mag or pag")
@@ -75,6 +78,12 @@ class _Parser:
         self._block()
         if self._next():
             raise self._expected("the end of the file")
+
+    def _bare(self) -> None:
+        """Statements with no braces round them, which dagitty takes for a DAG."""
+        while self._next():
+            self._statement()
+        self.graph.kind = "dag" if all(marks in ("-->", "<--", "<->") for _, marks, _ in self.graph.edges) else None
 
     def _block(self) -> list[str]:
         if not self._accept("{"):
@@ -101,6 +110,8 @@ class _Parser:
             return []
         if alone and attributes & {"latent", "l", "unobserved", "u"}:
             self.graph.hidden += names
+        if alone and attributes & {"selected", "s"}:
+            self.graph.selected += names
         self.graph.variables += names
         return names
 

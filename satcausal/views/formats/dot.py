@@ -3,12 +3,13 @@
 import html
 import re
 from collections.abc import Iterable, Mapping
+from types import ModuleType
 
 from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
 from satcausal.records.record import Edge, Record
 from satcausal.views.edge_filter import forward, group_of, has_statuses, strokes
-from satcausal.views.formats.foreign import SUMMARY_TAG, ForeignGraph, refuse_summary, renamed
+from satcausal.views.formats.foreign import SUMMARY_TAG, ForeignGraph, is_dag, refuse_summary, renamed
 from satcausal.views.legend import READINGS, cautions, group_titles
 
 Point = tuple[float, float]
@@ -24,7 +25,30 @@ _LINES = {
 }
 
 
-def write(record: Record, positions: Mapping[str, Point] | None = None, remarks: Iterable[str] = ()) -> str:
+def write(record: Record) -> str:
+    """Tools such as DoWhy take any `digraph` for a DAG, whatever its marks. An undirected `graph` is drawn alike."""
+    return source(record, directed=is_dag(record))
+
+
+def losses(record: Record) -> list[str]:
+    no_dag = "This is no DAG: its directions are in how the ends are drawn. For DoWhy, export a member."
+    return [] if is_dag(record) else [no_dag]
+
+
+def graphviz() -> ModuleType:
+    try:
+        import pygraphviz  # slow to import
+    except ImportError as error:
+        raise InputError(
+            f"Graphviz cannot be loaded ({error}). Saving as .html or .dot does without it. On Debian or Ubuntu, "
+            "install libexpat1 libglib2.0-0 libx11-6 libxext6 libxrender1."
+        ) from error
+    return pygraphviz
+
+
+def source(
+    record: Record, positions: Mapping[str, Point] | None = None, remarks: Iterable[str] = (), directed: bool = True
+) -> str:
     """`positions` are in points, and `remarks` go into the legend."""
     # Graphviz gives a meaning to some characters of an identifier even in quotes; the label keeps the real name.
     names = renamed(record.variables, lambda name: re.sub(r"[^\w .,/()+-]", "_", name))
@@ -40,32 +64,32 @@ def write(record: Record, positions: Mapping[str, Point] | None = None, remarks:
         place = ', pos="{:.0f},{:.0f}"'.format(*positions[name]) if positions else ""
         unseen = ', observed=no, style="rounded,dashed"' if name in hidden else ""
         lines.append(f'"{names[name]}" [label="{label}"{place}{unseen}]')
+    opening, link = ("digraph", "->") if directed else ("graph", "--")
     for edge in map(forward, record.edges):
-        lines += (f'"{names[edge.a]}" -> "{names[edge.b]}" [{_attributes(edge, marks)}]' for marks in strokes(edge))
-    return "digraph {\n  " + "\n  ".join(lines) + "\n}\n"
+        lines += (f'"{names[edge.a]}" {link} "{names[edge.b]}" [{_attributes(edge, marks)}]' for marks in strokes(edge))
+    return opening + " {\n  " + "\n  ".join(lines) + "\n}\n"
 
 
 def read(text: str) -> ForeignGraph:
     """The marks are those that Graphviz would draw, and a variable is named by its label."""
-    import pygraphviz  # slow to import, and needs system libraries
-
+    pygraphviz = graphviz()
     try:
-        source = pygraphviz.AGraph(string=text)
+        drawn = pygraphviz.AGraph(string=text)
     except ValueError as error:
         raise InputError("not DOT. Give a file that Graphviz can draw, or name the format.") from error
-    kind = source.graph_attr.get("kind")
+    kind = drawn.graph_attr.get("kind")
     refuse_summary(kind == SUMMARY_TAG)
-    labels = {node: node.attr.get("label") for node in source}
+    labels = {node: node.attr.get("label") for node in drawn}
     names = {
         node: str(node) if label in (None, "", "\\N") else html.unescape(label.replace("\\\\", "\\"))
         for node, label in labels.items()
     }
     if len(set(names.values())) < len(names):
         raise InputError("two nodes have the same label. Give each its own.")
-    hidden = [names[node] for node in source if node.attr.get("observed") == "no"]
+    hidden = [names[node] for node in drawn if node.attr.get("observed") == "no"]
     graph = ForeignGraph(list(names.values()), kind=kind if kind in READINGS else None, hidden=hidden)
-    for edge in source.edges_iter():
-        heads = edge.attr.get("dir") or ("forward" if source.is_directed() else "none")
+    for edge in drawn.edges_iter():
+        heads = edge.attr.get("dir") or ("forward" if drawn.is_directed() else "none")
         at_a = _mark(edge.attr.get("arrowtail"), "<") if heads in ("both", "back") else "-"
         at_b = _mark(edge.attr.get("arrowhead"), ">") if heads in ("both", "forward") else "-"
         graph.edges.append((names[edge[0]], f"{at_a}-{at_b}", names[edge[1]]))

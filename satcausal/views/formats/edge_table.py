@@ -6,6 +6,7 @@ from typing import Any
 from satcausal.core.errors import InputError
 from satcausal.records.record import Edge, Record
 from satcausal.views.edge_filter import CLAIMS, forward, is_summary
+from satcausal.views.formats.adjacency import CHOICES
 from satcausal.views.formats.foreign import ForeignGraph, refuse_summary
 from satcausal.views.formats.spreadsheet import guarded, to_csv, unguarded
 from satcausal.views.legend import cautions, meaning
@@ -71,6 +72,5 @@ def _header(rows: list[list[str]]) -> tuple[int, list[str], tuple[str, str]]:
             if set(ends) <= set(header) and ("marks" in header or ends != ("a", "b")):
                 return place, header, ends
     raise InputError(
-        "an edge table needs the columns a, marks and b, or from and to. "
-        "For a matrix of pcalg, give the format: amat.pag or amat.cpdag."
+        f"an edge table needs the columns a, marks and b, or from and to. For a matrix, give the format: {CHOICES}."
     )

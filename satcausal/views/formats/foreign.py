@@ -23,6 +23,8 @@ class ForeignGraph:
     edges: NamedEdges = field(default_factory=list)
     kind: GraphKind | None = None
     hidden: list[str] = field(default_factory=list)
+    selected: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     def join_opposite_arrows(self) -> None:
         """Tools that have only arrows, such as bnlearn, write an undirected edge as two."""
@@ -61,6 +63,12 @@ def renamed(names: Sequence[str], mend: Callable[[str], str]) -> dict[str, str]:
 def renaming_losses(names: dict[str, str]) -> list[str]:
     changes = [f"{old!r} as {new!r}" for old, new in names.items() if old != new]
     return [f"The format cannot hold every name; it has {listed(changes, most=10)}."] if changes else []
+
+
+def is_dag(record: Record) -> bool:
+    """Whether a tool that knows only DAGs would read it rightly."""
+    arrows = all(edge.marks in ("-->", "<--") and edge.status == "present" for edge in record.edges)
+    return arrows and record.graph in ("dag", "cpdag")
 
 
 def single_graph_losses(record: Record) -> list[str]:

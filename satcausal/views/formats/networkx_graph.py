@@ -6,7 +6,7 @@ from satcausal.core.errors import InputError
 from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.record import Record
 from satcausal.views.formats.edge_table import row
-from satcausal.views.formats.foreign import ForeignGraph, optional, refuse_summary
+from satcausal.views.formats.foreign import ForeignGraph, is_dag, optional, refuse_summary
 from satcausal.views.legend import READINGS, cautions
 
 
@@ -45,14 +45,17 @@ def write(record: Record) -> str:
 
 def losses(record: Record) -> list[str]:
     no_dag = "This is no DAG: its directions are in the attribute 'marks'. For DoWhy, export a member."
-    return cautions(record) + (
-        [] if all(edge.marks in ("-->", "<--") for edge in record.edges) and "dag" in record.graph else [no_dag]
-    )
+    return cautions(record) + ([] if is_dag(record) else [no_dag])
 
 
 def read(text: str) -> ForeignGraph:
     networkx = optional("networkx")
     try:
-        return from_networkx(networkx.parse_gml(text))
+        source = networkx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
     except networkx.NetworkXError as error:
         raise InputError(f"not GML ({error}). Give a file that networkx can read.") from error
+    # networkx keeps a node's name under "label", and igraph under "name".
+    names = {node: str(values.get("name", values.get("label", node))) for node, values in source.nodes(data=True)}
+    if len(set(names.values())) < len(names):
+        raise InputError("two nodes have the same name. Give each its own.")
+    return from_networkx(networkx.relabel_nodes(source, names))

@@ -11,8 +11,8 @@ from satcausal.core.escaping import plain_text
 from satcausal.records.findings import Finding
 from satcausal.records.record import Conflict, Edge, Record
 from satcausal.views import legend
-from satcausal.views.drawing import positions
 from satcausal.views.edge_filter import CLAIMS, grouped, has_statuses, is_summary, strokes
+from satcausal.views.placement import positions
 from satcausal.views.sentences import conflict_sentence, sentence
 
 Pair = frozenset[str]

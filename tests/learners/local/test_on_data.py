@@ -206,3 +206,13 @@ def test_the_selector_works_in_a_pipeline():
     assert fitted.score(features, outcome) > 0.8
     selector = BlanketSelector("mmpc").fit(features.to_numpy(), outcome)
     assert selector.get_support().tolist() == [True, True, True, False, False]
+
+
+def test_the_selector_keeps_the_order_of_categories():
+    pytest.importorskip("sklearn")
+    rng, scale = np.random.default_rng(0), pd.CategoricalDtype(["low", "mid", "high"], ordered=True)
+    codes = rng.integers(0, 3, 300)
+    features = pd.DataFrame({"dose": pd.Categorical.from_codes(codes, dtype=scale), "noise": rng.normal(size=300)})
+    outcome = pd.Series(pd.Categorical.from_codes(np.clip(codes + rng.integers(-1, 2, 300), 0, 2), dtype=scale))
+    # This test refuses categories that have no order.
+    assert sc.BlanketSelector(test="fisher-z").fit(features, outcome).get_support().tolist() == [True, False]

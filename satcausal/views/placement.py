@@ -1,0 +1,91 @@
+"""Where the nodes of a graph go. It needs no Graphviz, so the report can be written on any machine."""
+
+from itertools import count
+from typing import Any
+
+import numpy as np
+from rich.cells import cell_len
+
+from satcausal.core.escaping import plain_text
+from satcausal.records.record import Record
+from satcausal.views.edge_filter import grouped
+
+PIVOTS = 50
+PAIRS_MOVED = 30_000_000
+"""The work allowed for improving one group's places: rounds times pairs of nodes."""
+FEWEST_ROUNDS, MOST_ROUNDS = 10, 300
+
+
+def positions(record: Record) -> dict[str, tuple[float, float]]:
+    """Places, in points, from springs along the firmest edges. No two nodes overlap."""
+    from scipy.sparse import csgraph, csr_matrix  # slow to import
+
+    number = {name: place for place, name in enumerate(record.variables)}
+    groups = grouped(record)
+    springs = [*groups["present"], *groups["possible"], *groups["undecided"]][: 3 * len(number)]
+    ends = np.array([(number[edge.a], number[edge.b]) for edge in springs], np.int32).reshape(-1, 2)
+    links = csr_matrix((np.ones(len(ends)), tuple(ends.T)), shape=(len(number),) * 2)
+    _, component = csgraph.connected_components(links, directed=False)
+    members = np.split(np.argsort(component, kind="stable"), np.cumsum(np.bincount(component))[:-1])
+    # Room for the name and for the marks around it.
+    rooms = np.array([(60 + 9 * cell_len(plain_text(name)), 70) for name in number], float)
+    places = np.zeros_like(rooms)
+    for nodes in members:
+        if len(nodes) > 1:
+            places[nodes] = _spread(_by_distance(links[nodes][:, nodes]), rooms[nodes])
+    _put_on_shelves(places, rooms, members)
+    return dict(zip(number, map(tuple, places.tolist()), strict=True))
+
+
+def _by_distance(links: Any) -> np.ndarray:
+    """Places for a connected graph, about as far apart as its paths are long.
+
+    Scaling from a few pivots (Brandes and Pich 2007) gives the start, and stress majorisation improves it.
+    """
+    from scipy.sparse.csgraph import shortest_path
+
+    size, rng = links.shape[0], np.random.default_rng(0)
+    pivots = rng.permutation(size)[:PIVOTS]
+    squares = shortest_path(links, directed=False, unweighted=True, indices=pivots).T ** 2
+    centred = squares - squares.mean(axis=0) - squares.mean(axis=1, keepdims=True) + squares.mean()
+    left, sizes, _ = np.linalg.svd(centred, full_matrices=False)
+    start = left[:, :2] * np.sqrt(sizes[:2])
+    places = (start[:, 0] + 1j * start[:, 1]) + rng.normal(0, 0.05, size) * np.exp(2j * np.pi * rng.random(size))
+    if (rounds := min(PAIRS_MOVED // size**2, MOST_ROUNDS)) >= FEWEST_ROUNDS:
+        lengths = shortest_path(links, directed=False, unweighted=True)
+        np.fill_diagonal(lengths, np.inf)
+        weights = lengths**-2.0
+        for _ in range(rounds):
+            pulls = 1 / (lengths * np.maximum(np.abs(places[:, None] - places), 1e-9)) - weights
+            places += 0.9 * (pulls.sum(axis=1) * places - pulls @ places) / weights.sum(axis=1)
+    return np.column_stack([places.real, places.imag])
+
+
+def _spread(wanted: np.ndarray, rooms: np.ndarray) -> np.ndarray:
+    """Scale the layout to fit the boxes, and move each along a spiral to the first free place."""
+    area = 3.5 * rooms.prod(axis=1).sum()
+    places = (wanted - wanted.mean(axis=0)) * np.sqrt(area / 6 / wanted.var(axis=0).sum())
+    for node in range(1, len(places)):
+        x, y = places[:node].T
+        width, height = (rooms[:node] + rooms[node]).T / 2
+        for first in count(0, 32):
+            turns = np.arange(first, first + 32)[:, None]
+            tries = places[node] + 12 * turns**0.75 * np.hstack([np.cos(2.4 * turns), np.sin(2.4 * turns)])
+            taken = ((np.abs(x - tries[:, :1]) < width) & (np.abs(y - tries[:, 1:]) < height)).any(axis=1)
+            if not taken.all():
+                places[node] = tries[taken.argmin()]
+                break
+    return places
+
+
+def _put_on_shelves(places: np.ndarray, rooms: np.ndarray, members: list[np.ndarray]) -> None:
+    """Move the unconnected groups side by side, the tallest first, in rows that run downwards."""
+    lows = np.array([(places[nodes] - rooms[nodes] / 2).min(axis=0) for nodes in members])
+    sizes = np.array([(places[nodes] + rooms[nodes] / 2).max(axis=0) for nodes in members]) - lows
+    width = max(sizes[:, 0].max(), np.sqrt(1.6 * sizes.prod(axis=1).sum()))
+    x = top = bottom = 0.0
+    for group in np.argsort(-sizes[:, 1], kind="stable"):
+        if x + sizes[group, 0] > width:
+            x, top = 0.0, bottom
+        places[members[group]] += (x, top - sizes[group, 1]) - lows[group]
+        x, bottom = x + sizes[group, 0], min(bottom, top - sizes[group, 1])
