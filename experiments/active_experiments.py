@@ -12,7 +12,7 @@ import satcausal as sc
 from experiments import local_truth as truth
 from experiments.publish import DOCS, publish
 from satcausal.batches.runner import run_tasks
-from satcausal.core.storage import write_whole
+from satcausal.core.saving import write_whole
 from satcausal.learners.active.odlp import CLUSTERINGS
 from satcausal.learners.active.strategies import STRATEGIES
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from satcausal.core.storage import write_whole
+from satcausal.core.saving import write_whole
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 SHARED = DOCS.parents[1] / "shared"

@@ -12,13 +12,13 @@ from satcausal import __version__
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import few_of, listed
+from satcausal.core.similar_names import similar_names
 from satcausal.graphs.completions import Completions
 from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph, mirrored
 from satcausal.graphs.rules import Triples, apply_until_stable
 from satcausal.graphs.zhang import ARROWHEAD_RULES, TAIL_RULES
 from satcausal.records.record import Edge, GraphKind, NamedEdges, Record
-from satcausal.studies.similar_names import similar_names
 from satcausal.tables.cells import clean
 from satcausal.tables.text import Delimited, decode, read_bytes
 from satcausal.views.files import suffix_of

@@ -5,16 +5,16 @@ from typing import Any
 
 from satcausal.api.options import stamp
 from satcausal.api.result import Result
-from satcausal.api.single import SingleStudy
 from satcausal.core.errors import InputError
 from satcausal.core.options import Testing, honoured, pick
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Progress, Run
-from satcausal.evidence.knowledge import knowledge_findings
 from satcausal.independence.ait import ArguedTest
+from satcausal.learners.single_study import SingleStudy
 from satcausal.learners.whole.background import Background
 from satcausal.learners.whole.methods import LEARNERS
 from satcausal.records.record import Record
+from satcausal.studies.findings import knowledge_findings
 
 ASKING_NOTHING = {"jobs": 1, "max_depth": None}
 """Every method honours these values: one worker, and no limit."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from satcausal.api.local_study import LocalStudy, split_options
 from satcausal.core.errors import InputError
 from satcausal.core.options import DEFAULT_ALPHA, honoured, pick
 from satcausal.independence.base import IndependenceTest
+from satcausal.learners.local.answers import LocalStudy, split_options
 from satcausal.learners.local.equivalent import knowing_copies, tie_star
 from satcausal.learners.local.methods import BLANKETS, EQUIVALENCE_BASES, NEIGHBOURS, PAIRS, STRUCTURES
 from satcausal.learners.local.patterns import Claim

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from satcausal.core.errors import unknown
-from satcausal.core.storage import check_folder, write_whole
+from satcausal.core.saving import check_folder, write_whole
 from satcausal.records.conflicts import Clash, Disagreement
 from satcausal.records.explanation import Reason
 from satcausal.records.record import Record

@@ -6,7 +6,7 @@ from typing import Any
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import few_of
-from satcausal.core.storage import write_whole
+from satcausal.core.saving import write_whole
 from satcausal.studies.loading import load_studies
 from satcausal.studies.summary_file import SummaryFile, summarised
 from satcausal.tables.study import Study

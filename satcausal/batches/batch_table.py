@@ -15,7 +15,7 @@ from satcausal import __version__
 from satcausal.batches.journal import as_json
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.escaping import plain_text
-from satcausal.core.storage import check_folder, write_whole
+from satcausal.core.saving import check_folder, write_whole
 from satcausal.core.tasks import Row
 from satcausal.simulation.metrics import ratios
 from satcausal.views.formats.spreadsheet import guarded, to_csv

@@ -104,7 +104,7 @@ def stream(
     forgetting
         In place of a detector, forget this share of the past at every row.
     """
-    from satcausal.cli.stream_session import Files, Session, Source
+    from satcausal.online.session import Files, Session, Source
 
     options = given(method=method, test=test, alpha=alpha, max_depth=max_depth, knowledge=knowledge, jobs=jobs)
     options |= given(time_limit=time_limit, schedule=_schedule(schedule), settle=settle, rate=rate, seed=seed)

@@ -8,7 +8,6 @@ from functools import partial
 from satcausal.core.errors import unknown
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.evidence.knowledge import knowledge_findings
 from satcausal.evidence.map_ratio import map_ratio_findings
 from satcausal.evidence.pooled.findings import pooled_findings
 from satcausal.evidence.regimes import regime_of
@@ -17,6 +16,7 @@ from satcausal.independence.ait import overturned_in
 from satcausal.records.findings import Finding
 from satcausal.records.record import Regime
 from satcausal.records.separations import Separations
+from satcausal.studies.findings import knowledge_findings
 from satcausal.studies.prepared import StudySet
 
 Ranking = Callable[[Sequence[Searched], Testing, Run], tuple[list[Finding], list[Separations]]]

@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from satcausal.core.errors import InputError
-from satcausal.core.storage import write_whole
+from satcausal.core.saving import write_whole
 from satcausal.online.bookmark import Bookmark
 from satcausal.online.detectors import Detector, WindowDetector, start_detector
 from satcausal.online.estimate import Estimate

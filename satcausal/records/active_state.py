@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from satcausal.core.errors import InputError
-from satcausal.core.storage import write_whole
+from satcausal.core.saving import write_whole
 
 FORMAT = 1
 KIND = "active learner"

@@ -9,7 +9,7 @@ from typing import Any
 
 from satcausal.core.errors import unknown
 from satcausal.core.escaping import plain_text
-from satcausal.core.storage import check_folder, write_whole
+from satcausal.core.saving import check_folder, write_whole
 from satcausal.records.record import Edge
 from satcausal.records.result_file import plain
 

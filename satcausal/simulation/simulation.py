@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError
-from satcausal.core.storage import write_whole
+from satcausal.core.saving import write_whole
 from satcausal.simulation.metrics import score
 from satcausal.simulation.network import Network, columns
 from satcausal.tables.study import Study

@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from satcausal.core.phrases import few_of, listed
+from satcausal.core.similar_names import similar_names
 from satcausal.studies.design import DETERMINED, EMPTY
 from satcausal.studies.prepared import PreparedStudy
-from satcausal.studies.similar_names import similar_names
 from satcausal.tables.table import Table
 from satcausal.tables.value_checks import (
     label_differences,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.escaping import plain_text
-from satcausal.core.storage import check_folder, write_whole
+from satcausal.core.saving import check_folder, write_whole
 from satcausal.records.record import Record
 from satcausal.records.result_file import to_json
 from satcausal.views import drawing

@@ -10,7 +10,7 @@ from typing import Any
 from satcausal.core.errors import unknown
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted
-from satcausal.core.storage import check_folder, write_whole
+from satcausal.core.saving import check_folder, write_whole
 from satcausal.records.predictions import Forecast, Prediction
 from satcausal.records.result_file import plain
 from satcausal.views.formats.spreadsheet import guarded, to_csv

@@ -9,7 +9,7 @@ from pathlib import Path
 from satcausal.core.errors import unknown
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted, listed
-from satcausal.core.storage import check_folder, write_whole
+from satcausal.core.saving import check_folder, write_whole
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges
 from satcausal.records.result_file import plain

@@ -10,7 +10,7 @@ from typing import Any
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.escaping import plain_text
-from satcausal.core.storage import write_whole
+from satcausal.core.saving import write_whole
 from satcausal.records.changes import Change, Timeline
 
 SUFFIXES = (".svg", ".png", ".pdf")

@@ -10,7 +10,6 @@ import numpy as np
 from satcausal.core.errors import InputError
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.evidence.knowledge import knowledge_findings
 from satcausal.evidence.regimes import regime_of
 from satcausal.graphs.bitsets import members
 from satcausal.graphs.equivalence import to_pag
@@ -30,6 +29,7 @@ from satcausal.learners.whole.learned import Learned
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import NamedEdges, Record, Regime
 from satcausal.records.separations import Separations
+from satcausal.studies.findings import knowledge_findings
 from satcausal.studies.knowledge import Knowledge, read_knowledge
 from satcausal.studies.knowledge_checks import refuse_contradictions
 from satcausal.studies.prepared import StudySet

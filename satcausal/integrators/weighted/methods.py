@@ -5,8 +5,7 @@ import os
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.core.storage import write_whole
-from satcausal.evidence.knowledge import knowledge_findings
+from satcausal.core.saving import write_whole
 from satcausal.integrators.weighted.hard import Inquiry
 from satcausal.integrators.weighted.limits import DEFAULT_SECONDS, bounded, check_size
 from satcausal.integrators.weighted.outcome import notes_on_design, record_of
@@ -15,6 +14,7 @@ from satcausal.integrators.weighted.satisfiability import Checker
 from satcausal.integrators.weighted.statements import Tester, check_weights, reported_statements, reweighted
 from satcausal.integrators.weighted.weighted import STRATEGIES, forced_only, minimise, weighted_record
 from satcausal.records.record import Record
+from satcausal.studies.findings import knowledge_findings
 from satcausal.studies.prepared import StudySet
 
 EVIDENCE = ("statements", "findings")

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import satcausal as sc
-from satcausal.api.single import SingleStudy
 from satcausal.core.run import Run
 from satcausal.learners.adjacency.colliders import classify_triples
 from satcausal.learners.adjacency.skeleton import find_skeleton
+from satcausal.learners.single_study import SingleStudy
 from tests.support import shared
 
 

@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 import satcausal as sc
-from satcausal.api.single import SingleStudy
 from satcausal.cli.app import main
 from satcausal.core.run import Run
 from satcausal.graphs.separation import is_acyclic
 from satcausal.independence import acceleration
 from satcausal.learners.adjacency.colliders import separating_among
 from satcausal.learners.adjacency.separators import nearest_separators
+from satcausal.learners.single_study import SingleStudy
 from satcausal.learners.whole.methods import LEARNERS
 from tests.learners.whole.cases import Case, graph_of, is_sound, oracle, shown
 

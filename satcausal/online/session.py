@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from satcausal.api.stream import OnlineLearner, stream_settings
 from satcausal.cli.common import check_outputs, deliver
 from satcausal.cli.inputs import refuse_overwriting
 from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
-from satcausal.core.storage import write_whole
+from satcausal.core.saving import write_whole
 from satcausal.online.chunks import Chunk
 from satcausal.online.feed import Feed
 from satcausal.online.layout import Layout
+from satcausal.online.stream import OnlineLearner, stream_settings
 from satcausal.online.tracker import is_news
 from satcausal.records.changes import Event, Relearned, Skipped
 from satcausal.views.changes import event_text, json_line

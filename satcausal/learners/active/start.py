@@ -6,7 +6,6 @@ from numbers import Real
 from typing import Any
 
 from satcausal.api.learn import learn
-from satcausal.api.local_study import LocalStudy, split_options
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import honoured, pick
@@ -14,6 +13,7 @@ from satcausal.independence.base import IndependenceTest
 from satcausal.learners.active.odlp import CLUSTERINGS
 from satcausal.learners.active.responses import variances
 from satcausal.learners.active.strategies import STRATEGIES
+from satcausal.learners.local.answers import LocalStudy, split_options
 from satcausal.records.active_state import ActiveState, Link
 from satcausal.records.findings import CERTAIN
 from satcausal.studies.loading import load_study

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from satcausal import __version__
-from satcausal.api.single import SingleStudy
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import DEFAULT_ALPHA, Depth, Testing
 from satcausal.core.run import Progress, Run
 from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import open_test
 from satcausal.learners.local.search import LocalSearch
+from satcausal.learners.single_study import SingleStudy
 from satcausal.studies.loading import load_study
 from satcausal.studies.prepared import PreparedStudy
 

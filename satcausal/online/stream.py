@@ -9,10 +9,10 @@ import numpy as np
 from satcausal.api.learn import _describe as describe
 from satcausal.api.options import stamp
 from satcausal.api.result import Result
-from satcausal.api.single import SingleStudy
 from satcausal.core.errors import InputError
 from satcausal.core.options import pick
 from satcausal.core.run import Progress, Run
+from satcausal.learners.single_study import SingleStudy
 from satcausal.online.chunks import Chunk, chunk_of
 from satcausal.online.notes import ASSUMPTION, is_too_early, stream_notes
 from satcausal.online.relearning import METHODS, STUDY, Learner, PlugIn

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from satcausal.core.errors import unknown
-from satcausal.core.storage import write_whole
+from satcausal.core.saving import write_whole
 from satcausal.independence.choose import choose_test
 from satcausal.records.checkup import Checkup, Flag, StudyOverview
 from satcausal.studies.concerns import KINDS, MINOR, concerns, unlinked_groups

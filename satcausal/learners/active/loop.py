@@ -6,16 +6,17 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from satcausal import __version__
-from satcausal.api.active_responses import read_experiment
-from satcausal.api.active_start import METHODS, checked_costs, first_state
+from satcausal.api.active_start import METHODS
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.escaping import plain_text
 from satcausal.core.options import honoured
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.learners.active import odlp
+from satcausal.learners.active.experiments import read_experiment
 from satcausal.learners.active.orientation import orient
 from satcausal.learners.active.responses import Responses
+from satcausal.learners.active.start import checked_costs, first_state
 from satcausal.learners.active.strategies import STRATEGIES, Choice, batch_design
 from satcausal.records.active_state import ActiveState, Experiment, read_state, write_state
 from satcausal.records.payloads import Experimented

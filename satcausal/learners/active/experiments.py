@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from satcausal.api.local_study import load_table
 from satcausal.core.errors import InputError
 from satcausal.core.options import Testing
 from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import open_test
 from satcausal.learners.active.responses import against_baseline, read_responses, shift_dose, variances
+from satcausal.learners.local.answers import load_table
 from satcausal.records.active_state import ActiveState, Experiment
 from satcausal.studies.prepared import PreparedStudy
 from satcausal.tables.table import Correlations, Table
