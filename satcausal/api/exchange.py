@@ -12,6 +12,7 @@ from satcausal import __version__
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import few_of, listed
+from satcausal.core.saving import suffix_of
 from satcausal.core.similar_names import similar_names
 from satcausal.graphs.completions import Completions
 from satcausal.graphs.meek import MEEK_RULES
@@ -19,9 +20,9 @@ from satcausal.graphs.mixed_graph import MixedGraph, mirrored
 from satcausal.graphs.rules import Triples, apply_until_stable
 from satcausal.graphs.zhang import ARROWHEAD_RULES, TAIL_RULES
 from satcausal.records.record import Edge, GraphKind, NamedEdges, Record
+from satcausal.studies.inputs import keeps_inputs
 from satcausal.tables.cells import clean
 from satcausal.tables.text import Delimited, decode, read_bytes
-from satcausal.views.files import suffix_of
 from satcausal.views.formats import adjacency, dagitty, dot, edge_table, networkx_graph, tetrad
 from satcausal.views.formats.foreign import ForeignGraph
 from satcausal.views.member import is_dag_with_hidden_causes, with_hidden_nodes
@@ -48,6 +49,7 @@ _BY_SUFFIX = {
 _ALLOWED: dict[str, set[str]] = {"dag": {"-->", "<--", "<->"}, "cpdag": {"-->", "<--", "---"}}
 
 
+@keeps_inputs
 def import_graph(source: Any, format: str | None = None, *, kind: str | None = None) -> Result:
     """Read one DAG, CPDAG or PAG.
 
@@ -78,7 +80,7 @@ def import_graph(source: Any, format: str | None = None, *, kind: str | None = N
 
 
 def _reader(path: Path, format: str | None, notes: list[str]) -> Callable[[], ForeignGraph]:
-    suffix = suffix_of(path)
+    suffix = suffix_of(path, _BY_SUFFIX)
     name = format or _BY_SUFFIX.get(suffix, suffix.removeprefix("."))
     if name in _TEXT_READERS:
         return partial(_TEXT_READERS[name], normalize("NFC", decode(read_bytes(path), str(path), notes)))

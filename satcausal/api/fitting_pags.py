@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from satcausal.api.given_pags import given_pags
+from satcausal.api.integrate import given_pags
 from satcausal.core.options import honoured, method_options, pick
 from satcausal.core.run import Progress, Run
 from satcausal.integrators.listing import methods

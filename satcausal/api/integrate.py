@@ -1,21 +1,25 @@
 """Joining several studies."""
 
+import os
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from satcausal.api.given_pags import given_pags
-from satcausal.api.options import stamp
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError
 from satcausal.core.options import honoured, method_options, pick
 from satcausal.core.run import Progress, Run
+from satcausal.core.saving import check_place
 from satcausal.integrators.methods import INTEGRATORS
 from satcausal.records.conflicts import is_knowledge
-from satcausal.records.record import Record
+from satcausal.records.record import Record, stamp
+from satcausal.records.result_file import read_record
+from satcausal.studies.inputs import inputs_of, keeps_inputs
 from satcausal.studies.loading import load_studies
 from satcausal.views.sentences import sentence
 
 
+@keeps_inputs
 def integrate(
     studies: Any,
     method: str = "combine",
@@ -50,6 +54,8 @@ def integrate(
         options = honoured("ion on PAGs", ion_from_pags, options)
         return Result(stamp(ion_from_pags(pags, knowledge, run, **options), run, options | {"time_limit": time_limit}))
     testing, options = method_options(method, integrator, options)
+    if facts := options.get("facts"):
+        check_place(facts, inputs_of(studies, knowledge))
     loaded = load_studies(studies, knowledge)
     record = integrator(loaded, run, testing, **options)
     refuse_lost_knowledge(record)
@@ -65,3 +71,28 @@ def refuse_lost_knowledge(record: Record) -> None:
                 f"The knowledge contradicts itself: {' '.join(map(sentence, clash))} A cause that acts through "
                 "variables which no study has counts as direct. Remove or correct one of these."
             )
+
+
+def given_pags(studies: Any, method: str) -> list[Record]:
+    """The records, if the studies are results or saved results; empty if they are data."""
+    if method != "ion" and not any(isinstance(study, Result) for study in _as_list(studies)):
+        return []
+    found = [study for study in _as_list(studies) if isinstance(study, Result) or _is_saved_result(study)]
+    if found and (method != "ion" or len(found) < len(_as_list(studies))):
+        raise InputError("Results can be joined only by the method 'ion', and not mixed with data. Give the studies.")
+    return [study.record if isinstance(study, Result) else read_record(study) for study in found]
+
+
+def _as_list(studies: Any) -> list[Any]:
+    return list(studies) if isinstance(studies, list | tuple) else [studies]
+
+
+def _is_saved_result(study: Any) -> bool:
+    """A site's summary is JSON too, but does not read as a result."""
+    if not isinstance(study, str | os.PathLike) or Path(study).suffix.lower() != ".json":
+        return False
+    try:
+        read_record(study)
+    except InputError:
+        return False
+    return True

@@ -7,18 +7,22 @@ from typing import Any
 
 from satcausal import __version__
 from satcausal.api.result import Result, load
+from satcausal.core.errors import optional
 from satcausal.core.options import honoured
 from satcausal.core.run import Progress, Run
+from satcausal.core.saving import Answer
 from satcausal.integrators.listing.limits import bounded
 from satcausal.questions.predict.inca import inca
 from satcausal.records.predictions import Forecast, Prediction
+from satcausal.studies.inputs import keeps_inputs
 from satcausal.studies.loading import load_studies
 from satcausal.views import predictions as views
-from satcausal.views.formats.foreign import optional
 
 
-class Predictions(Sequence[Prediction]):
+class Predictions(Answer, Sequence[Prediction]):
     """What `predict` returns: a sequence of `Prediction`. `record` holds all that is saved."""
+
+    formats = views.FORMATS
 
     def __init__(self, record: Forecast) -> None:
         self.record = record
@@ -35,9 +39,9 @@ class Predictions(Sequence[Prediction]):
         """A pandas data frame with a row for each prediction."""
         return optional("pandas").DataFrame(map(views.row, self), columns=views.COLUMNS)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """As .json, .csv or .txt."""
-        views.write_forecast(self.record, path)
+    @property
+    def _saved(self) -> Any:
+        return self.record
 
     def __getitem__(self, index: Any) -> Any:
         return self.record.predictions[index]
@@ -52,6 +56,7 @@ class Predictions(Sequence[Prediction]):
         return f"<Predictions. {views.headline(self.record)}>"
 
 
+@keeps_inputs
 def predict(
     source: Any, *, time_limit: float | None = None, progress: Progress | None = None, **options: Any
 ) -> Predictions:

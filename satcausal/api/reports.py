@@ -1,14 +1,11 @@
 """Answers about a result: plain data that prints as text and can be saved."""
 
 import json
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-from satcausal.core.errors import unknown
-from satcausal.core.saving import check_folder, write_whole
+from satcausal.core.saving import Answer, Format
 from satcausal.records.conflicts import Clash, Disagreement
 from satcausal.records.explanation import Reason
 from satcausal.records.record import Record
@@ -18,30 +15,19 @@ from satcausal.views.conflicts import conflicts_text
 from satcausal.views.explanation import explanation_text
 from satcausal.views.stability import stability_text
 
-SUFFIXES = (".json", ".txt")
 
+class Report(Answer, ABC):
+    formats: ClassVar = {
+        ".json": Format(lambda it: json.dumps({"format": FORMAT} | it._stored(), ensure_ascii=False, indent=1) + "\n"),
+        ".txt": Format(lambda it: it.text(whole=True) + "\n"),
+    }
 
-def check_report_output(path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise unknown("suffix", Path(path).suffix, SUFFIXES, str(path))
-    check_folder(path)
-
-
-class Report(ABC):
     @abstractmethod
     def text(self, *, whole: bool = False) -> str:
         """Long lists are cut short unless `whole`."""
 
     @abstractmethod
     def _stored(self) -> dict[str, Any]: ...
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """All of it, as .txt or .json."""
-        check_report_output(path)
-        if Path(path).suffix.lower() == ".txt":
-            write_whole(path, f"{self.text(whole=True)}\n")
-        else:
-            write_whole(path, json.dumps({"format": FORMAT} | self._stored(), ensure_ascii=False, indent=1) + "\n")
 
     def __repr__(self) -> str:
         return self.text()

@@ -8,16 +8,18 @@ from pkgutil import resolve_name
 from typing import Any
 
 from satcausal.api.reports import ConflictReport, Explanation
-from satcausal.core.errors import InputError, unknown
+from satcausal.core.errors import InputError, optional, unknown
+from satcausal.core.options import whole_number
 from satcausal.core.run import Progress, Run
+from satcausal.core.saving import Answer
 from satcausal.integrators.methods import QUERIES, Queries
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import Conflict, Edge, NamedEdges, Record, Status
 from satcausal.records.result_file import read_record
+from satcausal.studies.inputs import keeps_inputs
+from satcausal.views import files
 from satcausal.views.edge_filter import select
-from satcausal.views.files import write_record
 from satcausal.views.formats import edge_table, networkx_graph
-from satcausal.views.formats.foreign import optional
 from satcausal.views.legend import overview
 from satcausal.views.member import is_dag_with_hidden_causes, with_hidden_nodes
 from satcausal.views.notebook import notebook_html
@@ -27,11 +29,14 @@ _MEMBERS_TRIED = 200
 _CLAIMS: dict[str, Kind] = {"edge": "joined", "direct": "edge", "confounded": "confounded", "causes": "causes"}
 
 
-class Result:
+class Result(Answer):
     """What `integrate` and `learn` return. `record` holds all that is saved."""
+
+    formats = files.FORMATS
 
     def __init__(self, record: Record, whole: "Result | None" = None) -> None:
         self.record = record
+        self.inputs = frozenset(study.sha256 for study in record.studies if study.sha256)
         self._unfiltered = whole  # a filter changes what is shown, never the answer to a question
 
     @property
@@ -65,6 +70,7 @@ class Result:
         self._check_pair(a, b)
         return self._queries.causes(a, b, Run(time_limit))
 
+    @keeps_inputs
     def explain(self, a: str, b: str, about: str = "edge", *, time_limit: float | None = None) -> Explanation:
         """Why a claim has its status: the findings that force it, or a fitting graph with it and one without.
 
@@ -87,6 +93,7 @@ class Result:
         turns = (run.share(1 / left) for left in range(len(claims), 0, -1))
         return Explanation(self._whole.record, list(map(self._queries.explain, claims, turns)))
 
+    @keeps_inputs
     def explain_conflicts(
         self, *, repairs: int = 0, time_limit: float | None = None, progress: Progress | None = None
     ) -> ConflictReport:
@@ -97,21 +104,20 @@ class Result:
         from satcausal.questions.conflicts.clashes import analyse_conflicts  # loads the solver
 
         record = self._whole.record
-        if not isinstance(repairs, int) or repairs < 0:
-            raise InputError(f"repairs is {repairs!r}. Give a whole number of 0 or more.")
+        repairs = whole_number("repairs", repairs)
         if repairs and record.capabilities.basis != "ranked-findings":
             raise InputError(f"A result of {record.method!r} has no repairs to list. Use the method 'combine'.")
         return ConflictReport(record, analyse_conflicts(record, Run(time_limit, progress), repairs))
 
     def graphs(self, limit: int = 100, *, time_limit: float | None = None) -> list[NamedEdges]:
         """Fitting graphs, each as a list of (a, marks, b). Fewer than `limit` means all, or a warning says not."""
-        if not isinstance(limit, int) or limit < 1:
-            raise InputError(f"limit is {limit!r}. Give a whole number of 1 or more.")
+        limit = whole_number("limit", limit, 1)
         found = list(self._queries.graphs(limit, run := Run(time_limit)))
         if run.expired and len(found) < limit:
             warnings.warn(f"The time ran out after {len(found)} graphs; more may fit.", RuntimeWarning, stacklevel=2)
         return found
 
+    @keeps_inputs
     def member(self, *, time_limit: float | None = None) -> "Result":
         """One fitting graph as a DAG with a node for each hidden common cause, for tools such as DoWhy.
 
@@ -131,6 +137,7 @@ class Result:
             "Export the result itself."
         )
 
+    @keeps_inputs
     def filter(
         self,
         *,
@@ -164,9 +171,9 @@ class Result:
         """
         return networkx_graph.to_networkx(self.record)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """The suffix picks the format. One that cannot hold what the result says gives a `FormatLoss` warning."""
-        write_record(self.record, path)
+    @property
+    def _saved(self) -> Any:
+        return self.record
 
     def __str__(self) -> str:
         return summary(self.record)
@@ -195,6 +202,7 @@ class Result:
             raise InputError(f"{a!r} is named twice. Give two different variables.")
 
 
+@keeps_inputs
 def load(path: str | os.PathLike[str]) -> Result:
     """Open a result that was saved as JSON."""
     return Result(read_record(path))

@@ -44,7 +44,7 @@ class BlanketSelector(SelectorMixin, BaseEstimator):
         self,
         method: str = DEFAULT_BLANKET,
         *,
-        test: str = "auto",
+        test: str | type = "auto",
         alpha: float | None = None,
         max_depth: Depth = "auto",
         time_limit: float | None = None,

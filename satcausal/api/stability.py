@@ -14,12 +14,14 @@ from satcausal.core.tasks import check_jobs, map_tasks
 from satcausal.integrators.methods import INTEGRATORS
 from satcausal.questions.stability import differences, recurrences, rerun, statuses_of
 from satcausal.records.stability import LeftOut, Stability
+from satcausal.studies.inputs import keeps_inputs
 from satcausal.studies.loading import load_studies
 from satcausal.tables.table import Table
 
 MOST_RESAMPLES = 10_000
 
 
+@keeps_inputs
 def stability(
     studies: Any,
     method: str = "combine",

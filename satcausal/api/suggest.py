@@ -9,12 +9,14 @@ from satcausal import __version__
 from satcausal.api.result import Result, load
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.run import Progress, Run
+from satcausal.core.saving import Answer
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.questions.suggest.advice import advise
 from satcausal.questions.suggest.designs import Allowed
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import NamedEdges, Record
 from satcausal.records.suggestions import Advice, Suggestion, Verdict
+from satcausal.studies.inputs import keeps_inputs
 from satcausal.views import suggestions as views
 
 DEFAULT_SECONDS = 120
@@ -23,8 +25,10 @@ CLAIMS: dict[str, Kind] = {"causes": "causes", "edge": "edge", "confounded": "co
 Names = str | Iterable[str] | None
 
 
-class Suggestions(Sequence[Suggestion]):
+class Suggestions(Answer, Sequence[Suggestion]):
     """What `suggest` returns: a sequence of `Suggestion`, the best first. `record` holds all that is saved."""
+
+    formats = views.FORMATS
 
     def __init__(self, record: Advice) -> None:
         self.record = record
@@ -43,9 +47,9 @@ class Suggestions(Sequence[Suggestion]):
     def complete(self) -> bool:
         return self.record.complete
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """As .json or .txt, with every outcome."""
-        views.write_advice(self.record, path)
+    @property
+    def _saved(self) -> Any:
+        return self.record
 
     def __getitem__(self, index: Any) -> Any:
         return self.record.suggestions[index]
@@ -60,6 +64,7 @@ class Suggestions(Sequence[Suggestion]):
         return f"<Suggestions. {views.headline(self.record)}>"
 
 
+@keeps_inputs
 def suggest(
     result: Result | str | os.PathLike[str],
     *,

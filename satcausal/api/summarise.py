@@ -1,12 +1,11 @@
 """A summary that a site shares in place of its rows."""
 
-import os
-from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import few_of
-from satcausal.core.saving import write_whole
+from satcausal.core.saving import Answer, Format
+from satcausal.studies.inputs import keeps_inputs
 from satcausal.studies.loading import load_studies
 from satcausal.studies.summary_file import SummaryFile, summarised
 from satcausal.tables.study import Study
@@ -14,11 +13,13 @@ from satcausal.tables.table import Table
 from satcausal.tables.value_checks import skewed
 
 
-class Summary:
+class Summary(Answer):
     """Save it, or pass it to `integrate` as a study. Printed, it is the text of its file.
 
     `notes` are for the site, and say more than the file does.
     """
+
+    formats: ClassVar = {".json": Format(repr)}
 
     def __init__(self, content: SummaryFile, notes: list[str]) -> None:
         self.content, self.notes = content, notes
@@ -29,12 +30,8 @@ class Summary:
     def as_study(self) -> Study:
         return Study(summary=self.content)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        if Path(path).suffix.lower() != ".json":
-            raise InputError(f"{path}: a summary is JSON. Give a name that ends in .json.")
-        write_whole(path, self.content.text())
 
-
+@keeps_inputs
 def summarise(data: Any, *, study: str | None = None) -> Summary:
     """The number of rows, means, variances and correlations of one study, with its design.
 

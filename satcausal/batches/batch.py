@@ -17,6 +17,7 @@ from satcausal.integrators.methods import INTEGRATORS
 from satcausal.simulation.metrics import score
 from satcausal.simulation.simulate import simulate
 from satcausal.simulation.simulation import read_truth
+from satcausal.studies.inputs import inputs_of
 from satcausal.studies.knowledge import Knowledge
 
 GRACE_FACTOR, GRACE_SECONDS = 1.5, 20
@@ -71,7 +72,8 @@ def batch(
         run_case, tasks, jobs=jobs, time_limit=hard_limit, journal=journal, scheduler=scheduler, progress=progress
     )
     outcomes = ({key: row[key] for key in row if key not in task} for task, row in zip(tasks, rows, strict=True))
-    return BatchTable([_described(*run) | outcome for run, outcome in zip(runs, outcomes, strict=True)], limit)
+    described = [_described(*run) | outcome for run, outcome in zip(runs, outcomes, strict=True)]
+    return BatchTable(described, limit, inputs=inputs_of(None, grid, journal) | plan.files)
 
 
 def run_case(case: Settings, method: Settings, seed: int | None, limit: float, origin: list[str]) -> Row:

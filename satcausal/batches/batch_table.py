@@ -1,21 +1,18 @@
 """The table of a batch: a row for each run, its summary, and its files."""
 
-import json
 import os
 from collections import defaultdict
-from dataclasses import dataclass
-from importlib.util import find_spec
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
-from typing import Any
-
-from pydantic import BaseModel, ValidationError
+from typing import Any, ClassVar
 
 from satcausal import __version__
 from satcausal.batches.journal import as_json
-from satcausal.core.errors import InputError, unknown
+from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
-from satcausal.core.saving import check_folder, write_whole
+from satcausal.core.saving import Answer, Format, Inputs, read_stored
 from satcausal.core.tasks import Row
 from satcausal.simulation.metrics import ratios
 from satcausal.views.formats.spreadsheet import guarded, to_csv
@@ -29,15 +26,23 @@ _HEADINGS = {
     "arrowhead_precision": "head P",
     "arrowhead_recall": "head R",
 }
+_EVERY_ROW: dict[str, Any] = {"case": str, "method": str, "seconds": int | float}
+
+
+def _plot(table: "BatchTable", form: str) -> bytes:
+    from satcausal.batches.batch_plot import picture  # needs matplotlib
+
+    return picture(table.groups(), form)
 
 
 @dataclass(frozen=True)
-class BatchTable:
+class BatchTable(Answer):
     """`rows` has a dict for each run, which lacks the columns that do not apply to it."""
 
     rows: list[Row]
     time_limit: float
     version: str = __version__
+    inputs: Inputs = field(default=frozenset(), compare=False)
 
     @property
     def columns(self) -> list[str]:
@@ -69,38 +74,33 @@ class BatchTable:
             )
         return summary
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """The suffix picks the format: .json (which `load` opens), .csv, or a plot as .svg, .png or .pdf."""
-        check_output(path)
-        suffix = Path(path).suffix.lower()
-        if suffix in PLOTS:
-            from satcausal.batches.batch_plot import picture  # needs matplotlib
+    def _json(self) -> str:
+        head = as_json({"format": FORMAT, "kind": "batch", "version": self.version, "time_limit": self.time_limit})
+        return head[:-1] + ',\n "rows": [\n  ' + ",\n  ".join(map(as_json, self.rows)) + "]}\n"
 
-            write_whole(path, picture(self.groups(), suffix[1:]))
-        elif suffix == ".csv":
-            columns = self.columns
-            write_whole(path, to_csv([columns, *([_cell(row.get(name)) for name in columns] for row in self.rows)]))
-        else:
-            head = as_json({"format": FORMAT, "kind": "batch", "version": self.version, "time_limit": self.time_limit})
-            write_whole(path, head[:-1] + ',\n "rows": [\n  ' + ",\n  ".join(map(as_json, self.rows)) + "]}\n")
+    def _csv(self) -> str | bytes:
+        columns = self.columns
+        return to_csv([columns, *([_cell(row.get(name)) for name in columns] for row in self.rows)])
+
+    formats: ClassVar = {".json": Format(_json), ".csv": Format(_csv)} | {
+        suffix: Format(partial(_plot, form=suffix[1:]), needs="matplotlib") for suffix in PLOTS
+    }
+
+    @classmethod
+    def check_output(cls, path: str | os.PathLike[str], inputs: Inputs) -> Format:
+        chosen = super().check_output(path, inputs)
+        if Path(path).exists() and Path(path).suffix.lower() not in PLOTS and not _is_table(path):
+            raise InputError(f"{path}: this exists, and is not from a batch. Choose another name.")
+        return chosen
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "BatchTable":
-        remedy = "Give a .json file that a batch saved."
-        try:
-            stored = json.loads(Path(path).read_bytes())
-        except (OSError, ValueError) as error:
-            raise InputError(f"{path}: cannot be read ({getattr(error, 'strerror', error)}). {remedy}") from error
-        if not isinstance(stored, dict) or stored.get("kind") != "batch" or not isinstance(stored.get("format"), int):
-            raise InputError(f"{path}: not the table of a batch. {remedy}")
-        if stored["format"] > FORMAT:
-            raise InputError(f"{path}: format {stored['format']} is from a later release. Upgrade satcausal.")
-        try:
-            _StoredTable.model_validate(stored)
-        except ValidationError as error:
-            place = ".".join(map(str, error.errors()[0]["loc"]))
-            raise InputError(f"{path}: the table is damaged at {place}. {remedy}") from error
-        return cls(stored["rows"], stored["time_limit"], stored["version"])
+        """Open a table that was saved as .json."""
+        table = read_stored(path, "batch", FORMAT, cls, remedy := "Give a .json file that a batch saved.")
+        for number, row in enumerate(table.rows):
+            if damaged := [name for name, kind in _EVERY_ROW.items() if not isinstance(row.get(name), kind)]:
+                raise InputError(f"{path}: damaged at rows.{number}.{damaged[0]}. {remedy}")
+        return table
 
     def __str__(self) -> str:
         summary = self.summary()
@@ -124,34 +124,11 @@ class BatchTable:
     __repr__ = __str__
 
 
-def check_output(path: str | os.PathLike[str]) -> None:
-    """Refuse, before a long batch, a file that could not be written after it."""
-    if (suffix := Path(path).suffix.lower()) not in (".json", ".csv", *PLOTS):
-        raise unknown("suffix", suffix, (".json", ".csv", *PLOTS), str(path))
-    check_folder(path)
-    if suffix in PLOTS and not find_spec("matplotlib"):
-        raise InputError(f"{path}: a plot needs matplotlib. Install satcausal[plots].")
-    if Path(path).exists() and not (Path(path).is_file() and (suffix in PLOTS or _is_table(path))):
-        raise InputError(f"{path}: this exists, and is not from a batch. Choose another name.")
-
-
 def _is_table(path: str | os.PathLike[str]) -> bool:
     """Data, networks and truths have the same suffixes as a table, and must not be replaced by one."""
     with Path(path).open("rb") as file:
         start = file.read(100)
     return not start or b"case,method,seed," in start or b'"kind": "batch"' in start
-
-
-class _StoredRow(BaseModel):
-    case: str
-    method: str
-    seconds: float
-
-
-class _StoredTable(BaseModel):
-    version: str
-    time_limit: float
-    rows: list[_StoredRow]
 
 
 def _cell(value: Any) -> Any:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from satcausal.batches.isolation import CRASHED, Children
-from satcausal.core.errors import InputError
+from satcausal.core.errors import InputError, optional
 from satcausal.core.tasks import Row, TaskFunction
 
 CONNECT_SECONDS = 30
@@ -53,11 +53,7 @@ def _attempt(function: TaskFunction, task: Row, time_limit: float | None) -> Row
 
 def _connected(scheduler: str) -> Any:
     try:
-        from distributed import Client
-    except ImportError as error:
-        raise InputError("A scheduler needs Dask. Install satcausal[cluster].") from error
-    try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = optional("distributed", "A scheduler").Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler} ({error}). Check the address.") from error
     try:

@@ -17,11 +17,13 @@ from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 from satcausal.api.learn import learn
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import TESTING, keywords
+from satcausal.core.saving import Inputs
 from satcausal.integrators.methods import INTEGRATORS
 from satcausal.learners.whole.methods import LEARNERS
 from satcausal.simulation.settings import Design, validated
 from satcausal.simulation.simulate import simulate
 from satcausal.simulation.simulation import read_truth
+from satcausal.studies.inputs import inputs_of
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.loading import load_studies
 
@@ -54,6 +56,10 @@ class Grid:
     methods: list[Choice]
     seeds: list[int]
     time_limit: float
+
+    @property
+    def files(self) -> Inputs:
+        return inputs_of([case.inputs[key] for case in self.cases for key in _FILES if key in case.inputs])
 
     def runs(self) -> Iterator[tuple[Choice, Choice, int | None]]:
         """Data that are given have no seed, and are run once."""

@@ -1,10 +1,9 @@
 """The `batch` command."""
 
-import sys
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import Outputs, progress_on_stderr
+from satcausal.cli.common import Outputs, check_outputs, deliver, note, progress_on_stderr
 
 
 def batch(
@@ -34,24 +33,16 @@ def batch(
     time_limit
         Seconds for each run, in place of the grid's.
     """
-    from satcausal.batches.batch_table import check_output
-
-    for path in output or ():
-        check_output(path)
+    check_outputs(output, satcausal.BatchTable, None, grid, journal)
     with progress_on_stderr() as show:
 
         def progress(stage: str, done: int, total: int) -> None:
             if stage == "resumed":
-                print(
-                    f"Note: {done:,} of {total:,} runs come from the journal. Delete it to repeat them.",
-                    file=sys.stderr,
-                )
+                note(f"{done:,} of {total:,} runs come from the journal. Delete it to repeat them.")
             else:
                 show(stage, done, total)
 
         table = satcausal.batch(
             grid, jobs=jobs, scheduler=scheduler, journal=journal, time_limit=time_limit, progress=progress
         )
-    for path in output or ():
-        table.save(path)
-    print(table)
+    deliver(table, output)

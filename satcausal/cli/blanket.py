@@ -1,16 +1,13 @@
 """The `blanket` command."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 import satcausal
-from satcausal.cli.common import Flag, given, progress_on_stderr
-from satcausal.cli.inputs import refuse_overwriting
+from satcausal.cli.common import Flag, check_outputs, deliver, given, progress_on_stderr
 from satcausal.core.errors import unknown
-from satcausal.core.escaping import plain_text
 
 
 def blanket(
@@ -77,23 +74,17 @@ def blanket(
         Seconds, after which the answer is partial and marked so.
     """
     from satcausal.learners.local.methods import BLANKETS, NEIGHBOURS, STRUCTURES
-    from satcausal.records.local import check_local_output
+    from satcausal.records.local import LocalRecord
 
     entries = dict.fromkeys(BLANKETS, "blanket") | dict.fromkeys(NEIGHBOURS, "neighbours")
     entries |= dict.fromkeys(STRUCTURES, "local_structure")
     if method is not None and method not in entries:
         raise unknown("method", method, entries)
-    for path in output or ():
-        check_local_output(path)
-    refuse_overwriting(output or (), [data])
+    check_outputs(output, LocalRecord, data)
     options = given(method=method, test=test, alpha=alpha, max_depth=max_depth, time_limit=time_limit, argue=argue)
     options |= given(symmetry=symmetry, interleaved=interleaved, repair=repair, base=base, largest_set=largest_set)
     options |= given(seed=seed, min_rows_per_cell=min_rows_per_cell, max_blankets=max_blankets)
     find = getattr(satcausal, "equivalent_blankets" if equivalent else entries.get(method or "", "blanket"))
     with progress_on_stderr() as progress:
         result = find(data, target, progress=progress, **options)
-    for path in output or ():
-        result.save(path)
-    for note in result.notes:
-        print(f"Note: {plain_text(note)}", file=sys.stderr)
-    print(result)
+    deliver(result, output, result.notes)

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import Outputs
-from satcausal.cli.inputs import refuse_overwriting
+from satcausal.cli.common import Outputs, check_outputs, deliver
 
 
 def check(*studies: Path, output: Outputs = None, knowledge: Path | None = None) -> None:
@@ -17,8 +16,7 @@ def check(*studies: Path, output: Outputs = None, knowledge: Path | None = None)
     knowledge
         A TOML file of knowledge to check with them.
     """
-    refuse_overwriting(output or (), studies)
-    found = satcausal.check(list(studies), knowledge=knowledge)
-    for path in output or ():
-        found.save(path)
-    print(found)
+    from satcausal.api.check import Check
+
+    check_outputs(output, Check, studies, knowledge)
+    deliver(satcausal.check(list(studies), knowledge=knowledge), output)

@@ -1,27 +1,38 @@
 """What the commands share: options, progress and output."""
 
+import math
 import sys
 import time
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from satcausal.cli.inputs import refuse_overwriting
+from satcausal.core.escaping import plain_text
 from satcausal.core.run import Progress
-
-if TYPE_CHECKING:
-    from satcausal.api.result import Result
+from satcausal.core.saving import Answer, Inputs
 
 Outputs = Annotated[
     list[Path] | None,
     Parameter(name=["--output", "-o"], negative="", help="A file to write; its suffix picks the format. Repeatable."),
 ]
 Flag = Annotated[bool | None, Parameter(negative="")]
+Names = Annotated[list[str] | None, Parameter(negative="", consume_multiple=True)]
+ReportFiles = Annotated[
+    list[Path] | None,
+    Parameter(name=["--output", "-o"], negative="", help="A .txt or .json file for all of the answer. Repeatable."),
+]
+
+Whole = Annotated[bool, Parameter(name="--all", negative="", help="Cut no list short.")]
+
 QUIET_SECONDS = 2.0
+"""A shorter run shows no progress."""
+REDRAW_SECONDS, LOG_SECONDS = 0.1, 5.0
+"""Between two bars on a terminal, and in a log, where each one stays."""
 
 
 def given(**options: Any) -> dict[str, Any]:
@@ -34,38 +45,54 @@ def given(**options: Any) -> dict[str, Any]:
 
 @contextmanager
 def progress_on_stderr() -> Iterator[Progress]:
-    """Silent for a short run. Then one line that is rewritten on a terminal, or a line now and then in a log."""
-    live = sys.stderr.isatty()
     due = time.monotonic() + QUIET_SECONDS
+
+    @cache
+    def bar() -> Any:
+        from rich import console, progress  # slow to import, and a short run needs none
+
+        columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
+        made = progress.Progress(
+            *columns,
+            console=console.Console(stderr=True),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        made.add_task("")
+        return stack.enter_context(made) if made.console.is_terminal else made
 
     def show(stage: str, done: int, total: int) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            due = time.monotonic() + (0.1 if live else 5)
-            line = f"{stage}: {done:,} of {total:,}" if total else stage
-            print(f"\r\x1b[K{line}" if live else line, end="" if live else "\n", file=sys.stderr, flush=True)
+            live, line = bar().console.is_terminal, plain_text(f"{stage}: {done:,} of {total:,}" if total else stage)
+            due = time.monotonic() + (REDRAW_SECONDS if live else LOG_SECONDS)
+            if live:
+                bar().update(0, description=line, completed=done, total=total or math.inf, refresh=True)
+            else:
+                bar().console.out(line, highlight=False)
 
-    try:
+    with ExitStack() as stack:
         yield show
-    finally:
-        if live:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
-def check_outputs(outputs: Sequence[Path] | None, inputs: Sequence[Path] = ()) -> None:
-    from satcausal.views.files import check_output
+def check_outputs(outputs: Sequence[Path] | None, kind: type[Answer], source: Any, *others: Any) -> None:
+    """Refuse, before the work, a file that this kind of answer could not be saved to. The rest is what is read."""
+    from satcausal.studies.inputs import inputs_of
 
     for path in outputs or ():
-        check_output(path)
-    refuse_overwriting(outputs or (), inputs)
+        kind.check_output(path, inputs_of(source, *others) if path.exists() else Inputs())
 
 
-def deliver(result: "Result", outputs: Sequence[Path] | None) -> None:
-    from satcausal.core.escaping import plain_text
+def note(text: str) -> None:
+    print(f"Note: {plain_text(text)}", file=sys.stderr)
 
+
+def deliver(answer: Answer, outputs: Sequence[Path] | None, notes: Sequence[str] = (), text: str | None = None) -> None:
     with warnings.catch_warnings(record=True) as lost:  # a format says what it cannot hold
         for path in outputs or ():
-            result.save(path)
-    for note in (*result.record.notes, *(str(warning.message) for warning in lost)):
-        print(f"Note: {plain_text(note)}", file=sys.stderr)
-    print(result)
+            answer.save(path)
+    for said in (*notes, *(str(warning.message) for warning in lost)):
+        note(said)
+    print(answer if text is None else text)

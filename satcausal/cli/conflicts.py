@@ -3,8 +3,7 @@
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import progress_on_stderr
-from satcausal.cli.reports import ReportFiles, Whole, check_report_files, deliver_report
+from satcausal.cli.common import ReportFiles, Whole, check_outputs, deliver, progress_on_stderr
 
 
 def conflicts(
@@ -27,7 +26,9 @@ def conflicts(
     time_limit
         Seconds (20). What is not worked out by then is marked so.
     """
-    check_report_files(output, [result])
+    from satcausal.api.reports import Report
+
+    check_outputs(output, Report, result)
     with progress_on_stderr() as progress:
         report = satcausal.load(result).explain_conflicts(repairs=repairs, time_limit=time_limit, progress=progress)
-    deliver_report(report, output, whole)
+    deliver(report, output, text=report.text(whole=whole))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.reports import ReportFiles, Whole, check_report_files, deliver_report
+from satcausal.cli.common import ReportFiles, Whole, check_outputs, deliver
 
 
 def explain(
@@ -33,5 +33,8 @@ def explain(
     time_limit
         Seconds. More time can give a shorter list of findings.
     """
-    check_report_files(output, [result])
-    deliver_report(satcausal.load(result).explain(a, b, about, time_limit=time_limit), output, whole)
+    from satcausal.api.reports import Report
+
+    check_outputs(output, Report, result)
+    report = satcausal.load(result).explain(a, b, about, time_limit=time_limit)
+    deliver(report, output, text=report.text(whole=whole))

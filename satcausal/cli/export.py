@@ -5,10 +5,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+import satcausal
 from satcausal.cli.common import Outputs, check_outputs, deliver, given
 from satcausal.core.errors import InputError
 
-Names = Annotated[list[str] | None, Parameter(negative="")]
+Repeated = Annotated[list[str] | None, Parameter(negative="")]
 
 
 def export(
@@ -16,9 +17,9 @@ def export(
     /,
     *,
     output: Outputs = None,
-    status: Names = None,
+    status: Repeated = None,
     min_support: float | None = None,
-    around: Names = None,
+    around: Repeated = None,
     member: Annotated[bool, Parameter(negative="")] = False,
     time_limit: float | None = None,
     format: str | None = None,
@@ -49,10 +50,7 @@ def export(
     kind
         Of another tool's graph: dag, cpdag or pag.
     """
-    from satcausal.api.exchange import import_graph
-    from satcausal.api.result import load
-
-    check_outputs(output, [source])
+    check_outputs(output, satcausal.Result, None, source)
     if member and (status or min_support is not None):
         raise InputError("A member is one whole graph, with no status or support. Leave out the filter, or --member.")
     if time_limit is not None and not member:
@@ -60,11 +58,11 @@ def export(
     if format is None and source.suffix.lower() == ".json":
         if kind is not None:
             raise InputError(f"{source}: a saved result says its own kind. Leave out --kind.")
-        result = load(source)
+        result = satcausal.load(source)
     else:
-        result = import_graph(source, format, kind=kind)
+        result = satcausal.import_graph(source, format, kind=kind)
     if member:
         result = result.member(time_limit=time_limit)
     statuses = status and [word.strip() for words in status for word in words.split(",")]
     result = result.filter(**given(status=statuses, min_support=min_support, around=around))
-    deliver(result, output)
+    deliver(result, output, result.notes)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import satcausal
 from satcausal.cli.common import Flag, Outputs, check_outputs, deliver, given, progress_on_stderr
-from satcausal.cli.inputs import refuse_overwriting
 
 
 def integrate(
@@ -75,8 +74,7 @@ def integrate(
     limit
         ion, iod: the most graphs to list (100,000).
     """
-    check_outputs(output, studies)
-    refuse_overwriting([facts] if facts else [], studies)
+    check_outputs(output, satcausal.Result, studies, knowledge)
     options = given(
         test=test,
         alpha=alpha,
@@ -99,4 +97,4 @@ def integrate(
     )
     with progress_on_stderr() as progress:
         result = satcausal.integrate(list(studies), method, progress=progress, **options)
-    deliver(result, output)
+    deliver(result, output, result.notes)

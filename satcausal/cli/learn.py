@@ -1,12 +1,9 @@
 """The `learn` command."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 import satcausal
-from satcausal.cli.common import Flag, Outputs, check_outputs, deliver, given, progress_on_stderr
+from satcausal.cli.common import Flag, Names, Outputs, check_outputs, deliver, given, progress_on_stderr
 
 
 def learn(
@@ -24,7 +21,7 @@ def learn(
     jobs: int | None = None,
     argue: Flag = None,
     colliders: str | None = None,
-    order: Annotated[list[str] | None, Parameter(negative="", consume_multiple=True)] = None,
+    order: Names = None,
     threshold: float | None = None,
     any_dependence: Flag = None,
 ) -> None:
@@ -63,10 +60,10 @@ def learn(
     any_dependence
         For pc-fdr: hold the rate however the tests depend on each other.
     """
-    check_outputs(output, [data, *filter(None, [knowledge])])
+    check_outputs(output, satcausal.Result, data, knowledge)
     options = given(test=test, alpha=alpha, max_depth=max_depth, min_rows_per_cell=min_rows_per_cell, argue=argue)
     options |= given(knowledge=knowledge, time_limit=time_limit, jobs=jobs, colliders=colliders)
     options |= given(order=order, threshold=threshold, any_dependence=any_dependence)
     with progress_on_stderr() as progress:
         result = satcausal.learn(data, method, progress=progress, **options)
-    deliver(result, output)
+    deliver(result, output, result.notes)

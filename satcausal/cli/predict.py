@@ -1,11 +1,9 @@
 """The `predict` command."""
 
-import sys
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import Outputs, given, progress_on_stderr
-from satcausal.cli.inputs import refuse_overwriting
+from satcausal.cli.common import Outputs, check_outputs, deliver, given, progress_on_stderr
 
 
 def predict(
@@ -37,12 +35,9 @@ def predict(
     time_limit
         Seconds (120), after which the list is partial and marked so.
     """
-    from satcausal.core.escaping import plain_text
-    from satcausal.views.predictions import check_output
+    from satcausal.api.predict import Predictions
 
-    for path in output or ():
-        check_output(path)
-    refuse_overwriting(output or (), studies)
+    check_outputs(output, Predictions, studies)
     options = given(
         rule=rule,
         test=test,
@@ -53,8 +48,4 @@ def predict(
     )
     with progress_on_stderr() as progress:
         predictions = satcausal.predict(list(studies), progress=progress, **options)
-    for path in output or ():
-        predictions.save(path)
-    for note in predictions.notes:
-        print(f"Note: {plain_text(note)}", file=sys.stderr)
-    print(predictions)
+    deliver(predictions, output, predictions.notes)

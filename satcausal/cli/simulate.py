@@ -6,9 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import satcausal
-from satcausal.cli.common import given
-
-Several = Parameter(consume_multiple=True, negative="")
+from satcausal.cli.common import Flag, Names, given
 
 
 def simulate(
@@ -21,14 +19,14 @@ def simulate(
     degree: float | None = None,
     confounders: int | None = None,
     levels: int | None = None,
-    hidden: Annotated[list[str] | None, Several] = None,
+    hidden: Names = None,
     studies: int | None = None,
-    rows: Annotated[list[int] | None, Several] = None,
+    rows: Annotated[list[int] | None, Parameter(consume_multiple=True, negative="")] = None,
     unmeasured: float | None = None,
     experiments: int | None = None,
     targets: int | None = None,
     intervention: str | None = None,
-    unknown_targets: Annotated[bool | None, Parameter(negative="")] = None,
+    unknown_targets: Flag = None,
     baseline: bool | None = None,
     changes: int | None = None,
     changed_edges: int | None = None,

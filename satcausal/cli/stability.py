@@ -1,11 +1,9 @@
 """The `stability` command."""
 
-import sys
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import given, progress_on_stderr
-from satcausal.cli.reports import ReportFiles, Whole, check_report_files, deliver_report
+from satcausal.cli.common import ReportFiles, Whole, check_outputs, deliver, given, progress_on_stderr
 
 
 def stability(
@@ -48,11 +46,11 @@ def stability(
     time_limit
         Seconds in all. Runs that have not ended by then are not counted.
     """
-    check_report_files(output, [*studies, *filter(None, [knowledge])])
+    from satcausal.api.reports import Report
+
+    check_outputs(output, Report, studies, knowledge)
     options = given(test=test, alpha=alpha, max_depth=max_depth, min_rows_per_cell=min_rows_per_cell)
     plan = given(knowledge=knowledge, resamples=resamples, fraction=fraction, leave_out=leave_out, seed=seed, jobs=jobs)
     with progress_on_stderr() as progress:
         report = satcausal.stability(list(studies), method, time_limit=time_limit, progress=progress, **plan, **options)
-    for note in report.notes:
-        print(f"Note: {note}", file=sys.stderr)
-    deliver_report(report, output, whole)
+    deliver(report, output, report.notes, report.text(whole=whole))

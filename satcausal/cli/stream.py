@@ -5,10 +5,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from satcausal.cli.common import Outputs, given
-
-Flag = Annotated[bool | None, Parameter(negative="")]
-Names = Annotated[list[str] | None, Parameter(negative="", consume_multiple=True)]
+import satcausal
+from satcausal.cli.common import Flag, Names, Outputs, given, note
 
 
 def stream(
@@ -104,14 +102,17 @@ def stream(
     forgetting
         In place of a detector, forget this share of the past at every row.
     """
-    from satcausal.online.session import Files, Session, Source
+    from satcausal.cli.stream_output import StreamOutput
+    from satcausal.online.session import Session, Source
 
     options = given(method=method, test=test, alpha=alpha, max_depth=max_depth, knowledge=knowledge, jobs=jobs)
     options |= given(time_limit=time_limit, schedule=_schedule(schedule), settle=settle, rate=rate, seed=seed)
     options |= given(threshold=threshold, outliers=outliers, published=published, damping=damping)
     options |= given(sample_size=sample_size, forgetting=forgetting, difference="log" if log_difference else difference)
     source = Source(None if data == Path("-") else data, columns, drop or [], date, decimal)
-    Session(source, Files(output or [], timeline, state), options, bool(json)).run()
+    out = StreamOutput(output or [], timeline, bool(json))
+    out.check(state, source.path, knowledge)
+    Session(satcausal.OnlineLearner, source, state, options, out.show, note, out.finish).run()
 
 
 def _schedule(text: str | None) -> str | list[str] | None:

@@ -1,16 +1,12 @@
 """The `suggest` command."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 import satcausal
-from satcausal.cli.common import Outputs, given, progress_on_stderr
-from satcausal.cli.inputs import refuse_overwriting
-
-Names = Annotated[list[str] | None, Parameter(negative="", consume_multiple=True)]
+from satcausal.cli.common import Names, Outputs, check_outputs, deliver, given, progress_on_stderr
 
 
 def suggest(
@@ -53,17 +49,11 @@ def suggest(
     time_limit
         Seconds (120), after which the ranking rests on fewer graphs and is marked so.
     """
-    from satcausal.views.suggestions import renderer
+    from satcausal.api.suggest import Suggestions
 
-    for path in output or ():
-        renderer(path)
-    refuse_overwriting(output or (), [result])
+    check_outputs(output, Suggestions, result)
     limits = given(panel_size=panel_size, measurable=measurable, manipulable=manipulable, max_targets=max_targets)
     options = given(question=question, claim=claim, top=top, seed=seed, time_limit=time_limit)
     with progress_on_stderr() as progress:
         suggestions = satcausal.suggest(result, progress=progress, **limits, **options)
-    for path in output or ():
-        suggestions.save(path)
-    for note in suggestions.record.notes:
-        print(f"Note: {note}", file=sys.stderr)
-    print(suggestions)
+    deliver(suggestions, output, suggestions.record.notes)

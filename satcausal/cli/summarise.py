@@ -1,11 +1,10 @@
 """The `summarise` command."""
 
-import sys
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import Outputs
-from satcausal.cli.inputs import refuse_overwriting
+from satcausal.cli.common import Outputs, check_outputs, deliver
+from satcausal.core.escaping import plain_text
 
 
 def summarise(data: Path, /, *, output: Outputs = None, study: str | None = None) -> None:
@@ -18,16 +17,10 @@ def summarise(data: Path, /, *, output: Outputs = None, study: str | None = None
     study
         Which study of the file.
     """
-    from satcausal.core.escaping import plain_text
+    from satcausal.api.summarise import Summary
 
-    refuse_overwriting(output or (), [data])
+    check_outputs(output, Summary, data)
     summary = satcausal.summarise(data, study=study)
-    for path in output or ():
-        summary.save(path)
-    for note in summary.notes:
-        print(f"Note: {plain_text(note)}", file=sys.stderr)
     content = summary.content
-    if output:
-        print(plain_text(f"Summarised {content.name}: {len(content.variables):,} variables, {content.rows:,} rows."))
-    else:
-        print(summary, end="")
+    done = plain_text(f"Summarised {content.name}: {len(content.variables):,} variables, {content.rows:,} rows.")
+    deliver(summary, output, summary.notes, done if output else content.text().removesuffix("\n"))

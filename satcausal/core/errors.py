@@ -1,7 +1,18 @@
-"""The error that every entry point raises for bad input."""
+"""The error that every entry point raises for bad input, and its two common cases."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+EXTRAS = {
+    "duckdb": "formats",
+    "pyreadstat": "formats",
+    "pandas": "frames",
+    "matplotlib": "plots",
+    "distributed": "cluster",
+}
 
 
 class InputError(ValueError):
@@ -17,3 +28,10 @@ def unknown(what: str, name: str, known: Iterable[str], place: str = "") -> Inpu
     else:
         remedy = f"Choose from: {', '.join(choices[:30])}{', ...' if len(choices) > 30 else '.'}"
     return InputError(f"{place + ': ' if place else ''}unknown {what} {name!r}. {remedy}")
+
+
+def optional(package: str, purpose: str = "This") -> ModuleType:
+    """Import a package that only an extra installs."""
+    if not find_spec(package):
+        raise InputError(f"{purpose} needs {package}. Install it with: pip install 'satcausal[{EXTRAS[package]}]'")
+    return import_module(package)

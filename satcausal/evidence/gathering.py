@@ -10,13 +10,12 @@ from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.map_ratio import map_ratio_findings
 from satcausal.evidence.pooled.findings import pooled_findings
-from satcausal.evidence.regimes import regime_of
 from satcausal.evidence.searches import Searched, search_studies
 from satcausal.independence.ait import overturned_in
 from satcausal.records.findings import Finding
 from satcausal.records.record import Regime
 from satcausal.records.separations import Separations
-from satcausal.studies.findings import knowledge_findings
+from satcausal.studies.findings import knowledge_findings, regimes_of, reported_statements
 from satcausal.studies.prepared import StudySet
 
 Ranking = Callable[[Sequence[Searched], Testing, Run], tuple[list[Finding], list[Separations]]]
@@ -49,16 +48,12 @@ def gather_evidence(
         raise unknown("ranking", ranking, RANKINGS)
     searched = search_studies(studies.studies, testing, run.share(0.7), jobs)
     findings, separations = RANKINGS[ranking](searched, testing, run)
-    findings += knowledge_findings(studies.knowledge)
-    for study in studies.studies:
-        for x, y, given, independent, weight in study.statements:
-            pair = min(x, y), max(x, y)
-            findings.append(Finding("independent" if independent else "dependent", pair, study.name, given, weight))
-    test_names = {each.study.name: each.test.name for each in searched}
-    regimes = [regime_of(study, test_names.get(study.name)) for study in studies.studies]
+    findings += knowledge_findings(studies.knowledge) + reported_statements(studies)
+    tests = {each.study.name: each.test for each in searched}
+    regimes = regimes_of(studies, tests)
     evidence = Evidence(studies.variables, regimes, sorted(set(findings), key=lambda found: found.rank), separations)
     evidence.complete = not run.expired
-    evidence.overturned = overturned_in({each.study.name: each.test for each in searched})
+    evidence.overturned = overturned_in(tests)
     for each in searched:
         names, skeleton = each.test.names, each.skeleton
         evidence.tests += each.test.count

@@ -112,6 +112,15 @@ def study_tests(studies: Iterable[PreparedStudy], testing: Testing) -> dict[str,
     return {study.name: study_test(study, testing) for study in studies if study.data is not None}
 
 
+def restored_test(name: str, given: type | None, place: str) -> str | type:
+    """The test of a saved state. A user's class cannot be saved, and has to be `given` again."""
+    if name not in ("auto", *TESTS) if given is None else getattr(given, "name", None) != name:
+        raise InputError(
+            f"{place}: this ran with the test {name!r}. Give load a test only if that is a class of your own."
+        )
+    return given or name
+
+
 def _class_for(data: Table | Correlations, test: str | type) -> type[IndependenceTest]:
     if test == "auto":
         return TESTS[choose_test(data).test]

@@ -9,10 +9,11 @@ import numpy as np
 from scipy import special
 
 from satcausal.core.errors import InputError, unknown
-from satcausal.core.options import DEFAULT_ALPHA
+from satcausal.core.options import Testing
 from satcausal.core.run import Progress, Run
 from satcausal.graphs.mixed_graph import mirrored
 from satcausal.independence.base import IndependenceTest
+from satcausal.independence.choose import open_test
 from satcausal.independence.gaussian import FisherZ
 from satcausal.learners.whole.background import Background
 from satcausal.learners.whole.fci import fci, rfci
@@ -52,6 +53,7 @@ class Relearning(NamedTuple):
 @dataclass(frozen=True)
 class Learner:
     settings: Settings
+    testing: Testing
     plug_in: PlugIn | None = None
     progress: Progress | None = None
 
@@ -60,7 +62,7 @@ class Learner:
         variables = self.settings.variables
         return Correlations(tuple(sorted(variables)), estimate.correlations(), sample_size).select(variables)
 
-    def test(self, estimate: Estimate, sample_size: int) -> FisherZ:
+    def test(self, estimate: Estimate, sample_size: int) -> IndependenceTest:
         """Without the constant and collinear variables, as for a table."""
         whole = self.correlations(estimate, sample_size)
         flat = estimate.constant()[self.settings.ranks]
@@ -68,7 +70,7 @@ class Learner:
         if estimate.determined().any():
             redundant = collinear(whole.select(usable))
             usable = [name for name in usable if name not in redundant]
-        return FisherZ(whole.select(usable) if len(usable) > 1 else whole, self.settings.alpha or DEFAULT_ALPHA)
+        return open_test(whole.select(usable) if len(usable) > 1 else whole, self.testing)
 
     def learn(self, estimate: Estimate, sample_size: int, stale: Sets) -> Relearning:
         sets: Sets = []
@@ -126,7 +128,7 @@ class Learner:
         """With the effective sample size, whatever the graph's tests were given."""
         names = tuple(sorted(self.settings.variables))
         data = Correlations(names, stretch.estimate.correlations(), int(stretch.estimate.size))
-        return FisherZ(data, self.settings.alpha or DEFAULT_ALPHA)
+        return FisherZ(data, self.testing.level)
 
 
 def _by_pair(edges: NamedEdges) -> dict[frozenset[str], tuple[str, str, str]]:

@@ -15,7 +15,6 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 _REMEDIES = {
     "schedule": 'Give "change", "probabilistic", "demand", a number of rows, or a list of row numbers from 1',
     "difference": 'Give "plain" or "log", or leave it out',
-    "max_depth": "Give a whole number from 0, 'auto', or None for no limit",
 }
 
 
@@ -26,7 +25,7 @@ class Settings(BaseModel):
 
     variables: tuple[str, ...]
     method: str = "ofci"
-    test: Literal["auto", "fisher-z"] = "auto"
+    test: str = "auto"
     alpha: Share | None = None
     max_depth: Annotated[int, Field(ge=0)] | Literal["auto"] | None = "auto"
     knowledge: dict[str, list[list[str]]] = {}

@@ -7,14 +7,12 @@ import os
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from satcausal.core.errors import InputError
-from satcausal.core.saving import write_whole
+from satcausal.core.saving import read_stored
 from satcausal.online.bookmark import Bookmark
 from satcausal.online.detectors import Detector, WindowDetector, start_detector
 from satcausal.online.estimate import Estimate
@@ -66,28 +64,15 @@ class State:
         return cls(settings, Estimate.empty(len(settings.variables)), start_detector(settings))
 
 
-def write_state(state: State, path: str | os.PathLike[str]) -> None:
+def state_text(state: State) -> str:
     stored = {"kind": KIND, "format": FORMAT} | asdict(state) | {"settings": state.settings.model_dump()}
     lines = (f'"{key}": {json.dumps(value, default=_packed, allow_nan=False)}' for key, value in stored.items())
-    write_whole(path, "{" + ",\n ".join(lines) + "}\n")
+    return "{" + ",\n ".join(lines) + "}\n"
 
 
 def read_state(path: str | os.PathLike[str]) -> State:
     remedy = "Give a file that OnlineLearner.save or `satcausal stream --state` wrote."
-    try:
-        stored = json.loads(Path(path).read_bytes(), object_hook=_unpacked)
-    except (OSError, ValueError, TypeError, EOFError, RecursionError, zlib.error) as error:
-        raise InputError(f"{path}: cannot be read ({getattr(error, 'strerror', error)}). {remedy}") from error
-    if not isinstance(stored, dict) or stored.get("kind") != KIND or not isinstance(stored.get("format"), int):
-        raise InputError(f"{path}: not the state of an online learner. {remedy}")
-    if stored["format"] > FORMAT:
-        raise InputError(f"{path}: format {stored['format']} is from a later release. Upgrade satcausal.")
-    try:
-        (state,) = TypeAdapter(list[State], config=ConfigDict(arbitrary_types_allowed=True)).validate_python([stored])
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"][1:]))
-        raise InputError(f"{path}: damaged at {place} ({first['msg']}). {remedy}") from error
+    state = read_stored(path, KIND, FORMAT, State, remedy, _unpacked)
     if not _is_consistent(state):
         raise InputError(f"{path}: damaged, since its parts do not fit its settings. {remedy}")
     return state

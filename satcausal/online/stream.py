@@ -2,73 +2,39 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from satcausal.api.learn import _describe as describe
-from satcausal.api.options import stamp
-from satcausal.api.result import Result
 from satcausal.core.errors import InputError
-from satcausal.core.options import pick
+from satcausal.core.options import Testing, pick, plain_values
 from satcausal.core.run import Progress, Run
+from satcausal.core.saving import Answer, Format, Inputs
+from satcausal.independence.choose import restored_test
 from satcausal.learners.single_study import SingleStudy
+from satcausal.learners.whole.learning import describe
 from satcausal.online.chunks import Chunk, chunk_of
 from satcausal.online.notes import ASSUMPTION, is_too_early, stream_notes
 from satcausal.online.relearning import METHODS, STUDY, Learner, PlugIn
 from satcausal.online.settings import PLUG_IN, Settings, checked_settings
-from satcausal.online.state import State, read_state, write_state
+from satcausal.online.state import State, read_state, state_text
 from satcausal.online.tracker import Tracker
 from satcausal.records.changes import Change, Event, Timeline, event_json
-from satcausal.records.record import Regime
+from satcausal.records.record import Record, Regime, stamp
 from satcausal.records.result_file import plain
+from satcausal.studies.inputs import inputs_of
 from satcausal.studies.knowledge import Knowledge, read_knowledge
 from satcausal.studies.knowledge_checks import refuse_contradictions
 from satcausal.tables.cells import clean
 from satcausal.tables.study import Study
-from satcausal.views.timeline import write_timeline
 
 _FOR_SEARCHES = ("test", "max_depth", "knowledge", "time_limit", "jobs")
 
 
-class OnlineLearner:
-    """Keeps the causal graph of a stream up to date, and says when it changes. It stores no rows.
+class Stream(Answer):
+    """The state of an online learner, and its steps. `OnlineLearner` describes the parameters."""
 
-    Parameters
-    ----------
-    names
-        The variables, in the order of an array's columns.
-    method
-        "docl" (PC), "ofci" (FCI), "fofci" (FCI from the last separating sets) or "rfci". Or a function of a covariance
-        matrix and a sample size, which returns a `Result` or edges such as ("a", "-->", "b").
-    progress
-        Called, while a graph is learned, with the stage, the steps done and the steps in all.
-
-    Other Parameters
-    ----------------
-    alpha, max_depth, knowledge, time_limit, jobs
-        As for `learn`, for each graph. The test is Fisher's z.
-    schedule
-        When to relearn: "change" (the default), "probabilistic", "demand", a number of rows, or a list of row numbers.
-    settle
-        For "change": the rows from an alarm to the first new graph (250, or 5 for each variable if that is more).
-    rate, seed
-        For "probabilistic": how fast the chance of relearning grows (0.005), and the seed of its draws.
-    difference
-        Learn from the differences between rows: True or "plain", or "log" for those of their logarithms.
-    threshold
-        The pooled p-value below which an alarm is raised (1e-5; 0.05 if `published`). 0 turns alarms off.
-    outliers
-        A lone row that is off by more standard deviations than this (12) is skipped. 0 keeps every row.
-    published
-        Use the detector and the sample size of the papers, with their weaknesses.
-    damping
-        If `published`: an alarming row forgets at most one part in this many of the past (3).
-    sample_size
-        What the tests are given: "effective", or all the "rows" so far.
-    forgetting
-        In place of a detector, forget this share of the past at every row.
-    """
+    formats: ClassVar = {"": Format(state_text)}  # JSON, under any name
 
     def __init__(
         self, names: Iterable[str], method: str | PlugIn = "ofci", *, progress: Progress | None = None, **options: Any
@@ -76,11 +42,12 @@ class OnlineLearner:
         settings = stream_settings(names, PLUG_IN if callable(method) else method, options)
         if not callable(method):
             pick(method, METHODS)
-        self._open(State.start(settings), method if callable(method) else None, progress)
+        self._open(State.start(settings), method if callable(method) else None, options.get("test", "auto"), progress)
+        self.inputs = inputs_of(None, options.get("knowledge"))
 
-    def _open(self, state: State, plug_in: PlugIn | None, progress: Progress | None) -> None:
-        self.state = state
-        self._tracker = Tracker(state, Learner(state.settings, plug_in, progress))
+    def _open(self, state: State, plug_in: PlugIn | None, test: str | type, progress: Progress | None) -> None:
+        self.state, self._loaded_from = state, Inputs()
+        self._tracker = Tracker(state, Learner(state.settings, Testing(test, state.settings.alpha), plug_in, progress))
         self._asked: Change | None = None
 
     def update(self, rows: Any, labels: Any = None) -> list[Event]:
@@ -96,8 +63,7 @@ class OnlineLearner:
         """
         return self._tracker.feed(rows if isinstance(rows, Chunk) else chunk_of(rows, self.names, labels))
 
-    def result(self) -> Result:
-        """The graph of the rows since the last change. It fills in that change, and alters nothing that follows."""
+    def _record(self) -> Record:
         state, settings, run = self.state, self.state.settings, Run()
         if not state.used:
             why = f" (row {first[0].row:,}: {first[0].reason})" if (first := state.first_skipped) else ""
@@ -115,7 +81,7 @@ class OnlineLearner:
         record.complete &= not is_too_early(state)
         record.stream = {"rows": state.rows, "changes": plain(list(map(event_json, self.changes)))}
         shown = settings.model_dump(exclude={"variables", "method"}, exclude_none=True)
-        return Result(stamp(record, run, shown | {"test": test.name, "alpha": test.alpha}, stream_notes(state)))
+        return stamp(record, run, shown | {"test": test.name, "alpha": test.alpha}, stream_notes(state))
 
     @property
     def changes(self) -> list[Change]:
@@ -157,12 +123,6 @@ class OnlineLearner:
     def timeline(self) -> Timeline:
         return self.state.timeline
 
-    def save_timeline(self, path: str | os.PathLike[str]) -> None:
-        """Plot the effective sample size, the Mahalanobis distance and the pooled p-value: .svg, .png or .pdf."""
-        settings = self.state.settings
-        threshold = None if settings.forgetting else settings.alarm_level
-        write_timeline(self.timeline, self.changes, len(self.names), threshold, path)
-
     def as_study(self, name: str | None = None) -> Study:
         """The current estimate, for `integrate`, which also takes the learner itself."""
         if self.sample_size < len(self.names) + 4:
@@ -173,15 +133,20 @@ class OnlineLearner:
         data = self._tracker.learner.correlations(self.state.estimate, int(self.sample_size))
         return Study(name=name, correlations=data.values, names=data.names, n=data.rows)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the state as JSON. A kill leaves either the old file or the new one."""
-        write_state(self.state, path)
+    @property
+    def _saved(self) -> State:
+        return self.state
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], method: PlugIn | None = None, *, progress: Progress | None = None
-    ) -> "OnlineLearner":
-        """Go on from a saved state. A plug-in cannot be saved, so give it again as `method`."""
+        cls,
+        path: str | os.PathLike[str],
+        method: PlugIn | None = None,
+        *,
+        test: type | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Go on from a saved state. A plug-in or a test class of your own cannot be saved, so give it again."""
         state = read_state(path)
         saved = state.settings.method
         if saved == PLUG_IN and not callable(method):
@@ -193,7 +158,8 @@ class OnlineLearner:
             if method is not None:
                 raise InputError(f"{path}: this stream runs {saved!r}. Leave out method.")
         learner = cls.__new__(cls)
-        learner._open(state, method, progress)
+        learner._open(state, method, restored_test(state.settings.test, test, str(path)), progress)
+        learner._loaded_from = inputs_of(None, path)
         return learner
 
     def __repr__(self) -> str:
@@ -213,4 +179,12 @@ def stream_settings(names: Iterable[str], method: str, options: dict[str, Any]) 
     knowledge = read_knowledge(options.get("knowledge"), variables)
     refuse_contradictions(knowledge)
     stated = {kind: groups for kind, groups in vars(knowledge).items() if groups}
-    return checked_settings(options | {"variables": variables, "method": method, "knowledge": stated})
+    testing, _ = Testing.split(options)
+    if testing.test not in ("auto", "fisher-z") and getattr(testing.test, "needs_rows", True):
+        raise InputError(
+            f"test is {testing.settings['test']!r}, but a stream keeps no rows. Give 'fisher-z', or leave it out."
+        )
+    return checked_settings(
+        plain_values(options)
+        | {"test": testing.settings["test"], "variables": variables, "method": method, "knowledge": stated}
+    )

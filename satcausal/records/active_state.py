@@ -3,11 +3,10 @@
 import json
 import os
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
 from satcausal.core.errors import InputError
-from satcausal.core.saving import write_whole
+from satcausal.core.saving import read_stored
 
 FORMAT = 1
 KIND = "active learner"
@@ -62,27 +61,13 @@ class ActiveState:
     variances: dict[str, float] = field(default_factory=dict)
 
 
-def write_state(state: ActiveState, path: str | os.PathLike[str]) -> None:
-    write_whole(path, json.dumps({"kind": KIND, "format": FORMAT} | asdict(state), ensure_ascii=False, indent=1) + "\n")
+def state_json(state: ActiveState) -> str:
+    return json.dumps({"kind": KIND, "format": FORMAT} | asdict(state), ensure_ascii=False, indent=1) + "\n"
 
 
 def read_state(path: str | os.PathLike[str]) -> ActiveState:
-    from pydantic import TypeAdapter, ValidationError  # slow to import, and only loading needs it
-
     remedy = "Give a file that ActiveLearner.save wrote."
-    try:
-        stored = json.loads(Path(path).read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: cannot be read as JSON ({error}). {remedy}") from error
-    if not isinstance(stored, dict) or stored.get("kind") != KIND or not isinstance(stored.get("format"), int):
-        raise InputError(f"{path}: not the state of an active learner. {remedy}")
-    if stored["format"] > FORMAT:
-        raise InputError(f"{path}: format {stored['format']} is from a later release. Upgrade satcausal.")
-    try:
-        state = TypeAdapter(ActiveState).validate_python(stored)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{path}: damaged at {'.'.join(map(str, first['loc']))} ({first['msg']}). {remedy}") from error
+    state = read_stored(path, KIND, FORMAT, ActiveState, remedy)
     groups = [
         state.manipulable,
         *state.clusters,

@@ -1,26 +1,22 @@
 """What the local learners return."""
 
 import json
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-from satcausal.core.errors import unknown
 from satcausal.core.escaping import plain_text
-from satcausal.core.saving import check_folder, write_whole
+from satcausal.core.saving import Answer, Format
 from satcausal.records.record import Edge
 from satcausal.records.result_file import plain
 
 FORMAT = 1
-SUFFIXES = (".json", ".txt")
 NAMES_SHOWN = 20
 Names = tuple[str, ...]
 
 
 @dataclass(kw_only=True)
-class LocalRecord:
+class LocalRecord(Answer):
     """How an answer was made. `complete` is false if a time limit or a cap ended the search early."""
 
     method: str
@@ -31,11 +27,10 @@ class LocalRecord:
     version: str = ""
     notes: list[str] = field(default_factory=list)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """As .json or .txt."""
-        check_local_output(path)
-        stored = json.dumps({"format": FORMAT} | plain(self), ensure_ascii=False, indent=1)
-        write_whole(path, f"{stored if Path(path).suffix.lower() == '.json' else self}\n")
+    formats: ClassVar = {
+        ".json": Format(lambda it: json.dumps({"format": FORMAT} | plain(it), ensure_ascii=False, indent=1) + "\n"),
+        ".txt": Format("{}\n".format),
+    }
 
     def _text(self, title: str, lines: Iterable[str]) -> str:
         made = f"{self.method}, {self.settings.get('test')}, {self.tests:,} tests{'' if self.complete else ', partial'}"
@@ -154,12 +149,6 @@ class CausalPairs(LocalRecord):
 
     def __str__(self) -> str:
         return self._text("Causal pairs", list(map(str, self.claims)) or ["none found"])
-
-
-def check_local_output(path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise unknown("suffix", Path(path).suffix, SUFFIXES, str(path))
-    check_folder(path)
 
 
 def _groups(groups: dict[str, Any], undecided: list[str]) -> list[str]:

@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any, Literal
 
+from satcausal import __version__
+from satcausal.core.run import Run
 from satcausal.records.findings import Finding
 from satcausal.records.methods import METHODS, Capabilities
 from satcausal.records.payloads import Derivation, Experimented, Names, Optimality, PagList
@@ -230,3 +232,12 @@ def _unless_default(owner: Any, names: Collection[str]) -> dict[str, Any]:
         and (value := getattr(owner, part.name)) is not None
         and (value or part.default_factory is MISSING)
     }
+
+
+def stamp(record: Record, run: Run, settings: Mapping[str, Any], notes: tuple[str, ...] = ()) -> Record:
+    """Add how the record was made. Settings that the method itself wrote down win."""
+    simple = {name: value for name, value in settings.items() if isinstance(value, str | int | float | None)}
+    record.settings = simple | record.settings
+    record.notes = [*notes, *record.notes]
+    record.version, record.seconds = __version__, round(run.seconds, 3)
+    return record

@@ -13,8 +13,10 @@ from satcausal.simulation.network_files import read_network
 from satcausal.simulation.random_networks import random_network, rewired
 from satcausal.simulation.settings import MAX_CELLS, Design, validated
 from satcausal.simulation.simulation import Sample, Simulation
+from satcausal.studies.inputs import keeps_inputs
 
 
+@keeps_inputs
 def simulate(network: Network | str | os.PathLike[str] | None = None, **settings: Any) -> Simulation:
     """Simulate studies, or a stream, together with their truth. A setting that would have no effect is refused.
 

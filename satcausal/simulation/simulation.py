@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError
-from satcausal.core.saving import write_whole
+from satcausal.core.saving import Inputs, check_place, write_whole
 from satcausal.simulation.metrics import score
 from satcausal.simulation.network import Network, columns
 from satcausal.tables.study import Study
@@ -52,6 +52,7 @@ class Simulation:
     network: Network
     samples: tuple[Sample, ...]
     stretches: tuple[tuple[int, Network], ...] = ()
+    inputs: Inputs = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def studies(self) -> list[Study]:
@@ -83,6 +84,8 @@ class Simulation:
             at_risk = [path for path, content in files.items() if path.exists() and path.read_bytes() != content]
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be used ({error.strerror}). Choose another folder.") from error
+        for path in at_risk:
+            check_place(path, self.inputs)
         if at_risk and not overwrite:
             raise InputError(f"{at_risk[0]}: this file would be replaced. Choose another folder, or ask to overwrite.")
         for path, content in files.items():

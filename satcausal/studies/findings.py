@@ -1,9 +1,12 @@
-"""Knowledge as findings that always win."""
+"""What a record keeps of the studies before any test: their regimes, their statements, and the knowledge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from satcausal.records.findings import Finding, Kind
+from satcausal.records.record import Regime
 from satcausal.studies.knowledge import Knowledge
+from satcausal.studies.prepared import PreparedStudy, StudySet
 
 _KINDS: dict[str, Kind] = {
     "causes": "causes",
@@ -15,6 +18,7 @@ _KINDS: dict[str, Kind] = {
 
 
 def knowledge_findings(knowledge: Knowledge) -> list[Finding]:
+    """They always win."""
     return sorted(set(_stated(knowledge)), key=lambda finding: (finding.rank, finding.source))
 
 
@@ -27,3 +31,23 @@ def _stated(knowledge: Knowledge) -> Iterator[Finding]:
         if earlier:
             yield from (Finding("does-not-cause", (name, *sorted(earlier)), source="tiers") for name in tier)
         earlier += tier
+
+
+def regime_of(study: PreparedStudy, test: str | None = None) -> Regime:
+    rows = None if study.data is None else study.data.rows
+    conditions = study.measured, study.cut, study.fixed, study.constant, study.intervention
+    return Regime(study.name, *conditions, rows=rows, test=test, sha256=study.sha256)
+
+
+def reported_statements(studies: StudySet, max_depth: int | None = None) -> list[Finding]:
+    return [
+        Finding("independent" if independent else "dependent", (min(x, y), max(x, y)), study.name, given, weight)
+        for study in studies.studies
+        for x, y, given, independent, weight in study.statements
+        if max_depth is None or len(given) <= max_depth
+    ]
+
+
+def regimes_of(studies: StudySet, tests: Mapping[str, Any]) -> list[Regime]:
+    """`tests` has the test of each study with data."""
+    return [regime_of(study, tests[study.name].name if study.name in tests else None) for study in studies.studies]

@@ -3,6 +3,7 @@
 import json
 import textwrap
 from collections.abc import Iterator
+from dataclasses import fields
 from itertools import groupby
 
 from satcausal.core.escaping import plain_text
@@ -30,7 +31,11 @@ def as_text(checkup: Checkup, *, whole: bool = False) -> str:
 
 def as_json(checkup: Checkup) -> str:
     studies, flags = ([part._asdict() for part in parts] for parts in (checkup.studies, checkup.flags))
-    content = {"kind": "satcausal check", "format": 1} | vars(checkup) | {"studies": studies, "flags": flags}
+    content = (
+        {"kind": "satcausal check", "format": 1}
+        | {part.name: getattr(checkup, part.name) for part in fields(checkup)}
+        | {"studies": studies, "flags": flags}
+    )
     return json.dumps(content, ensure_ascii=False, indent=1) + "\n"
 
 

@@ -1,33 +1,16 @@
-"""The table of output formats, by suffix."""
+"""A result's output formats, by suffix."""
 
-import os
-import warnings
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
-from satcausal.core.errors import InputError, unknown
-from satcausal.core.escaping import plain_text
-from satcausal.core.saving import check_folder, write_whole
+from satcausal.core.errors import InputError
+from satcausal.core.saving import Format
 from satcausal.records.record import Record
 from satcausal.records.result_file import to_json
 from satcausal.views import drawing
 from satcausal.views.edge_filter import is_filtered
 from satcausal.views.formats import dagitty, dot, edge_table, networkx_graph, pcalg, tetrad
-from satcausal.views.formats.foreign import optional
 from satcausal.views.report.page import report
 from satcausal.views.text import summary
-
-
-class FormatLoss(UserWarning):
-    """The file that was written says less than the result, in a way that could mislead."""
-
-
-class Format(NamedTuple):
-    write: Callable[[Record], str | bytes]
-    losses: Callable[[Record], list[str]] = lambda record: []
-    needs: str = ""
 
 
 def _result_file(record: Record) -> str:
@@ -51,30 +34,5 @@ FORMATS = {
     ".dagitty": Format(dagitty.write, dagitty.losses),
     ".tetrad": Format(tetrad.write, tetrad.losses),
     ".tetrad.txt": Format(tetrad.write, tetrad.losses),
-    ".gml": Format(networkx_graph.write, networkx_graph.losses, needs="networkx"),
+    ".gml": Format(networkx_graph.write, networkx_graph.losses),
 }
-
-
-def suffix_of(path: str | os.PathLike[str]) -> str:
-    """The longest known suffix, such as ".amat.csv", or else the last one."""
-    name = Path(path).name.lower()
-    return max(filter(name.endswith, FORMATS), key=len, default=Path(name).suffix)
-
-
-def check_output(path: str | os.PathLike[str]) -> None:
-    """Refuse, before a long run, a file that could not be written after it."""
-    if (suffix := suffix_of(path)) not in FORMATS:
-        raise unknown("suffix", suffix, FORMATS, str(path))
-    check_folder(path)
-    if Path(path).is_dir():
-        raise InputError(f"{path}: this is a folder. Give the name of a file.")
-    if FORMATS[suffix].needs:
-        optional(FORMATS[suffix].needs)
-
-
-def write_record(record: Record, path: str | os.PathLike[str]) -> None:
-    check_output(path)
-    chosen = FORMATS[suffix_of(path)]
-    write_whole(path, chosen.write(record))
-    if lost := chosen.losses(record):
-        warnings.warn(plain_text(f"{path}: {' '.join(lost)}"), FormatLoss, stacklevel=3)

@@ -2,15 +2,11 @@
 
 import json
 import math
-import os
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from satcausal.core.errors import unknown
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted
-from satcausal.core.saving import check_folder, write_whole
+from satcausal.core.saving import Format
 from satcausal.records.predictions import Forecast, Prediction
 from satcausal.records.result_file import plain
 from satcausal.views.formats.spreadsheet import guarded, to_csv
@@ -83,22 +79,11 @@ def as_json(forecast: Forecast) -> str:
     return json.dumps(head, ensure_ascii=False)[:-1] + ',\n "predictions": [\n  ' + ",\n  ".join(lines) + "]}\n"
 
 
-FORMATS: dict[str, Callable[[Forecast], str | bytes]] = {
-    ".json": as_json,
-    ".csv": as_csv,
-    ".txt": lambda forecast: as_text(forecast, whole=True) + "\n",
+FORMATS = {
+    ".json": Format(as_json),
+    ".csv": Format(as_csv),
+    ".txt": Format(lambda forecast: as_text(forecast, whole=True) + "\n"),
 }
-
-
-def check_output(path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() not in FORMATS:
-        raise unknown("suffix", Path(path).suffix, FORMATS, str(path))
-    check_folder(path)
-
-
-def write_forecast(forecast: Forecast, path: str | os.PathLike[str]) -> None:
-    check_output(path)
-    write_whole(path, FORMATS[Path(path).suffix.lower()](forecast))
 
 
 def _tests(prediction: Prediction) -> list[dict[str, Any]]:

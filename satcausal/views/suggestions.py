@@ -1,15 +1,12 @@
 """Advice on the next study, as text and JSON."""
 
 import json
-import os
 import textwrap
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
-from satcausal.core.errors import unknown
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted, listed
-from satcausal.core.saving import check_folder, write_whole
+from satcausal.core.saving import Format
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges
 from satcausal.records.result_file import plain
@@ -82,22 +79,10 @@ def as_json(advice: Advice) -> str:
     return json.dumps(stored, ensure_ascii=False) + "\n"
 
 
-FORMATS: dict[str, Callable[[Advice], str]] = {
-    ".json": as_json,
-    ".txt": lambda advice: as_text(advice, whole=True) + "\n",
+FORMATS = {
+    ".json": Format(as_json),
+    ".txt": Format(lambda advice: as_text(advice, whole=True) + "\n"),
 }
-
-
-def renderer(path: str | os.PathLike[str]) -> Callable[[Advice], str]:
-    """Refuses a path that cannot be written, so it also serves as a check before the work starts."""
-    check_folder(path)
-    if (suffix := Path(path).suffix.lower()) not in FORMATS:
-        raise unknown("suffix", suffix, FORMATS, str(path))
-    return FORMATS[suffix]
-
-
-def write_advice(advice: Advice, path: str | os.PathLike[str]) -> None:
-    write_whole(path, renderer(path)(advice))
 
 
 def _limits(advice: Advice) -> str:

@@ -2,35 +2,29 @@
 
 import io
 import math
-import os
 from collections.abc import Sequence
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from satcausal.core.errors import InputError, unknown
 from satcausal.core.escaping import plain_text
-from satcausal.core.saving import write_whole
+from satcausal.core.saving import Format
 from satcausal.records.changes import Change, Timeline
 
-SUFFIXES = (".svg", ".png", ".pdf")
 _ALARM = "#c2410c"
 _MOST_NAMED = 12
 
 
-def check_timeline(path: str | os.PathLike[str]) -> None:
-    """Refuse, before a long run, a figure that could not be drawn after it."""
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise unknown("suffix", Path(path).suffix, SUFFIXES, str(path))
-    if not find_spec("matplotlib"):
-        raise InputError(f"{path}: a timeline needs matplotlib. Install satcausal[plots].")
-
-
-def write_timeline(
-    timeline: Timeline, changes: Sequence[Change], variables: int, threshold: float | None, path: str | os.PathLike[str]
-) -> None:
+class Traces(NamedTuple):
     """`threshold` is None where there is no detector, and so no p-value."""
-    check_timeline(path)
+
+    timeline: Timeline
+    changes: Sequence[Change]
+    variables: int
+    threshold: float | None
+
+
+def picture(traces: Traces, kind: str) -> bytes:
+    timeline, changes, variables, threshold = traces
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -66,9 +60,11 @@ def write_timeline(
             panels[1].yaxis.set_minor_formatter("")
         _name_alarms(panels[0], changes)
         _name_rows(panels[-1], timeline)
-        kind = Path(path).suffix[1:].lower()
         figure.savefig(buffer := io.BytesIO(), format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
-    write_whole(path, buffer.getvalue())
+    return buffer.getvalue()
+
+
+FORMATS = {f".{kind}": Format(partial(picture, kind=kind), needs="matplotlib") for kind in ("svg", "png", "pdf")}
 
 
 def _name_alarms(panel: Any, changes: Sequence[Change]) -> None:

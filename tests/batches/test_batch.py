@@ -119,7 +119,8 @@ def test_a_table_of_format_1_opens_and_is_saved_unchanged(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("change", "complaint"), [({"format": 2}, "Upgrade"), ({"kind": None}, "not the table"), ({"rows": [{}]}, "rows.0")]
+    ("change", "complaint"),
+    [({"format": 2}, "Upgrade"), ({"kind": None}, "not a saved batch"), ({"rows": [{}]}, "rows.0")],
 )
 def test_other_files_do_not_open_as_a_table(tmp_path, change, complaint):
     (tmp_path / "table.json").write_text(json.dumps(json.loads(STORED.read_text()) | change))

@@ -96,9 +96,3 @@ def test_a_file_that_is_not_what_its_suffix_says(name, tmp_path, capsys):
 def test_a_missing_file_and_a_folder(tmp_path, capsys):
     assert "no such file" in refusal(tmp_path, capsys, "integrate", "studies.toml")
     assert "readable file" in refusal(tmp_path, capsys, "integrate", ".")
-
-
-def test_a_table_that_the_study_file_names_is_not_overwritten(tmp_path, capsys):
-    (tmp_path / "good.txt").write_text(GOOD)
-    (tmp_path / "studies.toml").write_text(STUDY.replace(".csv", ".txt"))
-    assert "also an input" in refusal(tmp_path, capsys, "check", "studies.toml", output="good.txt")

@@ -101,3 +101,26 @@ def test_auto_is_the_same_everywhere(kind):
     assert sc.blanket(study, "V1", "iamb").settings["test"] == sc.check([study]).studies[0].test == expected
     if kind != "wide":
         assert sc.learn(study).record.settings["test"] == sc.integrate([study]).record.studies[0].test == expected
+
+
+@pytest.mark.parametrize("kind", ["active", "stream"])
+def test_a_saved_learner_asks_for_its_users_test_again(kind, tmp_path):
+    class Mine(Never):
+        needs_rows = False
+
+    if kind == "active":
+        learner = sc.ActiveLearner(chain(), test=Mine)
+    else:
+        learner = sc.OnlineLearner(list("ABCD"), test=Mine)
+        learner.update(chain())
+    learner.save(path := tmp_path / "state.json")
+    with pytest.raises(sc.InputError, match="ran with the test 'never'"):
+        type(learner).load(path)
+    result = type(learner).load(path, test=Mine).result()
+    assert result.edges == [] and result.record.settings["test"] == "never"
+
+
+def test_a_batch_takes_a_users_test(tmp_path):
+    grid = {"case": [{"variables": 4}], "method": [{"method": "combine", "test": Never}]}
+    sc.batch(grid, journal=tmp_path / "journal").save(tmp_path / "table.json")
+    assert [row["edges"] for row in sc.BatchTable.load(tmp_path / "table.json").rows] == [0]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import satcausal as sc
+from satcausal.core.options import Testing
 from satcausal.online.relearning import Learner
 from satcausal.online.settings import Settings
 from satcausal.records.changes import Change, Relearned, Skipped
@@ -31,7 +32,7 @@ def test_with_no_alarm_the_graph_is_the_batch_graph(method, batch, seed):
 
 def test_under_the_oracle_fofci_gives_the_true_pag_however_stale_its_sets():
     rng, names = random.Random(0), tuple("abcdefg")
-    learner, stale, reused = Learner(Settings(variables=names, method="fofci", max_depth=None)), [], 0
+    learner, stale, reused = Learner(Settings(variables=names, method="fofci", max_depth=None), Testing()), [], 0
     for _ in range(120):
         arcs = [("abcdefghij"[a], "abcdefghij"[b]) for a, b in random_arcs(rng, 10, 0.3)]
         if rng.random() < 0.5:
@@ -238,7 +239,7 @@ def test_knowledge_orients_and_the_state_is_a_study(tmp_path):
         ({"shedule": 5}, "Did you mean 'schedule'"),
         ({"schedule": "often"}, "a list of row numbers"),
         ({"schedule": 0}, "a list of row numbers"),
-        ({"alpha": 2}, "alpha is 2. It should be less than 1"),
+        ({"alpha": 2}, "alpha is 2. Give a level"),
         ({"test": "g2"}, "fisher-z"),
         ({"damping": 2}, "no effect without published"),
         ({"forgetting": 0.1, "threshold": 0.1}, "no effect with forgetting"),

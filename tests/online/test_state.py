@@ -70,7 +70,7 @@ def test_a_state_of_format_1_goes_on():
     ("damage", "words"),
     [
         (lambda stored: stored | {"format": 2}, "later release"),
-        (lambda stored: stored | {"kind": "other"}, "not the state"),
+        (lambda stored: stored | {"kind": "other"}, "not a saved online"),
         (lambda stored: stored | {"rows": "many"}, "damaged at rows"),
         (lambda stored: stored | {"previous": {"npy": "AAAA"}}, "cannot be read"),
         (lambda stored: stored | {"estimate": stored["estimate"] | {"slopes": stored["estimate"]["mean"]}}, "not fit"),

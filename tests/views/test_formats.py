@@ -12,9 +12,9 @@ from satcausal.api.exchange import import_graph
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
+from satcausal.core.saving import FormatLoss
 from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.record import Edge, Record
-from satcausal.views.files import FormatLoss
 from satcausal.views.formats import pcalg
 from tests.support import random_arcs
 from tests.views.samples import AWKWARD, awkward_record, single_graph, summary_record

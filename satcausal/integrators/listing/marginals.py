@@ -10,7 +10,6 @@ import numpy as np
 from satcausal.core.errors import InputError
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.evidence.regimes import regime_of
 from satcausal.graphs.bitsets import members
 from satcausal.graphs.equivalence import to_pag
 from satcausal.graphs.mixed_graph import MixedGraph
@@ -29,7 +28,7 @@ from satcausal.learners.whole.learned import Learned
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import NamedEdges, Record, Regime
 from satcausal.records.separations import Separations
-from satcausal.studies.findings import knowledge_findings
+from satcausal.studies.findings import knowledge_findings, regimes_of, reported_statements
 from satcausal.studies.knowledge import Knowledge, read_knowledge
 from satcausal.studies.knowledge_checks import refuse_contradictions
 from satcausal.studies.prepared import StudySet
@@ -177,12 +176,8 @@ def from_saved_pags(records: Sequence[Record], knowledge: Knowledge | None, run:
 def without_tests(studies: StudySet, tests: dict[str, IndependenceTest]) -> Marginals:
     """The knowledge, the regimes and the reported statements."""
     found = Marginals.beginning_with(studies.variables, studies.knowledge)
-    for study in studies.studies:
-        found.studies.append(regime_of(study, tests[study.name].name if study.name in tests else None))
-        for x, y, given, independent, weight in study.statements:
-            found.findings.append(
-                Finding("independent" if independent else "dependent", (x, y), study.name, given, weight)
-            )
+    found.studies = regimes_of(studies, tests)
+    found.findings += reported_statements(studies)
     return found
 
 

@@ -11,10 +11,10 @@ from satcausal.integrators.weighted.limits import DEFAULT_SECONDS, bounded, chec
 from satcausal.integrators.weighted.outcome import notes_on_design, record_of
 from satcausal.integrators.weighted.problem import Costs, GraphClass, Problem, plain_program
 from satcausal.integrators.weighted.satisfiability import Checker
-from satcausal.integrators.weighted.statements import Tester, check_weights, reported_statements, reweighted
+from satcausal.integrators.weighted.statements import Tester, check_weights, reweighted
 from satcausal.integrators.weighted.weighted import STRATEGIES, forced_only, minimise, weighted_record
 from satcausal.records.record import Record
-from satcausal.studies.findings import knowledge_findings
+from satcausal.studies.findings import knowledge_findings, reported_statements
 from satcausal.studies.prepared import StudySet
 
 EVIDENCE = ("statements", "findings")

@@ -11,26 +11,17 @@ from scipy.special import ndtri_exp
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.evidence.regimes import regime_of
 from satcausal.independence.ait import overturned_in
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.choose import study_tests
 from satcausal.records.findings import Finding
+from satcausal.studies.findings import regimes_of
 from satcausal.studies.prepared import PreparedStudy, StudySet
 
 WEIGHTS = ("log", "constant", "hard-dependencies")
 HEAVIEST_TEST = 10_000.0
 """Log odds beyond this are as good as certain, and would crowd the solver's integers."""
 MICROSECONDS_A_BATCH = 100_000
-
-
-def reported_statements(studies: StudySet, max_depth: int | None = None) -> list[Finding]:
-    return [
-        Finding("independent" if independent else "dependent", (min(x, y), max(x, y)), study.name, given, weight)
-        for study in studies.studies
-        for x, y, given, independent, weight in study.statements
-        if max_depth is None or len(given) <= max_depth
-    ]
 
 
 def check_weights(weights: str) -> None:
@@ -57,8 +48,7 @@ class Tester:
         self.undecidable = 0
         if not self._studies and testing.settings != Testing(max_depth=testing.max_depth).settings:
             raise InputError("The studies are all statements, so nothing is tested. Leave out the options for tests.")
-        names = {study: made.name for study, made in self._tests.items()}
-        self.regimes = [regime_of(study, names.get(study.name)) for study in studies.studies]
+        self.regimes = regimes_of(studies, self._tests)
 
     @property
     def count(self) -> int:

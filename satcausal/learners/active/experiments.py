@@ -7,31 +7,33 @@ from satcausal.core.options import Testing
 from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import open_test
 from satcausal.learners.active.responses import against_baseline, read_responses, shift_dose, variances
-from satcausal.learners.local.answers import load_table
+from satcausal.learners.single_study import load_table
 from satcausal.records.active_state import ActiveState, Experiment
 from satcausal.studies.prepared import PreparedStudy
 from satcausal.tables.table import Correlations, Table
 
 
-def read_experiment(state: ActiveState, variable: str, watched: list[str], data: Any, baseline: Any) -> Experiment:
+def read_experiment(
+    state: ActiveState, testing: Testing, variable: str, watched: list[str], data: Any, baseline: Any
+) -> Experiment:
     if isinstance(data, IndependenceTest):
         if baseline is not None or variable not in data.names:
             raise InputError(f"The {data.name} of an experiment must observe {variable!r}, and takes no baseline.")
         test, rows, sha256 = data, None, ""
         dose: float | None = 1.0
     else:
-        study, _ = load_table(data)
+        (study,) = load_table(data, local=True).studies
         _check_design(state, study, variable, has_baseline=baseline is not None)
         if baseline is None:
             table, dose = _randomised(state, study, variable)
         else:
-            table, dose = _pooled(study, load_table(baseline)[0], variable, watched)
+            table, dose = _pooled(study, load_table(baseline, local=True).studies[0], variable, watched)
         if not (measured := [name for name in watched if name in table.names]):
             raise InputError(
                 f"Study {study.name!r} has no varying column for {', '.join(watched)}, so it shows nothing about "
                 f"{variable!r}. Measure at least one of them, under the name that the observations use."
             )
-        test = open_test(table.select([variable, *measured]), Testing(**state.settings))
+        test = open_test(table.select([variable, *measured]), testing)
         rows, sha256 = table.rows, study.sha256
     strengths = {
         link.b if link.a == variable else link.a: link.log_p_per_row

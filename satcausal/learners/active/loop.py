@@ -3,24 +3,25 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from satcausal import __version__
-from satcausal.api.active_start import METHODS
-from satcausal.api.result import Result
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.escaping import plain_text
-from satcausal.core.options import honoured
+from satcausal.core.options import Testing, honoured, whole_number
+from satcausal.core.saving import Answer, Format, Inputs
 from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.independence.choose import restored_test
 from satcausal.learners.active import odlp
 from satcausal.learners.active.experiments import read_experiment
 from satcausal.learners.active.orientation import orient
 from satcausal.learners.active.responses import Responses
-from satcausal.learners.active.start import checked_costs, first_state
+from satcausal.learners.active.start import METHODS, checked_costs, first_state
 from satcausal.learners.active.strategies import STRATEGIES, Choice, batch_design
-from satcausal.records.active_state import ActiveState, Experiment, read_state, write_state
+from satcausal.records.active_state import ActiveState, Experiment, read_state, state_json
 from satcausal.records.payloads import Experimented
 from satcausal.records.record import Edge, Record
+from satcausal.studies.inputs import inputs_of
 
 MARKS_FROM_TARGET = {"direct cause": "<--", "direct effect": "-->", odlp.OPEN: "---"}
 
@@ -37,52 +38,39 @@ class Proposal:
         return plain_text(f"Manipulate {self.variable} and measure {', '.join(self.measure)}. {self.reason}")
 
 
-class ActiveLearner:
-    """Chooses experiments until no allowed one could orient another edge. Assumes no hidden common causes.
+class ActiveLoop(Answer):
+    """The state of an active learner, and its steps. `ActiveLearner` describes the parameters."""
 
-    Parameters
-    ----------
-    data
-        The observations: a path, a data frame, a `Study` or an `Oracle`; or a CPDAG that `learn` returned.
-    method
-        For the whole graph, "he-geng-entropy" (the default), "he-geng-maximin", "he-geng-batch", "alcbn-maximin",
-        "alcbn-minimax", "alcbn-maximax", "alcbn-laplace" or "random". With a `target`, "odlp" (the default) or
-        "odlp-star".
-    manipulable
-        The variables that can be manipulated; by default all.
-    **options
-        Those of `learn`, `costs` for ALCBN and `seed` for "random". `test` and `alpha` govern the experiments too.
-    """
+    formats: ClassVar = {".json": Format(state_json)}
 
     def __init__(
         self,
         data: Any,
-        method: str | None = None,
-        *,
-        target: str | None = None,
-        manipulable: Iterable[str] | None = None,
-        **options: Any,
+        method: str | None,
+        target: str | None,
+        manipulable: Iterable[str] | None,
+        options: dict[str, Any],
     ) -> None:
         method = method or ("he-geng-entropy" if target is None else "odlp")
-        self._adopt(first_state(data, method, target, manipulable, options))
+        self._adopt(first_state(data, method, target, manipulable, options), options.get("test", "auto"))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "ActiveLearner":
-        """Go on from where `save` left off. The earlier data is not needed."""
+    def load(cls, path: str | os.PathLike[str], *, test: type | None = None) -> Self:
+        """Go on from where `save` left off. The earlier data is not needed, but a `test` class of your own is."""
         state = read_state(path)
         if state.method not in METHODS or (state.target is None) != (state.method in STRATEGIES):
             raise InputError(f"{path}: damaged at method ({state.method!r}). Give a file that save wrote.")
         honoured(state.method, METHODS[state.method], state.options)
         checked_costs(state.options.get("costs") or {}, state.variables)
         learner = cls.__new__(cls)
-        learner._adopt(state)
+        learner._adopt(state, restored_test(state.settings.get("test", "auto"), test, str(path)))
+        learner.inputs = frozenset(filter(None, [state.sha256, *(done.sha256 for done in state.experiments)]))
+        learner._loaded_from = inputs_of(None, path)
         return learner
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the state as JSON. For the graph, use `result().save`."""
-        if not os.fspath(path).lower().endswith(".json"):
-            raise InputError(f"{path}: the state is saved as JSON. Give a name that ends in .json.")
-        write_state(self._state, path)
+    @property
+    def _saved(self) -> ActiveState:
+        return self._state
 
     def ask(self) -> Proposal | None:
         """The next experiment, or None if none is of use. Asking changes nothing."""
@@ -121,18 +109,17 @@ class ActiveLearner:
             raise unknown("variable", name, self._node)
         if not (watched := self._watched(name)):
             raise InputError(f"{name!r} has no edge here, so an experiment on it orients nothing. See ask.")
-        experiment = read_experiment(self._state, name, watched, data, baseline)
+        experiment = read_experiment(self._state, self._testing, name, watched, data, baseline)
         self._state.experiments.append(experiment)
+        self.inputs |= inputs_of([data, baseline])
         return experiment
 
-    def run(self, experiment: Callable[[str], Any], *, max_experiments: int | None = None) -> Result:
-        """Call `experiment(variable)` for the data of each proposal. If it fails, all earlier ones are kept."""
-        if max_experiments is not None and not (isinstance(max_experiments, int) and max_experiments >= 0):
-            raise InputError(f"max_experiments is {max_experiments!r}. Give a whole number from 0.")
+    def _run(self, experiment: Callable[[str], Any], max_experiments: int | None) -> None:
+        if max_experiments is not None:
+            whole_number("max_experiments", max_experiments)
         proposals = iter(self.ask_batch()) if self._state.method == "he-geng-batch" else iter(self.ask, None)
         for _, proposal in zip(range(len(self._node))[:max_experiments], proposals, strict=False):
             self.tell(proposal, experiment(proposal.variable))
-        return self.result()
 
     @property
     def experiments(self) -> list[Experiment]:
@@ -147,8 +134,7 @@ class ActiveLearner:
         found = odlp.roles(self._node[state.target], self._clusters, self._responses())
         return {state.variables[node]: found[node] for node in sorted(found)}
 
-    def result(self) -> Result:
-        """The graph so far. It is `complete` once no edge is open, and its notes hold any contradictions."""
+    def _record(self) -> Record:
         state, names = self._state, self._state.variables
         roles = None if state.target is None else self.roles
         if state.target is None:
@@ -171,10 +157,11 @@ class ActiveLearner:
         record.experimented = Experimented(list(map(asdict, state.experiments)), contradictions, roles)
         record.version = __version__
         record.settings, record.notes = dict(state.settings), [*state.notes, *contradictions, *doubts]
-        return Result(record)
+        return record
 
-    def _adopt(self, state: ActiveState) -> None:
-        self._state = state
+    def _adopt(self, state: ActiveState, test: str | type) -> None:
+        self._state, self._loaded_from = state, Inputs()
+        self._testing, _ = Testing.split(state.settings | {"test": test})
         self._node = node = {name: position for position, name in enumerate(state.variables)}
         self._start = MixedGraph(len(node), ((node[link.a], link.marks, node[link.b]) for link in state.links))
         self._clusters = [[node[name] for name in cluster] for cluster in state.clusters]

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
-from satcausal.api.learn import learn
-from satcausal.api.result import Result
 from satcausal.core.errors import InputError, unknown
-from satcausal.core.options import honoured, pick
+from satcausal.core.options import Testing, honoured, pick
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.active.odlp import CLUSTERINGS
 from satcausal.learners.active.responses import variances
 from satcausal.learners.active.strategies import STRATEGIES
-from satcausal.learners.local.answers import LocalStudy, split_options
+from satcausal.learners.local.answers import LocalInquiry, split_options
+from satcausal.learners.whole.learning import learn_graph
 from satcausal.records.active_state import ActiveState, Link
 from satcausal.records.findings import CERTAIN
+from satcausal.records.record import Record
 from satcausal.studies.loading import load_study
 
 METHODS = STRATEGIES | CLUSTERINGS
@@ -26,8 +26,10 @@ TEST_SETTINGS = ("test", "alpha", "min_rows_per_cell")
 def first_state(
     data: Any, method: str, target: str | None, manipulable: Iterable[str] | None, options: dict[str, Any]
 ) -> ActiveState:
+    """`data` may be the record of a graph that was learned before."""
     function = pick(method, METHODS)
     shared, own = split_options(options)
+    testing, _ = Testing.split(shared)
     if method in STRATEGIES and "knowledge" in own:
         shared["knowledge"] = own.pop("knowledge")
     own = honoured(method, function, own)
@@ -44,7 +46,7 @@ def first_state(
             if name not in state.variables:
                 raise unknown("variable", name, state.variables, "manipulable")
         state.manipulable = [name for name in state.manipulable if name in chosen]
-    state.settings = {name: shared[name] for name in TEST_SETTINGS if shared.get(name) is not None}
+    state.settings = {name: testing.settings[name] for name in TEST_SETTINGS if shared.get(name) is not None}
     return state
 
 
@@ -60,9 +62,9 @@ def checked_costs(costs: Any, variables: list[str]) -> dict[str, float]:
 
 
 def _whole_graph(data: Any, method: str, shared: dict[str, Any]) -> ActiveState:
-    if isinstance(data, Result) and (refused := shared.keys() - set(TEST_SETTINGS)):
+    if isinstance(data, Record) and (refused := shared.keys() - set(TEST_SETTINGS)):
         raise InputError(f"The graph is learned already. Leave out {', '.join(sorted(refused))}.")
-    record = (data if isinstance(data, Result) else learn(data, **shared)).record
+    record = data if isinstance(data, Record) else learn_graph(data, "pc-stable", **shared)
     if record.graph not in ("cpdag", "dag"):
         raise InputError(
             f"The result of {record.method!r} allows hidden causes, and these strategies do not. "
@@ -90,7 +92,7 @@ def _whole_graph(data: Any, method: str, shared: dict[str, Any]) -> ActiveState:
     sha256 = record.studies[0].sha256 if record.studies else ""
     names, ambiguous = list(record.variables), [(a, b, c) for a, b, c in record.derivation.ambiguous]
     state = ActiveState(method, names, names.copy(), links, ambiguous=ambiguous, sha256=sha256, notes=record.notes)
-    if not isinstance(data, Result | IndependenceTest) and (table := load_study(data).studies[0].data):
+    if not isinstance(data, Record | IndependenceTest) and (table := load_study(data).studies[0].data):
         state.variances = variances(table, names)
     return state
 
@@ -98,9 +100,9 @@ def _whole_graph(data: Any, method: str, shared: dict[str, Any]) -> ActiveState:
 def _around_target(
     data: Any, method: str, target: str | None, shared: dict[str, Any], own: dict[str, Any]
 ) -> ActiveState:
-    if target is None or isinstance(data, Result):
+    if target is None or isinstance(data, Record):
         raise InputError(f"The method {method!r} needs a table of observations and a target. Give both.")
-    opened = LocalStudy.open(data, **shared)
+    opened = LocalInquiry(data, method, CLUSTERINGS, shared | own)
     search, position = opened.search, opened.position(target)
     clusters = CLUSTERINGS[method](search, position, **own)
     if "time" in search.cut_by:
@@ -118,6 +120,6 @@ def _around_target(
         target,
         [opened.named(cluster) for cluster in clusters],
         sha256=opened.study.sha256 if opened.study else "",
-        notes=opened.account(method, own)["notes"],
+        notes=opened.account()["notes"],
         variances=variances(search.data, opened.named([position, *candidates])) if search.data else {},
     )

@@ -1,26 +1,25 @@
-"""Opening one data set for a local learner, however wide it is."""
+"""From one data set to what a local learner says of it, by name."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from satcausal import __version__
 from satcausal.core.errors import InputError, unknown
-from satcausal.core.options import DEFAULT_ALPHA, Depth, Testing
-from satcausal.core.run import Progress, Run
+from satcausal.core.options import DEFAULT_ALPHA, TESTING, Testing, honoured, pick, plain_values
+from satcausal.core.run import Run
 from satcausal.independence.base import IndependenceTest
-from satcausal.independence.choose import open_test
+from satcausal.learners.local.equivalent import knowing_copies, tie_star
+from satcausal.learners.local.patterns import Claim
+from satcausal.learners.local.scores import ScoreTest
 from satcausal.learners.local.search import LocalSearch
+from satcausal.learners.local.y_structures import with_score
 from satcausal.learners.single_study import SingleStudy
-from satcausal.studies.loading import load_study
-from satcausal.studies.prepared import PreparedStudy
+from satcausal.records.local import Blanket, CausalPair, CausalPairs, EquivalentBlankets, LocalStructure, Neighbours
 
-FALSE_ALARMS = 0.5
-"""Under the default alpha, at most this many unrelated variables are expected to pass one screening."""
-
-SHARED_OPTIONS = ("test", "alpha", "max_depth", "min_rows_per_cell", "argue", "time_limit", "progress")
-
+SHARED_OPTIONS = (*TESTING, "time_limit", "progress")
 ASKING_NOTHING = (("jobs", 1), ("knowledge", None))
-
+"""Every method honours these values."""
+BY_SCORE_ALONE = ("blcd", "cd-b")
 CUTS = {
     "rows": "Some tests were undecidable (too few rows, or variables that determine each other), and removed nothing.",
     "depth": "Some conditioning sets were too large or too many to try. Set max_depth to go further.",
@@ -28,87 +27,133 @@ CUTS = {
 }
 
 
-@dataclass
-class LocalStudy:
-    """`study` is None where the data is a ready test, such as an `Oracle`."""
-
-    search: LocalSearch
-    study: PreparedStudy | None
-    settings: dict[str, Any]
-    notes: list[str] = field(default_factory=list)
-    tests_before: int = 0
-
-    @classmethod
-    def open(
-        cls,
-        data: Any,
-        *,
-        test: str = "auto",
-        alpha: float | None = None,
-        max_depth: Depth = "auto",
-        min_rows_per_cell: float | None = None,
-        argue: bool | str = False,
-        time_limit: float | None = None,
-        progress: Progress | None = None,
-    ) -> "LocalStudy":
-        run, testing = Run(time_limit, progress), Testing(test, alpha, max_depth, min_rows_per_cell, argue)
-        study, notes = None, list[str]()
-        if isinstance(data, IndependenceTest):
-            made = SingleStudy.open(data, test, alpha, min_rows_per_cell, argue=argue).test
-        else:
-            study, notes = load_table(data)
-            assert study.data is not None
-            if alpha is None:
-                alpha = min(DEFAULT_ALPHA, FALSE_ALARMS / len(study.measured))
-                if alpha < DEFAULT_ALPHA:
-                    notes.append(f"With {len(study.measured):,} variables to screen, alpha is {alpha:.2g}.")
-            if study.cut:
-                notes.append(f"This study cut {', '.join(study.cut)} off from all causes, so those cannot show here.")
-            made = open_test(study.data, replace(testing, alpha=alpha), screening=True)
-        settings = {"test": made.name, "alpha": made.alpha, "max_depth": max_depth, "time_limit": time_limit}
-        settings |= {"min_rows_per_cell": min_rows_per_cell, "argue": argue}
-        return cls(LocalSearch(made, run, max_depth, study.data if study else None), study, settings, notes, made.count)
-
-    def position(self, name: str, role: str = "target") -> int:
-        names = self.search.test.names
-        if name in names:
-            return names.index(name)
-        if self.study and name in (*self.study.constant, *self.study.fixed, *self.study.left_out):
-            reason = self.study.left_out.get(name, "constant")
-            raise InputError(f"The {role} {name!r} cannot be tested ({reason}). Choose a column of values that vary.")
-        raise unknown("variable", name, names, role)
-
-    def named(self, positions: Any) -> list[str]:
-        return [self.search.test.names[position] for position in sorted(positions)]
-
-    def account(self, method: str, options: dict[str, Any]) -> dict[str, Any]:
-        """The fields that every `LocalRecord` has."""
-        search = self.search
-        return {
-            "method": method,
-            "complete": "time" not in search.cut_by,
-            "tests": search.test.count - self.tests_before,
-            "seconds": round(search.run.seconds, 3),
-            "settings": self.settings | options,
-            "version": __version__,
-            "notes": [*self.notes, *(note for cause, note in CUTS.items() if cause in search.cut_by)],
-        }
-
-
 def split_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The shared keywords, and the rest. NumPy's numbers and lists become Python's, so that they can be saved."""
-    options = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in options.items()}
-    shared = {name: value for name, value in options.items() if name in SHARED_OPTIONS}
-    own = {name: value for name, value in options.items() if name not in shared}
+    """The shared keywords, and the rest."""
+    own = plain_values(options)
+    shared = {name: own.pop(name) for name in SHARED_OPTIONS if name in own}
     return shared, {name: value for name, value in own.items() if (name, value) not in ASKING_NOTHING}
 
 
-def load_table(data: Any) -> tuple[PreparedStudy, list[str]]:
-    """Copies and totals stay, since the target or its only neighbour may be one."""
-    loaded = load_study(data, keep_collinear=True)
-    (study,) = loaded.studies
-    if study.data is None:
-        raise InputError(f"Study {study.name!r} holds statements, not data. Pass it to integrate.")
-    if loaded.knowledge:
-        raise InputError(f"{data}: local methods cannot honour [knowledge]. Give the table itself, or use learn.")
-    return study, list(loaded.notes)
+class LocalInquiry:
+    """One method from one of the tables, opened on one data set. Ask it what that table's methods answer."""
+
+    def __init__(
+        self, data: Any, method: str, table: Mapping[str, Callable[..., Any]], options: dict[str, Any]
+    ) -> None:
+        self.method, self.learner = method, pick(method, table)
+        shared, own = split_options(options)
+        if method in BY_SCORE_ALONE and (refused := shared.keys() & set(TESTING) - {"max_depth"}):
+            raise InputError(f"The method {method!r} uses a score, not tests. Leave out {', '.join(sorted(refused))}.")
+        if method == "iamb-fdr" and shared.get("alpha") is None and not isinstance(data, IndependenceTest):
+            shared["alpha"] = DEFAULT_ALPHA  # it allows for the number of variables itself
+        self.own = honoured(method, self.learner, own)
+        testing, _ = Testing.split(shared)
+        run = Run(shared.get("time_limit"), shared.get("progress"))
+        single = SingleStudy.open(data, testing, local=True)
+        test, self.study, self.notes = single.test, single.study, list(single.notes)
+        self.search = LocalSearch(test, run, testing.max_depth, self.study.data if self.study else None)
+        self._tests_before = test.count
+        self._settings = {"test": test.name, "alpha": test.alpha, "max_depth": testing.max_depth}
+        self._settings |= {
+            "time_limit": shared.get("time_limit"),
+            "min_rows_per_cell": testing.min_rows_per_cell,
+            "argue": testing.argue,
+        }
+
+    def blankets(self, targets: Iterable[str] | None) -> dict[str, Blanket]:
+        names = self.search.test.names if targets is None else list(targets)
+        found = self.learner(self.search, list(map(self.position, names)), **self.own)
+        return {
+            name: Blanket(
+                target=name,
+                variables=self.named(members),
+                neighbours=None if spouses is None else self.named(set(members) - set(spouses)),
+                spouses=None if spouses is None else self.named(spouses),
+                undecided=self.named(undecided),
+                **self.account(),
+            )
+            for name, (members, undecided, spouses) in zip(names, found, strict=True)
+        }
+
+    def neighbours(self, target: str) -> Neighbours:
+        ((members, undecided, _),) = self.learner(self.search, [self.position(target)], **self.own)
+        return Neighbours(
+            target=target, variables=self.named(members), undecided=self.named(undecided), **self.account()
+        )
+
+    def structure(self, target: str) -> LocalStructure:
+        found = self.learner(self.search, self.position(target), **self.own)
+        self.notes += [
+            f"The tests disagree on the direction between {target} and {name}." for name in self.named(found.disputed)
+        ]
+
+        def having(marks: str) -> list[str]:
+            return self.named(other for other in found.marks if found.marks[other] == marks)
+
+        return LocalStructure(
+            target=target,
+            variables=self.named(found.marks),
+            parents=having("<--"),
+            children=having("-->"),
+            undirected=having("---"),
+            undecided=self.named(found.undecided),
+            explored=found.explored,
+            **self.account(),
+        )
+
+    def equivalent_blankets(self, target: str, max_blankets: int) -> EquivalentBlankets:
+        found, ended = tie_star(knowing_copies(self.search), self.position(target), self.learner, max_blankets)
+        if not ended:
+            self.notes.append(f"The search stopped at {len(found)} blankets, and there may be more.")
+        self._settings |= {"base": self.method, "max_blankets": max_blankets}
+        account = self.account()
+        account |= {"method": "tie-star", "complete": account["complete"] and ended}
+        return EquivalentBlankets(target=target, blankets=list(map(self.named, found)), **account)
+
+    def causal_pairs(self) -> CausalPairs:
+        tested = self.search
+        scored = with_score(tested) if self.method in (*BY_SCORE_ALONE, "cd-h") else tested
+        best: dict[tuple[int, int], Claim] = {}
+        for claim in self.learner(*([tested, scored] if self.method == "cd-h" else [scored]), **self.own):
+            if claim[:2] not in best or (claim.posterior or 0) > (best[claim[:2]].posterior or 0):
+                best[claim[:2]] = claim
+        if isinstance(scored.test, ScoreTest) and tested.data is not None:
+            tested.test.count += scored.test.count
+            self._settings |= {"score": scored.test.name}
+            if self.method in BY_SCORE_ALONE:
+                self._settings |= {"test": scored.test.name, "alpha": None}
+            if scored.test.rows < tested.data.rows:
+                self.notes.append(f"The score used the {scored.test.rows:,} rows that have no missing value.")
+        names = tested.test.names
+        claims = [
+            CausalPair(names[cause], names[effect], tuple(self.named(because)), posterior, denied)
+            for _, (cause, effect, because, posterior, denied) in sorted(best.items())
+        ]
+        return CausalPairs(claims=claims, **self.account())
+
+    def position(self, target: str) -> int:
+        names = self.search.test.names
+        if not isinstance(target, str):
+            raise InputError(f"The target is {target!r}. Give the name of one column, as text.")
+        if target in names:
+            return names.index(target)
+        if self.study and target in (*self.study.constant, *self.study.fixed, *self.study.left_out):
+            reason = self.study.left_out.get(target, "constant")
+            raise InputError(f"The target {target!r} cannot be tested ({reason}). Choose a column of values that vary.")
+        raise unknown("variable", target, names, "target")
+
+    def named(self, positions: Iterable[int]) -> list[str]:
+        return [self.search.test.names[position] for position in sorted(positions)]
+
+    def account(self) -> dict[str, Any]:
+        """The fields that every `LocalRecord` has."""
+        search = self.search
+        return {
+            "method": self.method,
+            "complete": "time" not in search.cut_by,
+            "tests": search.test.count - self._tests_before,
+            "seconds": round(search.run.seconds, 3),
+            "settings": self._settings | self.own,
+            "version": __version__,
+            "notes": [*self.notes, *(note for cause, note in CUTS.items() if cause in search.cut_by)],
+        }

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
-from satcausal.core.errors import InputError
 from satcausal.independence.base import Outcome
 from satcausal.independence.determined import KnowingCopies
 from satcausal.learners.local.search import LocalSearch, Members
@@ -24,8 +23,6 @@ def tie_star(
 
     Any other minimal blanket lacks a member of the one in hand, so removing members one at a time reaches them all.
     """
-    if not isinstance(max_blankets, int) or max_blankets < 1:
-        raise InputError(f"max_blankets is {max_blankets!r}. Give a whole number from 1.")
     first = frozenset(base(search, target).variables)
     blankets = [first]
     waiting = deque(frozenset([member]) for member in sorted(first))

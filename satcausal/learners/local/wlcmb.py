@@ -5,6 +5,7 @@ import random
 from itertools import combinations
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.options import whole_number
 from satcausal.learners.local.grow_shrink import Choice, conclude, grow, strongest
 from satcausal.learners.local.search import LocalSearch, Members
 
@@ -35,8 +36,7 @@ def wlcmb(search: LocalSearch, target: int, *, base: str = "lrh", largest_set: i
     choices = {"lrh": _unexplained(search, target), "iamb": strongest, "kiamb": _strongest_of_sample(seed)}
     if base not in choices:
         raise unknown("base", base, choices)
-    if not isinstance(largest_set, int) or largest_set < 2:
-        raise InputError(f"largest_set is {largest_set!r}. Give a whole number from 2.")
+    whole_number("largest_set", largest_set, 2)
     sizes = range(2, 2 if search.test.name in LINEAR_TESTS else min(largest_set + 1, search.test.size))
     if (sets := sum(math.comb(search.test.size - 1, size) for size in sizes)) > MOST_JOINT_TESTS:
         raise InputError(

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
-from types import ModuleType
 
 from satcausal.core.errors import InputError
 from satcausal.core.phrases import counted, listed
@@ -37,13 +35,6 @@ def refuse_summary(is_one: bool) -> None:
         raise InputError(
             "this is a summary of many graphs, and cannot be read as one. Load the result's .json instead."
         )
-
-
-def optional(package: str) -> ModuleType:
-    try:
-        return import_module(package)
-    except ModuleNotFoundError as error:
-        raise InputError(f"This needs {package}. Install it with: pip install {package}") from error
 
 
 def renamed(names: Sequence[str], mend: Callable[[str], str]) -> dict[str, str]:

@@ -6,13 +6,14 @@ from satcausal.core.errors import InputError
 from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.record import Record
 from satcausal.views.formats.edge_table import row
-from satcausal.views.formats.foreign import ForeignGraph, is_dag, optional, refuse_summary
+from satcausal.views.formats.foreign import ForeignGraph, is_dag, refuse_summary
 from satcausal.views.legend import READINGS, cautions
 
 
 def to_networkx(record: Record) -> Any:
     """See `Result.to_networkx`."""
-    networkx = optional("networkx")
+    import networkx  # slow to import
+
     directed = record.graph in ("dag", "cpdag")
     graph = (networkx.DiGraph if directed else networkx.Graph)(kind=record.graph, method=record.method)
     hidden = set(record.hidden)
@@ -40,7 +41,9 @@ def from_networkx(source: Any) -> ForeignGraph:
 
 
 def write(record: Record) -> str:
-    return "\n".join(optional("networkx").generate_gml(to_networkx(record))) + "\n"
+    import networkx
+
+    return "\n".join(networkx.generate_gml(to_networkx(record))) + "\n"
 
 
 def losses(record: Record) -> list[str]:
@@ -49,7 +52,8 @@ def losses(record: Record) -> list[str]:
 
 
 def read(text: str) -> ForeignGraph:
-    networkx = optional("networkx")
+    import networkx  # slow to import
+
     try:
         source = networkx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
     except networkx.NetworkXError as error:

@@ -6,11 +6,9 @@ from itertools import combinations, permutations
 import pytest
 
 from satcausal.core.run import Run
-from satcausal.evidence.regimes import regime_of
 from satcausal.integrators.weighted.annealing import AllWalks, annealed, first_graph
 from satcausal.integrators.weighted.problem import Costs, Feature, GraphClass, Problem, Question, Setting
-from satcausal.integrators.weighted.statements import reported_statements
-from satcausal.studies.findings import knowledge_findings
+from satcausal.studies.findings import knowledge_findings, regime_of, reported_statements
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.prepared import StudySet
 from tests.integrators.weighted.brute import all_graphs

@@ -5,12 +5,11 @@ import pytest
 
 import satcausal as sc
 from satcausal.core.run import Run
-from satcausal.evidence.regimes import regime_of
 from satcausal.integrators.weighted.dropping import SCALE, Dropping
-from satcausal.integrators.weighted.statements import reported_statements
 from satcausal.questions.explain.queries import ExactQueries
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record
+from satcausal.studies.findings import regime_of, reported_statements
 from satcausal.studies.prepared import StudySet
 from tests.integrators.weighted.brute import all_graphs
 from tests.integrators.weighted.cases import lightest, random_studies, solve, statuses

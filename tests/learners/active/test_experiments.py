@@ -160,7 +160,7 @@ def test_odlp_tells_copies_apart(order):
         (lambda learner: learner.tell("C", chain("C", held=1.0)), "baseline"),
         (lambda learner: learner.tell("C", chain("C")[["A", "C"]]), "no varying column for B, D"),
         (lambda learner: learner.tell("C", sc.Study(chain("B"), intervention={"B": "hard"})), "other than 'C'"),
-        (lambda learner: learner.save("state.svg"), "ends in .json"),
+        (lambda learner: learner.save("state.svg"), "Choose from: .json"),
         (lambda _: sc.ActiveLearner(chain(), "odlp"), "target"),
         (lambda _: sc.ActiveLearner(chain(), costs={"A": 1}), "cannot honour 'costs'"),
         (lambda _: sc.ActiveLearner(chain(), "alcbn-maximin", costs={"A": 0}), "above 0"),
@@ -177,7 +177,7 @@ def test_bad_input_is_refused_and_changes_nothing(call, message):
     ("change", "message"),
     [
         ({"format": 2}, "later release"),
-        ({"kind": "result"}, "not the state"),
+        ({"kind": "result"}, "not a saved active"),
         ({"links": [{"a": "A"}]}, "damaged at links.0"),
         ({"manipulable": ["Q"]}, "'Q' is not among"),
         ({"method": "odlp"}, "damaged at method"),

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import satcausal as sc
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.learners.adjacency.colliders import classify_triples
 from satcausal.learners.adjacency.skeleton import find_skeleton
@@ -40,7 +41,7 @@ def test_skeletons_and_triples_equal_pcalg(name, options):
     reference = json.loads(shared(f"reference/pc/{name}.json").read_text())
     sample = pd.read_csv(shared(f"reference/samples/{reference['sample']}"))
     for run in reference["runs"]:
-        test = SingleStudy.open(sample, alpha=run["alpha"], **options).test
+        test = SingleStudy.open(sample, Testing(alpha=run["alpha"], **options)).test
         skeleton, names = find_skeleton(test, Run()), test.names
         assert {f"{names[a]} --- {names[b]}" for a, b in skeleton.graph.pairs()} == set(run["skeleton"])
         for rule in ("conservative", "majority"):

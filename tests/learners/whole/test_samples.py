@@ -9,6 +9,7 @@ import pytest
 
 import satcausal as sc
 from satcausal.cli.app import main
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.graphs.separation import is_acyclic
 from satcausal.independence import acceleration
@@ -27,7 +28,7 @@ def everything(result):
 
 @pytest.mark.parametrize("method", LEARNERS)
 def test_every_pair_has_a_true_test_behind_it_and_no_cpdag_has_a_cycle(method):
-    result, test = sc.learn(NOISY, method), SingleStudy.open(NOISY).test
+    result, test = sc.learn(NOISY, method), SingleStudy.open(NOISY, Testing()).test
     graph, (separations,) = graph_of(result), result.record.separations
     assert result.record.graph == "pag" or is_acyclic(graph)
     assert len(separations) + len(result.edges) == math.comb(12, 2)
@@ -68,7 +69,7 @@ def test_workers_and_kernels_change_nothing(discrete, monkeypatch):
 
 @pytest.mark.parametrize("size", [0, 1, 3])
 def test_a_search_returns_a_separating_set_or_else_the_nearest(size):
-    test = SingleStudy.open(NOISY).test
+    test = SingleStudy.open(NOISY, Testing()).test
     searches = [(x, y, [z for z in range(12) if z not in (x, y)][: 3 + y % 5]) for x, y in combinations(range(12), 2)]
     found = nearest_separators(test, searches, size, Run())
     for (x, y, pool), log_p, given in zip(searches, found.log_p, found.given, strict=True):
@@ -131,7 +132,7 @@ def test_skipping_undecidable_sets_loses_no_separator():
     frame = (
         Case(3, 7, density=0.5).frame(200).apply(lambda column: pd.qcut(column, 2 + int(column.name[1:]) % 3).cat.codes)
     )
-    test, pairs = SingleStudy.open(frame, "g2").test, list(combinations(range(7), 2))
+    test, pairs = SingleStudy.open(frame, Testing("g2")).test, list(combinations(range(7), 2))
 
     def subsets(a, b):
         return [given for size in range(6) for given in combinations(sorted(set(range(7)) - {a, b}), size)]

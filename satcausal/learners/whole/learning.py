@@ -1,0 +1,75 @@
+"""From one data set to the record of its graph, by any method of the table."""
+
+from typing import Any
+
+from satcausal.core.errors import InputError
+from satcausal.core.options import Testing, honoured, keywords, pick
+from satcausal.core.phrases import few_of
+from satcausal.core.run import Progress, Run
+from satcausal.independence.ait import ArguedTest
+from satcausal.learners.single_study import SingleStudy
+from satcausal.learners.whole.background import Background
+from satcausal.learners.whole.methods import LEARNERS
+from satcausal.records.record import Record, stamp
+from satcausal.studies.findings import knowledge_findings
+
+ASKING_NOTHING = {"jobs": 1, "max_depth": None}
+"""Every method honours these values: one worker, and no limit."""
+
+
+def learn_graph(
+    data: Any,
+    method: str,
+    *,
+    knowledge: Any = None,
+    time_limit: float | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Record:
+    run = Run(time_limit, progress)
+    learner = pick(method, LEARNERS)
+    testing, own = Testing.split(options)
+    own |= {"max_depth": testing.max_depth} if "max_depth" in options else {}
+    for name in ASKING_NOTHING.keys() - keywords(learner).keys():
+        if name in own and own[name] == ASKING_NOTHING[name]:
+            del own[name]
+    own = honoured(method, learner, own)
+    if testing.argue and own.get("jobs", 1) != 1:
+        raise InputError("Arguments draw on one another's tests, so argue cannot honour jobs. Leave one of them out.")
+    if testing.argue in ("exact", "top-down") and time_limit is not None:
+        raise InputError(
+            f"argue={testing.argue!r} cannot be interrupted, so it cannot honour time_limit. Use 'approximate'."
+        )
+    single = SingleStudy.open(data, testing, knowledge)
+    test, tests_before = single.test, single.test.count
+    own["knowledge"] = Background.of(single.knowledge, test.names, single.regime.cut)
+    if isinstance(order := own.get("order"), list | tuple):
+        own["order"] = [name for name in order if name not in single.set_aside]
+    record = learner(test, run, **own).record(method, test, single.regime.name)
+    record.tests -= tests_before
+    describe(record, single)
+    settings = {"test": test.name, "alpha": test.alpha, "min_rows_per_cell": testing.min_rows_per_cell}
+    return stamp(record, run, settings | {"argue": testing.argue, "time_limit": time_limit} | own, single.notes)
+
+
+def describe(record: Record, single: SingleStudy) -> None:
+    """Add what the study and the knowledge mean for reading the graph."""
+    record.studies = [single.regime]
+    record.assumptions += [
+        "Hidden common causes may exist." if record.graph == "pag" else "There are no hidden common causes.",
+        "There are no feedback loops, and no effects cancel exactly.",
+    ]
+    if cut := single.regime.cut:
+        record.assumptions.append(
+            f"The graph is that of the system under the intervention, and says nothing of what causes {few_of(cut)}."
+        )
+    if single.set_aside:
+        record.derivation.set_aside = list(single.set_aside)
+        record.notes.append(f"The graph leaves out {few_of(single.set_aside)}, whose edges cannot be tested here.")
+    if single.knowledge:
+        stated = vars(single.knowledge).items()
+        record.derivation.knowledge = {kind: [list(group) for group in groups] for kind, groups in stated if groups}
+        shown = set(record.variables)
+        record.findings = [found for found in knowledge_findings(single.knowledge) if shown >= set(found.variables)]
+    if isinstance(single.test, ArguedTest):
+        record.overturned = single.test.overturned()
