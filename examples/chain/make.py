@@ -4,8 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from satcausal.simulation.mechanisms import Additive
-from satcausal.simulation.network import Network
+from satcausal import Additive, Network
 
 CHAIN = Network(
     {"X": Additive()} | {effect: Additive((cause,), (0.8,), noise=0.6) for cause, effect in ("XY", "YZ", "ZW")}

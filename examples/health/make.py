@@ -4,8 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from satcausal.simulation.mechanisms import Additive
-from satcausal.simulation.network import Network
+from satcausal import Additive, Network
 
 HEALTH = Network(
     {

@@ -29,7 +29,7 @@ def inputs_of(source: Any, *others: Any) -> Inputs:
     elif isinstance(source, Study):
         found |= inputs_of(None, *source.paths)
     elif is_study_file(source):
-        found |= inputs_of([study for study, _ in read_study_file(Path(source))[0]])
+        found |= inputs_of([study for study, _ in read_study_file(Path(source), [])[0]])
     elif isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json" and Path(source).is_file():
         found.update(digest.decode() for digest in _DIGEST.findall(read_bytes(Path(source))))
     elif isinstance(source, Collection) and not isinstance(source, str | Mapping) and not hasattr(source, "shape"):
