@@ -1,6 +1,5 @@
 """Running many independent tasks, where one that fails is a row and not the end."""
 
-import os
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from numbers import Integral
@@ -28,7 +27,11 @@ def check_jobs(jobs: int) -> int:
     """The number of workers that this asks for."""
     if not isinstance(jobs, int | Integral) or not (jobs > 0 or jobs == -1):
         raise InputError(f"jobs is {jobs!r}. Give a whole number above 0, or -1 for every core.")
-    return int(jobs) if jobs > 0 else os.cpu_count() or 1
+    if jobs > 0:
+        return int(jobs)
+    from joblib import cpu_count  # slow to import; it follows CPU affinity and a container's quota
+
+    return int(cpu_count())
 
 
 def outcomes(

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numba import njit
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
+from satcausal.core.compiling import compiled
+
 inner = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)  # type: ignore[call-overload]
 
 Moments = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from satcausal.core.errors import InputError
@@ -35,9 +36,8 @@ class Output(NamedTuple):
 def run_clingo(encodings: Sequence[str], facts: Iterable[str], options: Sequence[str], run: Run) -> Output:
     if run.expired:
         return Output([], False)
-    paths = [str(files("satcausal") / "encodings" / f"{name}.lp") for name in encodings]
-    command = [sys.executable, "-P", "-m", "clingo", *options, *paths, "-"]
-    program = "\n".join(facts).encode()
+    command = [sys.executable, "-P", "-m", "clingo", *options, "-"]
+    program = "\n".join([*map(_rules, encodings), *facts]).encode()
     timeout = run.remaining if math.isfinite(run.remaining) else None
     if timeout is not None:
         command.append(f"--time-limit={math.ceil(min(timeout, 1e9)) + 5}")  # in case this process is killed
@@ -52,6 +52,13 @@ def run_clingo(encodings: Sequence[str], facts: Iterable[str], options: Sequence
             f"clingo stopped without an answer ({complaint}). If memory ran out, drop variables or lower max_depth."
         )
     return Output(_models(lines), True)
+
+
+def _rules(name: str) -> str:
+    """A wheel has `encodings/` inside the package, and a checkout beside it."""
+    packed = files("satcausal") / "encodings"
+    folder = packed if packed.is_dir() else Path(__file__).parents[3] / "encodings"
+    return (folder / f"{name}.lp").read_text(encoding="utf-8")
 
 
 def _models(lines: Sequence[str]) -> list[list[str]]:

@@ -3,7 +3,7 @@
 import math
 import subprocess
 import sys
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -79,7 +79,7 @@ def test_plain_clingo_solves_the_facts_and_names_stay_text(tmp_path):
     statements = [(odd, "b", [], "dependent", 3.0), (odd, "b", [], "independent", 1.25)]
     knowledge = {"required_edges": [[odd, "b"]]}
     sc.integrate([sc.Study(statements=statements)], "asp", facts=tmp_path / "facts.lp", knowledge=knowledge)
-    command = [sys.executable, "-m", "clingo", str(files("satcausal") / "encodings" / "weighted.lp"), "facts.lp"]
+    command = [sys.executable, "-m", "clingo", str(Path(__file__).parents[3] / "encodings/weighted.lp"), "facts.lp"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "OPTIMUM FOUND" in done.stdout and "Optimization : 1250000" in done.stdout and not done.stderr
     assert r'edge("x\"). :- node(0). %\\","b")' in done.stdout

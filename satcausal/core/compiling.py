@@ -1,0 +1,14 @@
+"""Compiling a kernel with numba. Import this only where one is defined: numba is slow to load."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import njit
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    """Kept on disk for the next run, unless no folder can be written to."""
+    try:
+        return njit(cache=True, nogil=True, error_model="numpy")(function)
+    except RuntimeError:
+        return njit(nogil=True, error_model="numpy")(function)
