@@ -83,7 +83,8 @@ def _reader(path: Path, format: str | None, notes: list[str]) -> Callable[[], Fo
     suffix = suffix_of(path, _BY_SUFFIX)
     name = format or _BY_SUFFIX.get(suffix, suffix.removeprefix("."))
     if name in _TEXT_READERS:
-        return partial(_TEXT_READERS[name], normalize("NFC", decode(read_bytes(path), str(path), notes)))
+        text = decode(read_bytes(path), str(path), notes)
+        return partial(_TEXT_READERS[name], normalize("NFC", text.replace("\xa0", " ")))
     if name not in _TABLE_READERS:
         raise unknown("format", name, [*_TEXT_READERS, *_TABLE_READERS], str(path))
     table = Delimited(decode(read_bytes(path), str(path), notes).encode(), str(path))

@@ -1,6 +1,7 @@
 """Names in different studies that may mean the same variable."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
 from difflib import SequenceMatcher
@@ -14,7 +15,7 @@ def similar_names(studies_of: Mapping[str, Set[str]]) -> Iterator[tuple[str, str
     """Two names that share a study are two variables, and so are names whose digits differ."""
     groups: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name in sorted(studies_of):
-        bare = re.sub(r"[\W_]", "", name.casefold())
+        bare = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
         groups[bare[:1], *re.findall(r"\d+", bare)][bare].append(name)
     for group in groups.values():
         pairs = [pair for names in group.values() for pair in combinations(names[:MOST_ALIKE], 2)]

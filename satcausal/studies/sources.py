@@ -1,5 +1,6 @@
 """Reading one `Study`, whatever it holds."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import few_of
+from satcausal.core.similar_names import similar_names
 from satcausal.studies.design import EMPTY
 from satcausal.studies.naming import content_hash
 from satcausal.studies.prepared import Statement
@@ -47,7 +49,7 @@ def _rows(source: Any, study: Study, place: str) -> list[Draft]:
         return _rows(_turned(source), replace(study, transpose=False), place)
     else:
         sheet = sheet_of(source, place, study.names, study.decimal)
-    if sorted(name.lower() for name in sheet.names if name) == sorted(HEADER):
+    if {name.lower() for name in sheet.names} >= set(HEADER):
         return _statements(source, replace(study, data=None, statements=study.data).checked(place), place)
     if study.transpose:
         sheet = transposed(sheet)
@@ -138,10 +140,15 @@ def _statements(source: Any, study: Study, place: str) -> list[Draft]:
     columns = Columns(original, study, place, place)
     new = dict(zip(original, columns.names, strict=True))
     kept = []
-    for claim in claims:
+    named_in = defaultdict(set)
+    for row, claim in enumerate(claims):
         (x, y), given = sorted((new[claim.x], new[claim.y])), tuple(sorted(new[name] for name in claim.given))
         if columns.dropped.isdisjoint((x, y, *given)):
             kept.append(Statement(x, y, given, claim.independent, claim.weight))
+            for name in (x, y, *given):
+                named_in[name].add(str(row))
+    if alike := [f"{a!r} with {b!r}" for a, b in similar_names(named_in)]:
+        notes.append(f"{place}: similar names were read as different variables: {few_of(alike)}.")
     return [Draft(study, place, columns, statements=tuple(sorted(kept)), notes=notes, sha256=_sha256(source))]
 
 

@@ -30,8 +30,12 @@ def is_index(name: str) -> bool:
     return bool(_INDEX.fullmatch(name))
 
 
+def is_identifier(name: str) -> bool:
+    return bool(_ID.fullmatch(name))
+
+
 def may_identify(name: str) -> bool:
-    return bool(_ID.fullmatch(name) or _DATE_NAME.fullmatch(name))
+    return bool(is_identifier(name) or _DATE_NAME.fullmatch(name))
 
 
 def may_count_rows(numbers: np.ndarray) -> np.ndarray:
@@ -41,12 +45,12 @@ def may_count_rows(numbers: np.ndarray) -> np.ndarray:
 
 
 def reason_for_numbers(name: str, values: np.ndarray) -> str | None:
-    """Whole numbers are set aside by their name, or if they count the rows."""
+    """Numbers are set aside by their name, or if they count the rows."""
     values = values[~np.isnan(values)]
+    if len(values) and _DATE_NAME.fullmatch(name):  # a spreadsheet's count of days, perhaps with the time of day
+        return DATE if values.min() > 10_000 else None
     if not len(values) or (values != values.round()).any():
         return None
-    if _DATE_NAME.fullmatch(name):
-        return DATE if values.min() > 10_000 else None
     if _ID.fullmatch(name):
         distinct = len(np.unique(values))
         repeats = distinct > FEW and name.lower() != "index"  # as with several visits for each patient

@@ -23,7 +23,7 @@ _STATISTIC = re.compile(
     r"|(cronbach.?s )?(α|alpha)|ω|omega|reliability|ave|cr|items|m \(sd\)",
     re.IGNORECASE,
 )
-_SPSS_CORRELATION = re.compile(r"pearson correlation|correlation coefficient", re.IGNORECASE)
+_SPSS_CORRELATION = re.compile(r".*[ck]orr[eé]la.*", re.IGNORECASE)
 
 
 class UnreadLayout(InputError):
@@ -86,9 +86,9 @@ def _of_spss(rows: Sequence[Row], place: str) -> Matrix | None:
         (row, column)
         for row, (_, cells) in enumerate(rows)
         for column, cell in enumerate(cells[1:3], 1)
-        if _SPSS_CORRELATION.fullmatch(cell)
+        if _SPSS_CORRELATION.fullmatch(cell) and _has_entries(cells[column:])
     ]
-    if not marked or not marked[0][0]:
+    if len(marked) < 2 or not marked[0][0]:
         return None
     top, at = marked[0]
     body = [(rows[row][0], [rows[row][1][at - 1], *rows[row][1][at + 1 :]]) for row, _ in marked]
@@ -135,8 +135,10 @@ def _by_position(names: list[str], body: Sequence[Row], place: str) -> Matrix:
 
 def _by_name(header: list[str], body: list[Row], place: str) -> Matrix:
     """Rows and columns are matched by name or by number. Those of means and the like are left out."""
-    labels = {cells[0] for _, cells in body}
-    has_corner = header[0] not in labels and all(len(cells) <= len(header) for _, cells in body if _has_entries(cells))
+    labels = {cells[0].casefold() for _, cells in body}
+    has_corner = header[0].casefold() not in labels and all(
+        len(cells) <= len(header) for _, cells in body if _has_entries(cells)
+    )
     columns, body = _resolved(header[has_corner:], body)
     body = [row for row in body if _has_entries(row[1]) or row[1][0] in columns]  # not headings and remarks
     for line, cells in body:
@@ -177,7 +179,8 @@ def _resolved(header: list[str], body: list[Row]) -> tuple[list[str | None], lis
     labels = [cells[0] for _, cells in body]
     counts = [_COUNT.fullmatch(cell) for cell in header]
     if not any(counts) or all(count[0] in labels for count in counts if count):
-        return list(header), body
+        spelling = {label.casefold(): label for label in labels}
+        return [cell if cell in labels else spelling.get(cell.casefold(), cell) for cell in header], body
     name = {found[1]: found[2] for found in counted if found} or {
         str(row): label for row, label in enumerate(labels, 1)
     }

@@ -5,22 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from satcausal.tables.identifiers import is_identifier
 from satcausal.tables.sheet import NO_TEXT, Sheet, Texts
 
-_VISIT = re.compile(r"redcap_(event_name|repeat_instrument|repeat_instance)|Event Name|Repeat (Instrument|Instance)")
-_ARM = re.compile(r"_arm_\d+$| \(Arm \d+.*\)$")
+_VISIT = re.compile(r"(redcap[ _])?(event[ _]name|repeat[ _]instrument|repeat[ _]instance)", re.IGNORECASE)
+_ARM = re.compile(r"_arm_\d+$| \(Arm \d+.*\)$", re.IGNORECASE)
 
 
 def row_for_each_record(sheet: Sheet, split_by: str | None) -> Sheet:
     """Each variable is taken from the visit at which most records have it, since one person's rows are not independent.
 
-    The record's identifier stands before the columns that name the visit. With `split_by`, visits stay apart.
+    With `split_by` on a column that names the visit, the visits stay apart.
     """
     visit = [column for column, name in enumerate(sheet.names) if _VISIT.fullmatch(name)]
-    if not visit or not visit[0]:
+    if not visit or (record := _record_column(sheet, visit)) is None:
         return sheet
     split = [column for column in visit if sheet.names[column] == split_by]
-    records, first_rows = _groups(sheet, [visit[0] - 1, *split])
+    records, first_rows = _groups(sheet, [record, *split])
     if len(first_rows) == len(records):
         return sheet
     visits, _ = _groups(sheet, [column for column in visit if column not in split])
@@ -31,7 +32,7 @@ def row_for_each_record(sheet: Sheet, split_by: str | None) -> Sheet:
         filled = ~np.isnan(sheet.numbers[:, column]) | (text is not None and text.codes != NO_TEXT)
         if column in visit and column not in split:
             continue
-        if column >= visit[0] and column not in split:
+        if column != record and column not in split:
             filled &= visits == np.bincount(visits[filled], minlength=1).argmax()
         numbers[records[filled], column] = sheet.numbers[filled, column]
         if text is not None:
@@ -45,6 +46,16 @@ def row_for_each_record(sheet: Sheet, split_by: str | None) -> Sheet:
     )
     names = ["" if column in visit and column not in split else name for column, name in enumerate(sheet.names)]
     return replace(sheet, names=names, numbers=numbers, texts=texts, lines=None, notes=[*sheet.notes, note])
+
+
+def _record_column(sheet: Sheet, visit: list[int]) -> int | None:
+    """It stands before the visit, unless the columns were moved, and has each visit at most once."""
+    named = [column for column, name in enumerate(sheet.names) if is_identifier(name)]
+    for column in [*named, *range(visit[0])[-1:]]:
+        rows, records = len(sheet.numbers), len(_groups(sheet, [column])[1])
+        if records < rows == len(_groups(sheet, [column, *visit])[1]):
+            return column
+    return None
 
 
 def _groups(sheet: Sheet, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:

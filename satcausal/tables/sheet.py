@@ -32,6 +32,8 @@ class Sheet:
         The columns of numbers that came marked as unordered categories, and those marked as dates or times.
     lines
         The line of the file that each row came from.
+    cases
+        Of a table that was transposed, the column that each row came from.
     """
 
     place: str
@@ -42,9 +44,12 @@ class Sheet:
     categories: set[int] = field(default_factory=set)
     dates: set[int] = field(default_factory=set)
     lines: np.ndarray | None = None
+    cases: list[str] | None = None
     notes: list[str] = field(default_factory=list)
 
     def cell(self, row: int, column: int) -> str:
+        if self.cases is not None:
+            return f"{self.place}, row {self.names[column]!r}, column {self.cases[row]!r}"
         where = f"data row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
         return f"{self.place}, {where}, column {self.names[column]!r}"
 

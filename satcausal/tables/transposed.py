@@ -24,7 +24,7 @@ _REMEDY = "If each row is a variable, give transpose = true in a study file or a
 
 
 def transposed(sheet: Sheet) -> Sheet:
-    """The first column names the variables. Columns of text beside it, such as descriptions, are no cases."""
+    """The first column names the variables. A few columns of text, such as descriptions, are no cases."""
     place, rows = sheet.place, len(sheet.numbers)
     names = [label_of(value) for value in sheet.numbers[:, 0].tolist()]
     codes, labels = sheet.texts.get(0) or Texts(np.full(rows, NO_TEXT), [])
@@ -33,15 +33,21 @@ def transposed(sheet: Sheet) -> Sheet:
             names[row] = labels[code]
         elif not sheet.numbers[row, 0].is_integer():
             raise InputError(f"{sheet.cell(row, 0)}: with `transpose`, the first column names each row. Name this one.")
-    first = next((column for column in range(1, len(sheet.names)) if not _is_text(sheet, column)), 1)
-    limits.check_shape(place, len(sheet.names) - first, rows)
-    turned = Sheet(place, names, sheet.numbers[:, first:].T, notes=sheet.notes)
-    if first > 1:
-        turned.notes.append(f"{place}: the column {sheet.names[1]!r} describes the variables, and was set aside.")
+    cases = list(range(1, len(sheet.names)))
+    if 0 < 2 * len(worded := [column for column in cases if _is_text(sheet, column)]) < len(cases):
+        cases = sorted(set(cases) - set(worded))
+        sheet.notes.append(
+            f"{place}: the column {sheet.names[worded[0]]!r} describes the variables, and was set aside."
+        )
+    limits.check_shape(place, len(cases), rows)
+    turned = Sheet(
+        place, names, sheet.numbers[:, cases].T, cases=[sheet.names[case] for case in cases], notes=sheet.notes
+    )
     cells: dict[int, dict[int, str]] = defaultdict(dict)
-    for column, (codes, labels) in sheet.texts.items():
-        for row in np.flatnonzero(codes != NO_TEXT).tolist() if column >= first else ():
-            cells[row][column - first] = labels[codes[row]]
+    for case, column in enumerate(cases):
+        codes, labels = sheet.texts.get(column) or Texts(np.empty(0), [])
+        for row in np.flatnonzero(codes != NO_TEXT).tolist():
+            cells[row][case] = labels[codes[row]]
     for variable, by_case in cells.items():
         distinct, inverse = np.unique(list(by_case.values()), return_inverse=True)
         turned.texts[variable] = Texts(np.full(len(turned.numbers), NO_TEXT, np.int32), distinct.tolist())

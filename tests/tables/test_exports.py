@@ -91,6 +91,13 @@ def test_redcap_gives_a_case_for_each_record(saved):
     np.testing.assert_array_equal(found.values.T, np.array(expected, float))
 
 
+def test_redcap_is_known_whatever_the_order_and_case_of_its_columns():
+    moved = visits().rename(columns={"study_no": "Record ID", "redcap_event_name": "Event Name"}).iloc[:, ::-1]
+    np.testing.assert_array_equal(table(moved).values[:, ::-1], table(visits()).values)
+    log = {"shop": list("aabb") * 5, "event_name": list("xy") * 10, "spent": np.sin(np.arange(20))}
+    assert table(log).rows == 20
+
+
 def test_redcap_visits_can_be_studies_and_forms_can_repeat():
     long = visits()
     studies = load_studies(Study(long, split_by="redcap_event_name")).studies
@@ -250,3 +257,8 @@ def test_a_packed_file_past_a_limit_is_refused_before_it_is_kept(limit, value, s
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 30_000_000
+
+
+def test_statements_with_a_column_of_remarks_and_a_name_typed_twice(saved):
+    loaded = load_study(saved("x,y,given,relation,weight,source\na,tar,,dependent,2,p. 4\nb,Tar,,dependent,3,p. 5\n"))
+    assert len(loaded.studies[0].statements) == 2 and "'Tar' with 'tar'" in loaded.notes[0]

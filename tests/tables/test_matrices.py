@@ -29,6 +29,7 @@ WITH_N = {
     "Tetrad, whole and with spaces": "/covariance\n50\na b c\n4 3 -.4\n3 9 .3\n-.4 .3 1\n",
     "Tetrad, small variances": "50\na,b,c\n.25,,\n.125,.25,\n-.05,.025,.25\n",
     "SPSS": SPSS,
+    "SPSS in German": SPSS.replace("Pearson Correlation", "Korrelation nach Pearson"),
     "SPSS, of ranks": SPSS.replace("\n", "\n,")
     .replace(",a,Pearson", "Spearman's rho,a,Pearson")
     .replace("Pearson Correlation", "Correlation Coefficient"),
@@ -37,6 +38,7 @@ LAYOUTS = {
     "whole": "variable,a,b,c\na,1,.5,-.2\nb,.5,1,.1\nc,-.2,.1,1",
     "rows in another order": ",a,b,c\nc,-.2,.1,1\na,1,.5,-.2\nb,.5,1,.1",
     "no row names": "a,b,c\n1,.5,-.2\n.5,1,.1\n-.2,.1,1",
+    "capitals above": ",A,B,C\na,1\nb,.5,1\nc,-.2,.1,1",
     "no corner": "a b c\na 1 .5 -.2\nb .5 1 .1\nc -.2 .1 1",
     "lower": ",a,b,c\na,1\nb,.5,1\nc,-.2,.1,1",
     "padded with zeros": ",a,b,c\na,1,0,0\nb,.5,1,0\nc,-.2,.1,1",
@@ -103,8 +105,8 @@ def test_a_square_table_under_a_year_is_no_matrix(saved):
         (",a,b\na,1,.5\nb,.5,1\na,1,.4\nb,.4,1", "named twice"),
         (",a,b,c\na,1\nb,.5,1\n,(.001)\nc,-.2,.1,1\n,(.04),(.3)", "line 4.*p-values"),
         (",a,b,c\na,.85\nb,.5,.9\nc,-.2,.1,.8", "reliabilities"),
-        (",a,b,c\na,1\nB,.5,1\nc,-.2,.1,1", "do not name the same"),
-        (",a,b,c\na,1\nb,.5,1\nC,-.2,.1,1", "do not name the same"),
+        (",a,b,c\na,1\nbb,.5,1\nc,-.2,.1,1", "do not name the same"),
+        (",a,b,c\na,1\nb,.5,1\ncc,-.2,.1,1", "do not name the same"),
         ("Variable,1,2,3\nPredictors\na,1\nb,.5,1\nc,-.2,.1,1", "do not name the same"),
         (",a,b,c\na,1\nb,.5 (.01),1\nc,-.2,.1,1", "line 3, column 'a'"),
     ],

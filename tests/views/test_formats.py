@@ -151,7 +151,7 @@ def test_opposite_arrows_are_one_undirected_edge(tmp_path):
         ("g.csv", "", "empty"),
         ("g.csv", "a,marks,b\nx,=>,y", "edge 1"),
         ("g.amat.csv", "amat.pag,a,b\na,0,2\nb,0,0", "no edge in amat.pag"),
-        ("g.amat.csv", "amat.pag,a,b\nb,0,2\na,3,0", "row 1"),
+        ("g.amat.csv", "amat.pag,a,b\nc,0,2\nb,3,0", "row 1"),
         ("g.xyz", "", "unknown format"),
     ],
 )
@@ -194,6 +194,7 @@ def test_a_name_typed_in_two_ways_is_pointed_out(tmp_path, typed, noted):
     [
         ("adjacency", '"","a","b","c"\n"a",0,1,1\n"b",0,0,0\n"c",1,0,0', "a --> b, a --- c", "row is the cause"),
         ("adjacency", "a b\nFALSE TRUE\nFALSE FALSE", "a --> b", "So a --> b"),
+        ("adjacency", ",a,b\nb,0,0\na,0,1", "a --> b", "So a --> b"),
         ("amat.cpdag", ",a,b\na,0,1\nb,0,0", "a <-- b", "column is the cause"),
         ("causal-learn", ",a,b,c\na,0,-1,0\nb,1,0,1\nc,0,-1,0", "a --> b, c --> b", "at the row"),
         ("causal-learn", "0.0e+00 2.0e+00\n1.0e+00 0.0e+00", "X1 o-> X2", "So X1 o-> X2"),
@@ -223,13 +224,14 @@ def test_a_selection_node_stays_one_variable_and_its_loss_is_told(tmp_path, name
     ("name", "text"),
     [
         ("g.dagitty", "a -> é"),
+        ("g.dot", "digraph { node\xa0[shape=box] a -> e\u0301 }"),
         (
             "g.gml",
             'graph [ directed 1 node [ id 0 name "a" ] node [ id 1 name "é" ] edge [ source 0 target 1 ] ]',
         ),
     ],
 )
-def test_bare_dagitty_and_the_gml_of_igraph(tmp_path, name, text):
+def test_graphs_as_people_type_them_and_igraph_writes_them(tmp_path, name, text):
     assert edge_set(imported(tmp_path, name, text)) == {("a", "-->", "é")}
 
 

@@ -53,13 +53,13 @@ def read(rows: list[list[str]], coding: str | None = None) -> ForeignGraph:
     if len(rows) == len(rows[0]) and all(_code(cell) is not None and cell for cell in rows[0]):
         rows = [[f"X{column + 1}" for column in range(len(rows))], *rows]
     header, body = list(rows[0]), rows[1:]
-    corner = header.pop(0) if len(header) == len(body) + 1 else ""
+    corner = header.pop(0).lower() if len(header) == len(body) + 1 else ""
     refuse_summary(SUMMARY_TAG in corner)
+    names, cells = [unguarded(name) for name in header], _square(header, body)
     if corner in CODINGS and coding not in (None, corner):
         raise InputError(f"its corner cell says {corner}, not {coding}. Leave out the format.")
     if (coding := coding or corner) not in CODINGS:
         raise InputError(f"a matrix can be read in opposite ways. Give the format: {CHOICES}.")
-    names, cells = [unguarded(name) for name in header], _square(header, body)
     marks = {codes: edge for edge, codes in CODINGS[coding].cells.items()}
     graph = ForeignGraph(names, kind=CODINGS[coding].kind)
     for a, b in combinations_with_replacement(range(len(names)), 2):
@@ -95,7 +95,10 @@ def _square(header: list[str], body: list[list[str]]) -> list[list[str]]:
         raise InputError(
             f"{len(set(header))} different names head {len(body)} rows. Give a square matrix with a row of names."
         )
+    by_name = {row[0]: row for row in body if len(row) > size}
+    if by_name.keys() == set(header):
+        body = [by_name[name] for name in header]
     for place, (name, row) in enumerate(zip(header, body, strict=True), 1):
-        if len(row) < size or row[:-size] not in ([], [name], [str(place)], [str(place - 1)]):
-            raise InputError(f"row {place} should hold the {size} codes of {name!r}. Order the rows as the columns.")
+        if len(row) < size or "".join(row[:-size]).casefold() not in ("", name.casefold(), str(place), str(place - 1)):
+            raise InputError(f"row {place} should hold the {size} codes of {name!r}. Name the rows as the columns.")
     return [row[-size:] for row in body]
