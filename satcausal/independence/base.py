@@ -1,11 +1,14 @@
 """The interface of every test."""
 
 import math
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from enum import Enum
+from importlib import import_module
 from itertools import chain
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -127,3 +130,9 @@ class IndependenceTest(ABC):
 
 def _sorted(side: Side) -> tuple[int, ...]:
     return tuple(sorted(map(int, side))) if isinstance(side, Iterable) else (int(side),)
+
+
+def kernels(*, load: bool = False) -> ModuleType | None:
+    """The compiled loops, which change no result. numba is slow to import, so only a large job asks to `load` them."""
+    name = "satcausal.independence.kernels"
+    return import_module(name) if load or name in sys.modules else None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.independence.acceleration import kernels
+from satcausal.independence.base import kernels
 from satcausal.independence.coded import CodedColumns
 
 FEW_CELLS = 64

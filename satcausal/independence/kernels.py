@@ -1,10 +1,11 @@
-"""The compiled inner loops. They release the GIL, and `acceleration` imports them only for large jobs."""
+"""The compiled inner loops. They release the GIL, and are loaded only for large jobs."""
 
 import numpy as np
-from numba import njit
+
+from satcausal.core.compiling import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def count_cells(
     codes: np.ndarray, columns: np.ndarray, strides: np.ndarray, offsets: np.ndarray, counts: np.ndarray
 ) -> None:
@@ -22,7 +23,7 @@ def count_cells(
             table[cells[row]] += 1
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def weakest_partial_correlations(
     correlations: np.ndarray,
     searches: np.ndarray,
@@ -88,8 +89,7 @@ def weakest_partial_correlations(
         tried[search] = count
 
 
-def compile_all() -> None:
-    """Run each kernel on nothing, so that a later run with little time cannot meet a compilation."""
-    table, row = np.empty((0, 1), np.intp), np.zeros(1, np.intp)
-    count_cells(table.astype(np.uint16), table, table.astype(np.uint16), row, row)
-    weakest_partial_correlations(np.eye(1), table, row, row, 0, 0.0, 0.0, table, row, row.astype(bool))
+# Compile now, so that a later run with little time cannot meet a compilation.
+_table, _row = np.empty((0, 1), np.intp), np.zeros(1, np.intp)
+count_cells(_table.astype(np.uint16), _table, _table.astype(np.uint16), _row, _row)
+weakest_partial_correlations(np.eye(1), _table, _row, _row, 0, 0.0, 0.0, _table, _row, _row.astype(bool))

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satcausal.core.run import Run
-from satcausal.independence import acceleration
-from satcausal.independence.base import IndependenceTest
+from satcausal.independence.base import IndependenceTest, kernels
 from satcausal.independence.gaussian import SINGULAR, FisherZ
 
 Search = tuple[int, int, Sequence[int]]
@@ -21,6 +20,19 @@ Search = tuple[int, int, Sequence[int]]
 COMPILED_BATCH = 2**20
 """Tests between two looks at the clock: a few hundredths of a second."""
 BATCH_MICROSECONDS = 1000
+"""What a step costs however few its tests, and so may spend on tests past a separator."""
+PROMPT_MICROSECONDS = 50_000
+"""A batch is this short, so that the clock and Ctrl-C are heeded."""
+FEWEST_A_BATCH, MOST_A_BATCH = 8, 20_000
+"""Fewer tests would not pay for a batch, and more would not stay in the processor's cache."""
+THREAD_MICROSECONDS = 20_000
+"""Less work than this does not pay for starting threads."""
+COSTLY = 100
+"""Microseconds a test, above which a test past a separator costs more than another step."""
+LARGE_MICROSECONDS = 250_000
+"""What the kernels must save on one sweep. A search has several such, and together they pay for loading numba."""
+COMPILING_SECONDS = 15
+"""With less time left than this, their first compilation could overrun the limit."""
 NO_END = 2**62
 
 
@@ -83,8 +95,7 @@ class Nearest(NamedTuple):
 
 
 def batch_size(test: IndependenceTest) -> int:
-    """Small enough that the clock and Ctrl-C are heeded promptly."""
-    return int(min(max(50_000 / test.cost, 8), 20_000))
+    return int(min(max(PROMPT_MICROSECONDS / test.cost, FEWEST_A_BATCH), MOST_A_BATCH))
 
 
 def nearest_separators(
@@ -101,7 +112,7 @@ def nearest_separators(
     """
     searches = searches if isinstance(searches, Searches) else Searches.of(searches)
     scan = _Scan(test, searches, size, run, test.log_alpha if log_level is None else log_level)
-    if jobs == 1 or scan.totals.sum(dtype=float) * test.cost < 20_000:
+    if jobs == 1 or scan.totals.sum(dtype=float) * test.cost < THREAD_MICROSECONDS:
         scan.finish(np.arange(len(searches)), report=True)
         return scan.found
     # Shares of like size, and more of them than workers, so that none is left alone with the long searches.
@@ -140,7 +151,8 @@ class _Scan:
         test, found, rank = self.test, self.found, 0
         live = live[self.totals[live] > 0]
         while len(live):
-            if self._is_compiled():
+            compiled = test.accelerated and (kernels() or kernels(load=self._is_large(rank)))
+            if compiled and isinstance(test, FisherZ) and 0 < self.size < test.rows - 3:
                 attempt, most, ahead = self._try_compiled, COMPILED_BATCH, 256 + 8 * rank
             else:
                 attempt, most, ahead = self._try_batch, batch_size(test), self._stride(rank)
@@ -162,13 +174,14 @@ class _Scan:
     def _stride(self, rank: int) -> int:
         """How many subsets to try next. It weighs the cost of a batch against that of tests past a separator."""
         if not self.test.accelerated:
-            return 1 + (rank if self.test.cost < 100 else rank // 4)
+            return 1 + (rank if self.test.cost < COSTLY else rank // 4)
         return min(int(BATCH_MICROSECONDS / max(self.test.cost, 2) / len(self.searches)), 64) + 2 + 2 * rank
 
-    def _is_compiled(self) -> bool:
-        test = self.test
-        plain = isinstance(test, FisherZ) and test.accelerated and 0 < self.size < test.rows - 3
-        return plain and acceleration.kernels() is not None
+    def _is_large(self, rank: int) -> bool:
+        """Searches that have outlasted `rank` subsets tend to outlast several times as many."""
+        tests = np.clip(self.totals[~self.ended] - rank, 0, 8 * rank).sum(dtype=float)
+        saved = max(self.test.cost / 4, 0.5 + self.size / 8)  # microseconds a test, on tables or on correlations
+        return tests * saved >= LARGE_MICROSECONDS and self.run.remaining > COMPILING_SECONDS
 
     def _try_batch(self, live: np.ndarray, counts: np.ndarray, rank: int, ahead: int) -> None:
         test, found = self.test, self.found
@@ -189,17 +202,15 @@ class _Scan:
         self._keep(live, log_p[best], given[best], batch.rows[best])
         if test.cost <= 1:  # the count is that of a search that stops at once, however it was batched
             test.tally(int(needed.sum()) - len(table))
-        if test.accelerated:
-            acceleration.expect(len(table) * max(test.cost / 4, 0.5 + self.size / 8), self.run.remaining)
 
     def _try_compiled(self, live: np.ndarray, counts: np.ndarray, rank: int, ahead: int) -> None:
-        test, kernels, table = self.test, acceleration.kernels(), self.searches.table[live]
-        assert isinstance(test, FisherZ) and kernels
+        test, compiled, table = self.test, kernels(), self.searches.table[live]
+        assert isinstance(test, FisherZ) and compiled
         best = np.empty((len(live), self.size), np.intp)
         tried, undecidable = np.empty(len(live), np.intp), np.zeros(len(live), bool)
         limits = ahead, test.squared_correlation_at(self.log_level, self.size), SINGULAR
         first = _subsets(self.size, rank, 1)[0]
-        kernels.weakest_partial_correlations(
+        compiled.weakest_partial_correlations(
             test.correlations, table, self.searches.nodes, first, *limits, best, tried, undecidable
         )
         self.found.undecidable[live] |= undecidable

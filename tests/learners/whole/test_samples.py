@@ -1,6 +1,7 @@
 """The learners on data: what must hold whatever the tests happen to say."""
 
 import math
+import sys
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +13,8 @@ from satcausal.cli.app import main
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.graphs.separation import is_acyclic
-from satcausal.independence import acceleration
+from satcausal.independence.base import kernels
+from satcausal.learners.adjacency import separators
 from satcausal.learners.adjacency.colliders import separating_among
 from satcausal.learners.adjacency.separators import nearest_separators
 from satcausal.learners.single_study import SingleStudy
@@ -59,11 +61,11 @@ def test_workers_and_kernels_change_nothing(discrete, monkeypatch):
     frame = Case(0, 20, density=0.3).frame(1000) if discrete else Case(0, 24, hidden=3, density=0.5).frame(5000)
     frame = (frame > 0).astype(int) if discrete else frame
     results = []
-    for loading in (math.inf, 0):
-        monkeypatch.setattr(acceleration, "_kernels", None)
-        monkeypatch.setattr(acceleration, "LOADING_MICROSECONDS", loading)
+    monkeypatch.delitem(sys.modules, "satcausal.independence.kernels", raising=False)
+    for large in (math.inf, 0):
+        monkeypatch.setattr(separators, "LARGE_MICROSECONDS", large)
         results += [everything(sc.learn(frame, jobs=jobs)) for jobs in (1, 3)]
-        assert (acceleration.kernels() is None) == bool(loading)
+        assert (kernels() is None) == bool(large)
     assert all(result == results[0] for result in results)
 
 
