@@ -4,8 +4,6 @@ from collections import Counter
 from itertools import count, islice
 from typing import Any
 
-from experiments import mag_census
-from experiments.overlap_cases import small_case
 from experiments.publish import publish
 from satcausal.batches.runner import run_tasks
 from satcausal.core.options import Testing
@@ -13,6 +11,8 @@ from satcausal.core.run import Run
 from satcausal.integrators.combine.combine import csat
 from satcausal.integrators.listing.methods import iod, ion, slpr
 from satcausal.records.record import Record
+from tests.integrators import mag_census
+from tests.integrators.overlap_cases import small_case
 
 CASES = 100
 MOST_OPEN_PAIRS = 9

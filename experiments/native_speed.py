@@ -4,12 +4,12 @@ import time
 from statistics import median
 from typing import Any
 
-from experiments.overlap_cases import two_studies
 from experiments.publish import publish
 from satcausal.batches.runner import run_tasks
 from satcausal.core.run import Run
 from satcausal.integrators.combine.combine import csat
 from satcausal.integrators.listing.methods import iod, ion
+from tests.integrators.overlap_cases import two_studies
 
 METHODS = {"ION": ion, "IOD": iod, "cSAT+": csat}
 SETTINGS = [

@@ -8,11 +8,11 @@ from typing import Any
 
 import satcausal as sc
 from experiments.publish import publish
-from experiments.suggest_cases import first_studies, integrated, run_study
 from satcausal.api.result import Result
 from satcausal.batches.runner import run_tasks
 from satcausal.questions.suggest.supposing import claim_statuses
 from satcausal.records.findings import Finding
+from tests.questions.suggest.cases import first_studies, integrated, run_study
 
 VARIABLES, UNMEASURED, STUDIES = 15, 0.4, 3
 CASES, RANDOM_RUNS = 8, 3

@@ -5,8 +5,8 @@ from typing import Any
 
 import satcausal as sc
 from experiments.publish import publish
-from experiments.suggest_cases import first_studies, integrated
 from satcausal.batches.runner import run_tasks
+from tests.questions.suggest.cases import first_studies, integrated
 
 VARIABLES, UNMEASURED = 50, 0.2
 ROWS = None, 1000, 1000

@@ -1,8 +1,14 @@
 """The command that remakes the figures."""
 
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
-from experiments import __main__ as remake
+RUNNER = Path(__file__).parents[1] / "experiments" / "__main__.py"
 
 SCRIPT = '''"""Makes {name}.
 
@@ -23,29 +29,30 @@ def made(tmp_path, monkeypatch):
     (folder / "a_broken.py").write_text(SCRIPT.format(name="nothing", body="raise SystemExit(1)"))
     for name in ("b_speed", "c_speed"):
         (folder / f"{name}.py").write_text(SCRIPT.format(name=name, body=f"open('{name}.out', 'w')"))
-    monkeypatch.setattr(remake, "FOLDER", folder)
+    shutil.copy(RUNNER, folder)
+    monkeypatch.chdir(tmp_path)
     return lambda: sorted(path.stem for path in tmp_path.glob("*.out"))
 
 
+def remake(*names):
+    return subprocess.run([sys.executable, "-m", "experiments", *names], capture_output=True, text=True)
+
+
 def test_all_scripts_run_though_one_fails(made):
-    with pytest.raises(SystemExit, match=r"failed.*: a_broken$"):
-        remake.main([])
+    assert re.search(r"failed.*: a_broken$", remake().stderr)
     assert made() == ["b_speed", "c_speed"]
 
 
 def test_only_those_named_run(made):
-    remake.main(["c_*"])
+    assert remake("c_*").returncode == 0
     assert made() == ["c_speed"]
 
 
-def test_listing_runs_nothing(made, capsys):
-    remake.main(["--list", "*_speed"])
-    assert capsys.readouterr().out == "b_speed: Makes b_speed.\nc_speed: Makes c_speed.\n"
+def test_listing_runs_nothing(made):
+    assert remake("--list", "*_speed").stdout == "b_speed: Makes b_speed.\nc_speed: Makes c_speed.\n"
     assert not made()
 
 
-def test_an_unknown_name_is_refused_before_any_run(made, capsys):
-    with pytest.raises(SystemExit):
-        remake.main(["b_speed", "helper"])
-    assert "no script matches 'helper'" in capsys.readouterr().err
+def test_an_unknown_name_is_refused_before_any_run(made):
+    assert "no script matches 'helper'" in remake("b_speed", "helper").stderr
     assert not made()

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import satcausal as sc
-from experiments.batch_resume import cluster, kill_and_resume, write_grid
 from satcausal.batches.batch_table import BatchTable
 from satcausal.batches.grid import read_grid
 from satcausal.cli.app import main
+from tests.batches.resuming import cluster, kill_and_resume, write_grid
 
 STORED = Path(__file__).parents[1] / "stored" / "batch-1.json"
 CASE, METHOD = {"variables": 5, "rows": 200}, {"method": "pc-stable"}

@@ -5,14 +5,14 @@ import networkx as nx
 import pytest
 
 import satcausal as sc
-from experiments import mag_census
-from experiments.overlap_cases import Case, small_case, two_studies
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.integrators.listing.methods import slpr
 from satcausal.questions.explain.listed import NativeQueries
 from satcausal.records.findings import Finding
 from satcausal.simulation.random_networks import random_network
+from tests.integrators import mag_census
+from tests.integrators.overlap_cases import Case, small_case, two_studies
 
 COLLIDER = [("A", "C"), ("B", "C"), ("C", "D")]
 

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import satcausal as sc
-from experiments.overlap_cases import population
 from satcausal.core.run import Run
 from satcausal.records.findings import Finding
 from satcausal.solver.kept import Kept
 from satcausal.solver.proofs import proofs, prover
+from tests.integrators.overlap_cases import population
 from tests.solver import twin
 
 ASKED = [(about, pair) for about in ("edge", "confounded") for pair in combinations(twin.NAMES, 2)]

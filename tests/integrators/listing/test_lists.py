@@ -9,8 +9,6 @@ import numpy as np
 import pytest
 
 import satcausal as sc
-from experiments import mag_census
-from experiments.overlap_cases import Case, small_case, two_studies
 from satcausal.api.fitting_pags import fitting_pags
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
@@ -19,6 +17,8 @@ from satcausal.integrators.listing.methods import iod, ion, ion_from_pags
 from satcausal.questions.explain.listed import NativeQueries
 from satcausal.records.findings import Finding
 from satcausal.studies.prepared import PreparedStudy, Statement, StudySet
+from tests.integrators import mag_census
+from tests.integrators.overlap_cases import Case, small_case, two_studies
 
 CHAIN = Case([("X", "Y"), ("Y", "Z"), ("Z", "W")], [["X", "Y", "W"], ["X", "Z", "W"]])
 CASES = [small_case(seed, size) for size, count in ((4, 8), (5, 10), (6, 6)) for seed in range(count)]

@@ -14,7 +14,7 @@ from satcausal.learners.local.methods import BLANKETS
 from satcausal.learners.local.scores import ScoreTest
 from satcausal.learners.local.y_structures import four_node_dags
 from satcausal.tables.table import Table
-from tests.support import shared
+from tests.support import REFERENCE, shared
 
 SURVEY = Path(__file__).resolve().parents[3] / "examples/health/survey.csv"
 
@@ -45,6 +45,13 @@ def test_gaussian_blankets_equal_those_of_bnlearn(method):
     assert {name: set(one.variables) for name, one in found.items()} == {
         name: set(members) for name, members in run["per_target"].items()
     }
+
+
+@pytest.mark.parametrize("method", ["iamb", "inter-iamb"])
+def test_blankets_of_our_own_sample_equal_those_of_bnlearn(method):
+    expected = json.loads((REFERENCE / "blankets.json").read_text())[method.replace("-", ".")]
+    found = blankets(REFERENCE / "gaussian.csv", None, method, test="fisher-z", alpha=0.01)
+    assert {name: set(one.variables) for name, one in found.items()} == {name: set(expected[name]) for name in expected}
 
 
 @pytest.mark.parametrize("base", ["lrh", "iamb", "kiamb"])

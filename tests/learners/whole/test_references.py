@@ -1,4 +1,4 @@
-"""The learners beside pcalg's stored answers."""
+"""The learners beside other tools' stored answers."""
 
 import json
 
@@ -12,7 +12,8 @@ from satcausal.core.run import Run
 from satcausal.learners.adjacency.colliders import classify_triples
 from satcausal.learners.adjacency.skeleton import find_skeleton
 from satcausal.learners.single_study import SingleStudy
-from tests.support import shared
+from tests.learners.whole.cases import oracle
+from tests.support import REFERENCE, shared
 
 
 @pytest.mark.parametrize(
@@ -65,3 +66,19 @@ def test_fci_on_samples_loses_fewer_true_edges_than_with_the_full_possible_dsep(
         ours += len(before & pairs(case["true_mag"]) - found)
         theirs += len(before & pairs(case["true_mag"]) - pairs(case["fci"]["pag"]))
     assert ours < theirs == 8
+
+
+def test_the_oracle_gives_andreys_pags_of_our_own_graphs():
+    for case in json.loads((REFERENCE / "pags.json").read_text()):
+        known = oracle(case["arcs"], observed=[f"V{number}" for number in range(case["observed"])])
+        assert set(map(str, sc.learn(known, "fci").edges)) == set(case["pag"]), case["arcs"]
+
+
+@pytest.mark.parametrize("alpha", [0.01, 0.05])
+@pytest.mark.parametrize(
+    ("sample", "options"), [("gaussian", {"test": "fisher-z"}), ("discrete", {"test": "g2", "min_rows_per_cell": 0})]
+)
+def test_skeletons_of_our_own_samples_equal_causal_learns(sample, options, alpha):
+    edges = sc.learn(REFERENCE / f"{sample}.csv", alpha=alpha, max_depth=None, **options).edges
+    expected = json.loads((REFERENCE / "skeletons.json").read_text())[sample][str(alpha)]
+    assert {f"{edge.a} {edge.b}" for edge in edges} == set(expected)

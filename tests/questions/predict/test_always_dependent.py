@@ -4,14 +4,14 @@ import networkx as nx
 import pytest
 
 import satcausal as sc
-from experiments import mag_census
-from experiments.overlap_cases import Case, small_case
 from satcausal.cli.app import main
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.integrators.combine.combine import combine, csat
 from satcausal.integrators.listing.methods import ion, slpr
 from satcausal.questions.predict.inca import inca
+from tests.integrators import mag_census
+from tests.integrators.overlap_cases import Case, small_case
 
 CHAIN = Case([("X", "Y"), ("Y", "Z"), ("Z", "W")], [["X", "Y", "W"], ["X", "Z", "W"]])
 # Neither P nor Q alone separates the ends, so the four-variable rule is silent.

@@ -9,13 +9,13 @@ import pytest
 from scipy import stats
 
 import satcausal as sc
-from experiments import mag_census
-from experiments.overlap_cases import population, small_case
 from satcausal.cli.app import main
 from satcausal.core.run import Run
 from satcausal.questions.predict.inca import inca
 from satcausal.questions.predict.strength import chain_correlation, correlations, matched_correlations
 from satcausal.tables.table import Table
+from tests.integrators import mag_census
+from tests.integrators.overlap_cases import population, small_case
 
 
 def chain_studies(names=("X", "Y", "Z", "W"), **second):

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 import satcausal as sc
-from experiments.suggest_cases import exact_study, first_studies, integrated
 from satcausal.cli.app import main
 from satcausal.core.run import Run
 from satcausal.questions.suggest.designs import Design
 from satcausal.questions.suggest.sampling import sample_graphs
 from satcausal.questions.suggest.supposing import Supposer, claim_statuses
 from satcausal.questions.suggest.trials import Trial, race
+from tests.questions.suggest.cases import exact_study, first_studies, integrated
 
 
 @cache

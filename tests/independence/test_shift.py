@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from experiments.shift_levels import MECHANISMS, rejections
 from satcausal.independence.shift import ShiftTest, comparable_columns
 from satcausal.independence.shift_statistics import Moments, _kurtosis_score, normal_theory
 from satcausal.tables.table import Correlations, Table
+from tests.independence.shifts import MECHANISMS, rejections
 
 NAMES = ("x", "y")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.overlap_cases import Case
+from tests.integrators.overlap_cases import Case
 
 Graph = frozenset[tuple[str, str, str]]
 
