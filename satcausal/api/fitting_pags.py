@@ -16,15 +16,16 @@ def fitting_pags(
     *,
     knowledge: Any = None,
     time_limit: float | None = None,
+    effort: float = 1,
     progress: Progress | None = None,
     **options: Any,
 ) -> Listing:
     """An iterator over the PAGs that `integrate` would list with "ion" or "iod". It searches only as it is read.
 
-    It takes what `integrate` takes. The time limit, 120 seconds by default, runs from this call. When the iterator
+    It takes what `integrate` takes. A time limit runs from this call. When the iterator
     ends, its `complete` says whether that was all, and its `stopped_by` what cut it short.
     """
-    run = Run(time_limit, progress)
+    run = Run(time_limit, progress, effort)
     integrator = pick(method, {"ion": methods.ion, "iod": methods.iod})
     if pags := given_pags(studies, method):
         options = honoured("ion on PAGs", methods.ion_from_pags, options)

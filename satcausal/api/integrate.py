@@ -26,6 +26,7 @@ def integrate(
     *,
     knowledge: Any = None,
     time_limit: float | None = None,
+    effort: float = 1,
     progress: Progress | None = None,
     **options: Any,
 ) -> Result:
@@ -41,25 +42,27 @@ def integrate(
         A `Knowledge`, a dict or a TOML file, added to that of the study file.
     time_limit
         Seconds. What is not settled by then is "undecided", and the result is not `complete`.
+    effort
+        Multiplies every budget of work. Raise it if the answer ran short.
     progress
         Called with the stage, the steps done and the steps in all.
     **options
         `test`, `alpha`, `max_depth`, `jobs` and the method's own. One that it cannot honour is refused.
     """
-    run = Run(time_limit, progress)
+    run = Run(time_limit, progress, effort)
     integrator = resolve_name(pick(method, INTEGRATORS))
     if pags := given_pags(studies, method):
         from satcausal.integrators.listing.methods import ion_from_pags
 
         options = honoured("ion on PAGs", ion_from_pags, options)
-        return Result(stamp(ion_from_pags(pags, knowledge, run, **options), run, options | {"time_limit": time_limit}))
+        return Result(stamp(ion_from_pags(pags, knowledge, run, **options), run, options | run.limits))
     testing, options = method_options(method, integrator, options)
     if facts := options.get("facts"):
         check_place(facts, inputs_of(studies, knowledge))
     loaded = load_studies(studies, knowledge)
     record = integrator(loaded, run, testing, **options)
     refuse_lost_knowledge(record)
-    return Result(stamp(record, run, testing.settings | options | {"time_limit": time_limit}, loaded.notes))
+    return Result(stamp(record, run, testing.settings | options | run.limits, loaded.notes))
 
 
 def refuse_lost_knowledge(record: Record) -> None:

@@ -7,11 +7,11 @@ from typing import Any
 
 from satcausal import __version__
 from satcausal.api.result import Result, load
+from satcausal.core.effort import PREDICTING
 from satcausal.core.errors import optional
 from satcausal.core.options import honoured
 from satcausal.core.run import Progress, Run
 from satcausal.core.saving import Answer
-from satcausal.integrators.listing.limits import bounded
 from satcausal.questions.predict.inca import inca
 from satcausal.records.predictions import Forecast, Prediction
 from satcausal.studies.inputs import keeps_inputs
@@ -58,7 +58,7 @@ class Predictions(Answer, Sequence[Prediction]):
 
 @keeps_inputs
 def predict(
-    source: Any, *, time_limit: float | None = None, progress: Progress | None = None, **options: Any
+    source: Any, *, time_limit: float | None = None, effort: float = 1, progress: Progress | None = None, **options: Any
 ) -> Predictions:
     """List the pairs that no study measured together, but that must be dependent.
 
@@ -68,14 +68,16 @@ def predict(
         A study file, or a list of paths, data frames or `Study` objects: INCA's four-variable rule is applied.
         Or a result of `integrate`, or the path of one: the pairs dependent in every fitting graph are listed.
     time_limit
-        Seconds; 120 by default. What was found by then stands, and the answer is not `complete`.
+        Seconds. What was found by then stands, and the answer is not `complete`.
+    effort
+        Multiplies every budget of work. Raise it if the answer ran short.
     progress
         Called with the stage, the steps done and the steps in all.
     **options
         For studies: `rule` ("full" or "minimal"), `test`, `alpha` (0.001), `independent_above` (0.3) and
         `min_rows_per_cell`. A result takes none.
     """
-    run = bounded(Run(time_limit, progress))
+    run = Run(time_limit, progress, effort).bounded(PREDICTING)
     if result := _as_result(source):
         from satcausal.questions.predict.always_dependent import always_dependent  # loads the solver
 
@@ -88,7 +90,7 @@ def predict(
         forecast.notes[:0] = studies.notes
     if not forecast.pairs:
         forecast.notes.append("Every pair of variables was measured together in some study: none is left to predict.")
-    forecast.settings = options | {"time_limit": time_limit}
+    forecast.settings = options | run.limits
     forecast.version, forecast.seconds = __version__, round(run.seconds, 3)
     return Predictions(forecast)
 

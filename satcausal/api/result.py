@@ -4,15 +4,14 @@ import os
 import warnings
 from collections.abc import Iterable
 from functools import cached_property
-from pkgutil import resolve_name
 from typing import Any
 
 from satcausal.api.reports import ConflictReport, Explanation
-from satcausal.core.errors import InputError, optional, unknown
+from satcausal.core.errors import optional, unknown
 from satcausal.core.options import whole_number
 from satcausal.core.run import Progress, Run
 from satcausal.core.saving import Answer
-from satcausal.integrators.methods import QUERIES, Queries
+from satcausal.questions.explain.queries import Queries, queries_for
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import Conflict, Edge, NamedEdges, Record, Status
 from satcausal.records.result_file import read_record
@@ -21,11 +20,10 @@ from satcausal.views import files
 from satcausal.views.edge_filter import select
 from satcausal.views.formats import edge_table, networkx_graph
 from satcausal.views.legend import overview
-from satcausal.views.member import is_dag_with_hidden_causes, with_hidden_nodes
+from satcausal.views.member import MEMBERS_TRIED, member_of
 from satcausal.views.notebook import notebook_html
 from satcausal.views.text import summary
 
-_MEMBERS_TRIED = 200
 _CLAIMS: dict[str, Kind] = {"edge": "joined", "direct": "edge", "confounded": "confounded", "causes": "causes"}
 
 
@@ -65,13 +63,15 @@ class Result(Answer):
         """What the run guessed, left out or cut short."""
         return self.record.notes
 
-    def causes(self, a: str, b: str, *, time_limit: float | None = None) -> Status:
+    def causes(self, a: str, b: str, *, time_limit: float | None = None, effort: float = 1) -> Status:
         """Whether a is an ancestor of b in every fitting graph ("present"), in some, or in none."""
-        self._check_pair(a, b)
-        return self._queries.causes(a, b, Run(time_limit))
+        self._whole.record.check_pair(a, b)
+        return self._queries.causes(a, b, Run(time_limit, effort=effort))
 
     @keeps_inputs
-    def explain(self, a: str, b: str, about: str = "edge", *, time_limit: float | None = None) -> Explanation:
+    def explain(
+        self, a: str, b: str, about: str = "edge", *, time_limit: float | None = None, effort: float = 1
+    ) -> Explanation:
         """Why a claim has its status: the findings that force it, or a fitting graph with it and one without.
 
         Parameters
@@ -79,63 +79,54 @@ class Result(Answer):
         about
             "edge": whether any edge joins the pair. "direct": a -> b. "confounded": a <-> b. "causes": whether a is
             an ancestor of b. "marks": the three claims behind the marks, a -> b, b -> a and a <-> b.
-        time_limit
-            Seconds. By default a large result gets about one to shorten its list of findings.
+        time_limit, effort
+            Seconds, or a multiple of the usual work. More of either can give a shorter list of findings.
         """
-        self._check_pair(a, b)
+        self._whole.record.check_pair(a, b)
         if about == "marks":
             claims = [Finding("edge", (a, b)), Finding("edge", (b, a)), Finding("confounded", (a, b))]
         elif about in _CLAIMS:
             claims = [Finding(_CLAIMS[about], (a, b))]
         else:
             raise unknown("kind of claim", about, [*_CLAIMS, "marks"], "about")
-        run = Run(time_limit)
+        run = Run(time_limit, effort=effort)
         turns = (run.share(1 / left) for left in range(len(claims), 0, -1))
         return Explanation(self._whole.record, list(map(self._queries.explain, claims, turns)))
 
     @keeps_inputs
     def explain_conflicts(
-        self, *, repairs: int = 0, time_limit: float | None = None, progress: Progress | None = None
+        self, *, repairs: int = 0, time_limit: float | None = None, effort: float = 1, progress: Progress | None = None
     ) -> ConflictReport:
         """What each dropped finding lost to and what hangs on that, the likely causes, and which study disagrees.
 
-        `repairs` asks for that many other ways to settle each clash. The default time is 20 seconds at most.
+        `repairs` asks for that many other ways to settle each clash.
         """
         from satcausal.questions.conflicts.clashes import analyse_conflicts  # loads the solver
 
         record = self._whole.record
         repairs = whole_number("repairs", repairs)
-        if repairs and record.capabilities.basis != "ranked-findings":
-            raise InputError(f"A result of {record.method!r} has no repairs to list. Use the method 'combine'.")
-        return ConflictReport(record, analyse_conflicts(record, Run(time_limit, progress), repairs))
+        return ConflictReport(record, analyse_conflicts(record, Run(time_limit, progress, effort), repairs))
 
-    def graphs(self, limit: int = 100, *, time_limit: float | None = None) -> list[NamedEdges]:
+    def graphs(self, limit: int = 100, *, time_limit: float | None = None, effort: float = 1) -> list[NamedEdges]:
         """Fitting graphs, each as a list of (a, marks, b). Fewer than `limit` means all, or a warning says not."""
         limit = whole_number("limit", limit, 1)
-        found = list(self._queries.graphs(limit, run := Run(time_limit)))
+        found = list(self._queries.graphs(limit, run := Run(time_limit, effort=effort)))
         if run.expired and len(found) < limit:
-            warnings.warn(f"The time ran out after {len(found)} graphs; more may fit.", RuntimeWarning, stacklevel=2)
+            warnings.warn(
+                f"The search ran short after {len(found)} graphs; more may fit. {run.remedy}",
+                RuntimeWarning,
+                stacklevel=2,
+            )
         return found
 
     @keeps_inputs
-    def member(self, *, time_limit: float | None = None) -> "Result":
+    def member(self, *, time_limit: float | None = None, effort: float = 1) -> "Result":
         """One fitting graph as a DAG with a node for each hidden common cause, for tools such as DoWhy.
 
         What this result leaves open is settled arbitrarily, so an effect estimated from it may differ in another.
         """
-        whole, run = self._whole.record, Run(time_limit)
-        for graph in self._queries.graphs(_MEMBERS_TRIED, run):
-            if is_dag_with_hidden_causes(whole.variables, graph):
-                hidden, arrows = with_hidden_nodes(whole.variables, graph)
-                kept = {name: getattr(whole, name) for name in ("complete", "version", "studies", "assumptions")}
-                kept |= {"member": whole.method, "hidden": [*whole.hidden, *hidden]}
-                return Result(Record("member", (*whole.variables, *hidden), arrows, "dag", **kept))
-        if run.expired:
-            raise InputError("The time ran out before a fitting graph was found. Allow more time.")
-        raise InputError(
-            "No DAG was found that fits this result: its marks clash, or they need a cycle or selection. "
-            "Export the result itself."
-        )
+        run = Run(time_limit, effort=effort)
+        return Result(member_of(self._whole.record, self._queries.graphs(MEMBERS_TRIED, run), run))
 
     @keeps_inputs
     def filter(
@@ -192,14 +183,7 @@ class Result(Answer):
     def _queries(self) -> Queries:
         if self._unfiltered:
             return self._unfiltered._queries
-        return resolve_name(QUERIES[self.record.capabilities.basis])(self.record)
-
-    def _check_pair(self, a: str, b: str) -> None:
-        for name in (a, b):
-            if name not in self._whole.variables:
-                raise unknown("variable", name, self._whole.variables)
-        if a == b:
-            raise InputError(f"{a!r} is named twice. Give two different variables.")
+        return queries_for(self.record)
 
 
 @keeps_inputs

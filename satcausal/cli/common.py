@@ -20,6 +20,7 @@ Outputs = Annotated[
     list[Path] | None,
     Parameter(name=["--output", "-o"], negative="", help="A file to write; its suffix picks the format. Repeatable."),
 ]
+Effort = Annotated[float, Parameter(help="Multiplies every budget of work. Raise it if the answer ran short.")]
 Flag = Annotated[bool | None, Parameter(negative="")]
 Names = Annotated[list[str] | None, Parameter(negative="", consume_multiple=True)]
 ReportFiles = Annotated[

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import ReportFiles, Whole, check_outputs, deliver
+from satcausal.cli.common import Effort, ReportFiles, Whole, check_outputs, deliver
 
 
 def explain(
@@ -16,6 +16,7 @@ def explain(
     whole: Whole = False,
     output: ReportFiles = None,
     time_limit: float | None = None,
+    effort: Effort = 1,
 ) -> None:
     """Say why a claim of a saved result holds.
 
@@ -36,5 +37,5 @@ def explain(
     from satcausal.api.reports import Report
 
     check_outputs(output, Report, result)
-    report = satcausal.load(result).explain(a, b, about, time_limit=time_limit)
+    report = satcausal.load(result).explain(a, b, about, time_limit=time_limit, effort=effort)
     deliver(report, output, text=report.text(whole=whole))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import Flag, Outputs, check_outputs, deliver, given, progress_on_stderr
+from satcausal.cli.common import Effort, Flag, Outputs, check_outputs, deliver, given, progress_on_stderr
 
 
 def integrate(
@@ -15,6 +15,7 @@ def integrate(
     max_depth: str | None = None,
     min_rows_per_cell: float | None = None,
     time_limit: float | None = None,
+    effort: Effort = 1,
     jobs: int | None = None,
     argue: Flag = None,
     knowledge: Path | None = None,
@@ -81,6 +82,7 @@ def integrate(
         max_depth=max_depth,
         min_rows_per_cell=min_rows_per_cell,
         time_limit=time_limit,
+        effort=effort,
         jobs=jobs,
         argue=argue,
         knowledge=knowledge,

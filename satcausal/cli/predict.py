@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import Outputs, check_outputs, deliver, given, progress_on_stderr
+from satcausal.cli.common import Effort, Outputs, check_outputs, deliver, given, progress_on_stderr
 
 
 def predict(
@@ -15,6 +15,7 @@ def predict(
     independent_above: float | None = None,
     min_rows_per_cell: float | None = None,
     time_limit: float | None = None,
+    effort: Effort = 1,
 ) -> None:
     """Predict dependences between variables never measured together.
 
@@ -33,7 +34,7 @@ def predict(
     min_rows_per_cell
         A sparser table is undecidable (5); 0 turns the rule off.
     time_limit
-        Seconds (120), after which the list is partial and marked so.
+        Seconds, after which the list is partial and marked so.
     """
     from satcausal.api.predict import Predictions
 
@@ -45,6 +46,7 @@ def predict(
         independent_above=independent_above,
         min_rows_per_cell=min_rows_per_cell,
         time_limit=time_limit,
+        effort=effort,
     )
     with progress_on_stderr() as progress:
         predictions = satcausal.predict(list(studies), progress=progress, **options)

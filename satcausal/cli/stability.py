@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import ReportFiles, Whole, check_outputs, deliver, given, progress_on_stderr
+from satcausal.cli.common import Effort, ReportFiles, Whole, check_outputs, deliver, given, progress_on_stderr
 
 
 def stability(
@@ -22,6 +22,7 @@ def stability(
     max_depth: str | None = None,
     min_rows_per_cell: float | None = None,
     time_limit: float | None = None,
+    effort: Effort = 1,
 ) -> None:
     """See which claims survive resampling and leaving a study out.
 
@@ -52,5 +53,7 @@ def stability(
     options = given(test=test, alpha=alpha, max_depth=max_depth, min_rows_per_cell=min_rows_per_cell)
     plan = given(knowledge=knowledge, resamples=resamples, fraction=fraction, leave_out=leave_out, seed=seed, jobs=jobs)
     with progress_on_stderr() as progress:
-        report = satcausal.stability(list(studies), method, time_limit=time_limit, progress=progress, **plan, **options)
+        report = satcausal.stability(
+            list(studies), method, time_limit=time_limit, effort=effort, progress=progress, **plan, **options
+        )
     deliver(report, output, report.notes, report.text(whole=whole))

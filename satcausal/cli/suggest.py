@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import satcausal
-from satcausal.cli.common import Names, Outputs, check_outputs, deliver, given, progress_on_stderr
+from satcausal.cli.common import Effort, Names, Outputs, check_outputs, deliver, given, progress_on_stderr
 
 
 def suggest(
@@ -22,6 +22,7 @@ def suggest(
     top: int | None = None,
     seed: int | None = None,
     time_limit: float | None = None,
+    effort: Effort = 1,
     output: Outputs = None,
 ) -> None:
     """Rank the studies that could be run next.
@@ -47,13 +48,13 @@ def suggest(
     seed
         Of the sample of graphs (0).
     time_limit
-        Seconds (120), after which the ranking rests on fewer graphs and is marked so.
+        Seconds, after which the ranking rests on fewer graphs and is marked so.
     """
     from satcausal.api.suggest import Suggestions
 
     check_outputs(output, Suggestions, result)
     limits = given(panel_size=panel_size, measurable=measurable, manipulable=manipulable, max_targets=max_targets)
-    options = given(question=question, claim=claim, top=top, seed=seed, time_limit=time_limit)
+    options = given(question=question, claim=claim, top=top, seed=seed, time_limit=time_limit, effort=effort)
     with progress_on_stderr() as progress:
         suggestions = satcausal.suggest(result, progress=progress, **limits, **options)
     deliver(suggestions, output, suggestions.record.notes)

@@ -4,8 +4,9 @@ An edge is written as three characters, as in ``o->``: the mark at the first nod
 second. In a pattern, ``*`` stands for any mark.
 """
 
-from collections.abc import Iterable, Iterator, KeysView
+from collections.abc import Iterable, Iterator, KeysView, Sequence
 from itertools import filterfalse, product
+from typing import TypeVar
 
 _KINDS = [f"{left}-{right}" for left, right in product("-<o", "->o")]
 _BIT = {marks: 1 << place for place, marks in enumerate(_KINDS)}
@@ -20,6 +21,14 @@ _PATTERNS = {
 def mirrored(marks: str) -> str:
     """The same edge read from its other end."""
     return _MIRRORED[marks]
+
+
+Pair = tuple[int, int]
+Node = TypeVar("Node", int, str)
+
+
+def ordered(a: Node, b: Node) -> tuple[Node, Node]:
+    return (a, b) if a < b else (b, a)
 
 
 class MixedGraph:
@@ -117,6 +126,14 @@ class MixedGraph:
             for place, a in enumerate(around, 1):
                 for c in filterfalse(self._kinds[a].__contains__, around[place:]):
                     yield a, b, c
+
+    @classmethod
+    def from_named(cls, edges: Iterable[Sequence[str]], names: Sequence[str]) -> "MixedGraph":
+        node = {name: position for position, name in enumerate(names)}
+        return cls(len(node), ((node[a], marks, node[b]) for a, marks, b in edges))
+
+    def named(self, names: Sequence[str]) -> list[tuple[str, str, str]]:
+        return [(names[a], marks, names[b]) for a, marks, b in self.edges()]
 
     def copy(self) -> "MixedGraph":
         twin = MixedGraph(0)

@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, Pair
 from satcausal.graphs.separation import arrows_on_cycles
 
-Pair = tuple[int, int]
 Triple = tuple[int, int, int]
 
 

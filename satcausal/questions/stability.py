@@ -2,31 +2,87 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from satcausal.core.errors import InputError
+from satcausal.core.options import whole_number
 from satcausal.core.run import Run
+from satcausal.core.tasks import check_jobs, map_tasks
+from satcausal.graphs.mixed_graph import ordered
 from satcausal.records.conflicts import Change
-from satcausal.records.record import Record, Status
-from satcausal.records.stability import Recurrence
-from satcausal.solver.summary import FIELDS, claims_about
+from satcausal.records.record import Record, Status, claims_about
+from satcausal.records.stability import LeftOut, Recurrence, Stability
 from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.tables.table import Table
 
-Integrator = Callable[..., Record]
+Integrator = Callable[[StudySet, Run], Record]
+MOST_RESAMPLES = 10_000
 Statuses = dict[tuple[str, str], tuple[Status, ...]]
 _ABSENT: tuple[Status, ...] = ("absent", "absent", "absent", "absent")
 
 
-def rerun(
-    integrator: Integrator,
+@dataclass
+class Resampling:
+    resamples: int
+    fraction: float
+    leave_out: bool
+    seed: int
+    jobs: int
+
+    def __post_init__(self) -> None:
+        self.resamples = whole_number("resamples", self.resamples, 0, MOST_RESAMPLES)
+        if not isinstance(self.fraction, int | float) or not 0 < self.fraction < 1:
+            raise InputError(f"fraction is {self.fraction!r}. Give a share of the rows between 0 and 1, such as 0.8.")
+        self.seed = whole_number("seed", self.seed)
+        check_jobs(self.jobs)
+
+
+def measure_stability(
+    integrate: Integrator, studies: StudySet, plan: Resampling, run: Run, check: Callable[[Record], None]
+) -> Stability:
+    """`check` may refuse the record of the whole data before anything is run again."""
+    deadline, resamples = time.time() + run.remaining if run.is_timed else None, plan.resamples
+    rowless = [study.name for study in studies.studies if not isinstance(study.data, Table)]
+    notes = [f"{name} has no rows to resample, so it is the same in every resample." for name in rowless]
+    if len(rowless) == len(studies.studies):
+        resamples, notes = 0, ["No study has rows to resample."]
+    left = [study.name for study in studies.studies] if plan.leave_out and len(studies.studies) > 1 else []
+    if not resamples and not left:
+        raise InputError(
+            "There is nothing to vary. Give resamples and a study with rows, or several studies to leave out."
+        )
+
+    record = integrate(studies, run.share(quiet=True))
+    check(record)
+    whole = statuses_of(record)
+    tasks: list[dict[str, Any]] = [{"without": name} for name in left]
+    tasks += [{"draw": (plan.seed, number, plan.fraction)} for number in range(resamples)]
+    task = partial(_rerun, integrate, studies, deadline, run.effort)
+    rows = map_tasks(task, tasks, jobs=plan.jobs, progress=run.report, stage="Integrating again")
+
+    drawn = [row["statuses"] for row in rows if "draw" in row and "error" not in row]
+    if errors := [row["error"] for row in rows if "draw" in row and "error" in row]:
+        notes.append(f"{len(errors):,} of {resamples:,} resamples did not end and are not counted ({errors[0]}).")
+    left_out = [
+        LeftOut(row["without"], None if "error" in row else differences(whole, row["statuses"]), row.get("error", ""))
+        for row in rows[: len(left)]
+    ]
+    complete = record.complete and not any("error" in row for row in rows)
+    settings = {"fraction": plan.fraction, "seed": plan.seed}
+    claims = recurrences(whole, drawn)
+    return Stability(record.method, len(drawn), claims, left_out, complete, settings, [*studies.notes, *notes])
+
+
+def _rerun(
+    integrate: Integrator,
     studies: StudySet,
-    options: Mapping[str, Any],
     deadline: float | None,
+    effort: float,
     *,
     draw: tuple[int, int, float] | None = None,
     without: str | None = None,
@@ -39,23 +95,17 @@ def rerun(
         seed, number, fraction = draw
         rngs = np.random.default_rng([seed, number]).spawn(len(parts))
         parts = [_subsampled(study, fraction, rng) for study, rng in zip(parts, rngs, strict=True)]
-    run = Run(None if deadline is None else max(1e-3, deadline - time.time()))
-    record = integrator(replace(studies, studies=tuple(parts)), run, **options)
+    run = Run(None if deadline is None else max(1e-3, deadline - time.time()), effort=effort)
+    record = integrate(replace(studies, studies=tuple(parts)), run)
     if deadline is not None and not record.complete:
         raise InputError("the time ran out")
     return {"statuses": statuses_of(record)}
 
 
 def statuses_of(record: Record) -> Statuses:
-    statuses: Statuses = {}
-    for edge in record.edges:
-        four: list[Status] = [getattr(edge, field) or "undecided" for field in FIELDS]
-        joined, forward, backward, confounded = four
-        pair, arrows = (
-            ((edge.a, edge.b), (forward, backward)) if edge.a < edge.b else ((edge.b, edge.a), (backward, forward))
-        )
-        statuses[pair] = joined, *arrows, confounded
-    return statuses
+    """By pair, with the names in order."""
+    pairs = ((edge, ordered(edge.a, edge.b)) for edge in record.edges)
+    return {pair: tuple(map(edge.status_of, claims_about(*pair))) for edge, pair in pairs}
 
 
 def recurrences(whole: Statuses, resamples: Sequence[Statuses]) -> list[Recurrence]:

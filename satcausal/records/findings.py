@@ -2,39 +2,59 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Kind = Literal[
-    "adjacent",  # x, y: no set of the study's variables separates them
-    "separated",  # x, y: some set does; `given` is the one found
-    "collider",  # x, z, y: z is an ancestor of neither x nor y, nor of a fixed variable
-    "non-collider",  # x, z, y: z is an ancestor of x, of y or of a fixed variable
-    "dependent",  # x, y: connected given exactly `given`
-    "independent",  # x, y: separated given exactly `given`
-    "causes",  # x, y, ...: x is an ancestor of at least one of the others
-    "does-not-cause",  # x, y, ...: x is an ancestor of none of the others
-    "edge",  # x, y: x -> y
-    "no-edge",
-    "confounded",  # x, y: x <-> y
-    "not-confounded",
-    "joined",  # x, y: an edge of some kind
-    "not-joined",
-    "exogenous",  # x: no arrowhead at x
-    "acts-only-on",  # x, y, ...: x has no children but these
-    "acts-through",  # x, y, ...: every child of x is a child of one of the others
-]
+    "adjacent", "separated", "collider", "non-collider", "dependent", "independent", "causes", "does-not-cause",
+    "edge", "no-edge", "confounded", "not-confounded", "joined", "not-joined",
+    "exogenous", "acts-only-on", "acts-through",
+]  # fmt: skip
 
-_OPPOSITES: list[tuple[Kind, Kind]] = [
-    ("adjacent", "separated"),
-    ("non-collider", "collider"),
-    ("dependent", "independent"),
-    ("causes", "does-not-cause"),
-    ("edge", "no-edge"),
-    ("confounded", "not-confounded"),
-    ("joined", "not-joined"),
-]
-OPPOSITE: dict[Kind, Kind] = dict(_OPPOSITES) | {no: yes for yes, no in _OPPOSITES}
 
+class Meaning(NamedTuple):
+    """What a kind of finding says about a graph.
+
+    A kind that `affirms` says that what it is `about` is there, so adding an edge never makes it false. The `marks`
+    are those of a kind about one edge.
+    """
+
+    about: Literal["inducing-path", "connection", "triple", "ancestry", "edge", "context"]
+    affirms: bool
+    opposite: Kind | None
+    marks: str = ""
+
+    @property
+    def names_an_edge(self) -> bool:
+        """Whether an edge between its first two variables is the plainest way for it to hold."""
+        return self.affirms and self.about != "triple"
+
+
+KINDS: dict[Kind, Meaning] = {
+    # x, y: no set of the study's variables separates them; or one does, and `given` is the one found
+    "adjacent": Meaning("inducing-path", True, "separated"),
+    "separated": Meaning("inducing-path", False, "adjacent"),
+    # x, y: connected given exactly `given`
+    "dependent": Meaning("connection", True, "independent"),
+    "independent": Meaning("connection", False, "dependent"),
+    # x, z, y: z is an ancestor of x, of y or of a fixed variable
+    "non-collider": Meaning("triple", True, "collider"),
+    "collider": Meaning("triple", False, "non-collider"),
+    # x, y, ...: x is an ancestor of at least one of the others
+    "causes": Meaning("ancestry", True, "does-not-cause"),
+    "does-not-cause": Meaning("ancestry", False, "causes"),
+    "edge": Meaning("edge", True, "no-edge", "-->"),
+    "no-edge": Meaning("edge", False, "edge", "-->"),
+    "confounded": Meaning("edge", True, "not-confounded", "<->"),
+    "not-confounded": Meaning("edge", False, "confounded", "<->"),
+    "joined": Meaning("edge", True, "not-joined", "*-*"),
+    "not-joined": Meaning("edge", False, "joined", "*-*"),
+    "exogenous": Meaning("context", False, None),  # x: no arrowhead at x
+    "acts-only-on": Meaning("context", False, None),  # x, y, ...: x has no children but these
+    "acts-through": Meaning("context", False, None),  # x, y, ...: every child of x is a child of one of the others
+}
+
+CLAIM_KINDS: tuple[Kind, ...] = ("joined", "edge", "confounded", "causes")
+"""What a user can ask about a pair."""
 CERTAIN = math.inf
 """The strength of knowledge."""
 BY_DESIGN = "design"
@@ -83,6 +103,16 @@ class Finding:
         """Sorts the strongest first, and breaks ties without regard to input order."""
         return -self.strength, self.kind, self.study or "", self.variables, self.given
 
+    @property
+    def meaning(self) -> Meaning:
+        return KINDS[self.kind]
+
+    @property
+    def is_fragile(self) -> bool:
+        """Whether taking an edge away can make it false."""
+        return self.meaning.affirms or self.kind == "acts-through"
+
     def denied(self) -> "Finding":
         """The claim that this one is false."""
-        return Finding(OPPOSITE[self.kind], self.variables, self.study, self.given)
+        assert self.meaning.opposite
+        return Finding(self.meaning.opposite, self.variables, self.study, self.given)

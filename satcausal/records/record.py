@@ -1,10 +1,14 @@
 """What a run found, and how."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
-from typing import Any, Literal
+from itertools import chain
+from typing import Any, Literal, Protocol
+
+import numpy as np
 
 from satcausal import __version__
+from satcausal.core.errors import InputError, unknown
 from satcausal.core.run import Run
 from satcausal.records.findings import Finding
 from satcausal.records.methods import METHODS, Capabilities
@@ -15,6 +19,26 @@ Status = Literal["present", "possible", "absent", "undecided"]
 GraphKind = Literal["summary", "mag-summary", "cpdag", "dag", "pag"]
 NamedEdges = list[tuple[str, str, str]]
 """One whole graph, as (a, marks, b). A pair may appear more than once."""
+FIELDS = ("status", "a_to_b", "b_to_a", "confounded")
+FourStatuses = tuple[Status, Status, Status, Status]
+
+
+def claims_about(a: str, b: str) -> tuple[Finding, ...]:
+    """The claims behind an edge's four `FIELDS`."""
+    return Finding("joined", (a, b)), Finding("edge", (a, b)), Finding("edge", (b, a)), Finding("confounded", (a, b))
+
+
+def status_of(can_hold: bool | None, can_fail: bool | None) -> Status:
+    """None stands for a query that was not settled."""
+    if can_hold is False or can_fail is False:
+        return "absent" if can_hold is False else "present"
+    return "possible" if can_hold and can_fail else "undecided"
+
+
+def status_seen(with_it: bool, without_it: bool, seen_all: bool) -> Status:
+    """From a list of fitting graphs."""
+    unseen = False if seen_all else None
+    return status_of(with_it or unseen, without_it or unseen)
 
 
 @dataclass(frozen=True)
@@ -50,12 +74,21 @@ class Edge:
     log_p: float | None = None
 
     @classmethod
-    def summarising(cls, a: str, b: str, statuses: tuple[Status, Status, Status, Status], **rest: Any) -> "Edge":
+    def summarising(cls, a: str, b: str, statuses: FourStatuses, **rest: Any) -> "Edge":
         """The edge with the marks that follow from `status`, `a_to_b`, `b_to_a` and `confounded`."""
         _, a_to_b, b_to_a, confounded = statuses
         at_a = "<" if a_to_b == "absent" else "-" if b_to_a == confounded == "absent" else "o"
         at_b = ">" if b_to_a == "absent" else "-" if a_to_b == confounded == "absent" else "o"
         return cls(a, b, f"{at_a}-{at_b}", *statuses, **rest)
+
+    def field_of(self, claim: Finding) -> str:
+        """Which of the `FIELDS` holds the status of a claim about this pair."""
+        if claim.kind == "edge":
+            return "a_to_b" if claim.variables[0] == self.a else "b_to_a"
+        return "status" if claim.kind == "joined" else "confounded"
+
+    def status_of(self, claim: Finding) -> Status:
+        return getattr(self, self.field_of(claim)) or "undecided"
 
     def __str__(self) -> str:
         return f"{self.a} {self.marks} {self.b}"
@@ -93,6 +126,11 @@ class Regime:
     sha256: str = ""
 
 
+class Measuring(Protocol):
+    @property
+    def measured(self) -> Sequence[str]: ...
+
+
 @dataclass(frozen=True)
 class Context:
     """A variable that stands for what differs between a study and its baseline. It varies only in `regime`, which is
@@ -104,12 +142,24 @@ class Context:
     regime: Regime
 
 
+def measured_together(variables: Sequence[str], studies: Iterable[Measuring]) -> np.ndarray:
+    """For each pair of the variables, how many studies measured both."""
+    measured = np.array([np.isin(variables, study.measured) for study in studies], np.float32)
+    measured = measured.reshape(-1, len(variables))
+    return (measured.T @ measured).astype(np.int32)
+
+
 def regimes_with(studies: Sequence[Regime], contexts: Sequence[Context]) -> list[Regime]:
     """The studies' regimes and the contexts' own, with each context held fixed wherever it is not measured."""
     return [
         replace(at, fixed=(*at.fixed, *(context.name for context in contexts if context.regime is not at)))
         for at in (*studies, *(context.regime for context in contexts))
     ]
+
+
+class HasFindings(Protocol):
+    findings: list[Finding]
+    separations: list[Separations]
 
 
 @dataclass
@@ -201,6 +251,25 @@ class Record:
                 found |= _unless_default(payload, vars(payload))
         return found | ({} if self.example is None else {"example": list(map(list, self.example))})
 
+    def check_pair(self, a: str, b: str) -> None:
+        for name in (a, b):
+            if name not in self.variables:
+                raise unknown("variable", name, self.variables)
+        if a == b:
+            raise InputError(f"{a!r} is named twice. Give two different variables.")
+
+    def edge_between(self, a: str, b: str) -> Edge | None:
+        return next((edge for edge in self.edges if (edge.a, edge.b) in ((a, b), (b, a))), None)
+
+    def status(self, claim: Finding) -> Status:
+        """As a summary has it. Ancestry is undecided unless the run settled it."""
+        if claim.kind == "causes":
+            if self.causes is None:
+                return "undecided"
+            return next((status for status, pairs in self.causes.items() if [*claim.variables] in pairs), "absent")
+        edge = self.edge_between(*claim.variables)
+        return edge.status_of(claim) if edge else "absent"
+
     def with_contexts(self) -> "Record":
         """As the solver sees it, with the contexts among the variables and their regimes among the studies."""
         if not self.contexts or self.contexts[0].name in self.variables:
@@ -241,3 +310,8 @@ def stamp(record: Record, run: Run, settings: Mapping[str, Any], notes: tuple[st
     record.notes = [*notes, *record.notes]
     record.version, record.seconds = __version__, round(run.seconds, 3)
     return record
+
+
+def all_findings(holder: HasFindings) -> Iterator[Finding]:
+    """With the separations spelled out."""
+    return chain(holder.findings, *holder.separations)

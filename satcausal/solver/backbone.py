@@ -9,8 +9,12 @@ from satcausal.core.run import Run
 from satcausal.records.findings import Finding
 from satcausal.solver.engine import PATIENCE, Engine
 
-_PATTERNS = {"edge": "-->", "no-edge": "-->", "confounded": "<->", "not-confounded": "<->"}
 GROUP_PATIENCE = 30
+"""A group that is hard is better split than pursued."""
+VARIABLES_A_CLAIM = 10
+"""A group has at most one claim for this many variables, so that its claims seldom meet."""
+LOOK_AHEAD = 20
+"""Waiting claims looked at for each place in a group."""
 
 
 class Backbone:
@@ -29,12 +33,11 @@ class Backbone:
         self._last_edges: np.ndarray | None = None
 
     def skim(self, claims: Sequence[Finding], run: Run, work: float) -> None:
-        """Settle the edges that can simply be added to the home graph, as most between rarely met variables can."""
+        """Settle the edges that can simply be added to the example, as most between rarely met variables can."""
         engine = self._engine
         limit = engine.work + work
         waiting = deque(claim for claim in claims if not self._is_plainly_false(claim))
         while waiting and engine.work < limit:
-            engine.go_home()
             if not engine.solve([], run).fits:
                 return
             group: list[Finding] = []
@@ -45,12 +48,12 @@ class Backbone:
                     a, b = (engine.node[name] for name in claim.variables)
                     if claim in self.can:
                         continue
-                    if add((a, _PATTERNS[claim.kind], b)):
+                    if add((a, claim.meaning.marks, b)):
                         group.append(claim)
                     elif group:  # the others may be to blame
                         refused += 1
                         waiting.append(claim)
-            if group and engine.solve(map(engine.literal, group), run, patience=1).fits:
+            if group and engine.solve(map(engine.literal, group), run, patience=1, resume=True).fits:
                 self._learn_from_graph()
 
     def settle(self, claims: Sequence[Finding], run: Run, work: float, stage: str) -> None:
@@ -59,7 +62,7 @@ class Backbone:
         limit = engine.work + work
         waiting: deque[Finding] = deque(claims)
         alone: deque[Finding] = deque()
-        width = widest = 1 + len(engine.variables) // 10
+        width = widest = 1 + len(engine.variables) // VARIABLES_A_CLAIM
         while (waiting or alone) and not run.expired and engine.work < limit:
             run.report(stage, len(claims) - len(waiting) - len(alone), len(claims))
             if waiting:
@@ -73,7 +76,7 @@ class Backbone:
         """Up to `width` unsettled claims with no variable in common."""
         group: list[Finding] = []
         used: set[str] = set()
-        for _ in range(min(len(waiting), 20 * width)):
+        for _ in range(min(len(waiting), LOOK_AHEAD * width)):
             claim = waiting.popleft()
             if claim in self.can:
                 continue
@@ -92,7 +95,7 @@ class Backbone:
         engine = self._engine
         a, b = (engine.node[name] for name in claim.variables)
         if claim.kind in ("edge", "confounded"):
-            return engine.is_barred(engine.formula.edge(a, _PATTERNS[claim.kind], b))
+            return engine.is_barred(engine.formula.edge(a, claim.meaning.marks, b))
         return claim.kind == "not-joined" and engine.plainly_needs_edge(a, b)
 
     def _try(
@@ -101,9 +104,9 @@ class Backbone:
         engine = self._engine
         assumed = dict.fromkeys(map(engine.literal, group))
         patience = self.patience if len(group) == 1 else min(self.patience, GROUP_PATIENCE)
-        engine.go_home()
+        resume = False
         while assumed and not run.expired:
-            answer = engine.solve(assumed, run, patience=patience)
+            answer, resume = engine.solve(assumed, run, patience=patience, resume=resume), True
             if answer.fits:
                 self._learn_from_graph()
                 return
@@ -133,5 +136,5 @@ class Backbone:
         for pair in changed:
             for claim in self._by_pair.get(pair, ()):
                 a, b = (engine.node[name] for name in claim.variables)
-                if engine.graph.has(a, _PATTERNS.get(claim.kind, "*-*"), b) != claim.kind.startswith("no"):
+                if engine.graph.has(a, claim.meaning.marks, b) == claim.meaning.affirms:
                     self.can[claim] = True

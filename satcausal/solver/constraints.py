@@ -9,9 +9,6 @@ from satcausal.graphs.separation import Walks, ancestors
 from satcausal.records.findings import Finding
 from satcausal.records.record import Regime
 
-CONNECTIONS = {"adjacent": True, "separated": False, "dependent": True, "independent": False}
-ANCESTRIES = {"non-collider": True, "collider": False, "causes": True, "does-not-cause": False}
-
 
 @dataclass(eq=False, slots=True)
 class Setting:
@@ -78,13 +75,14 @@ Constraint = Connection | Ancestry
 def compile_finding(finding: Finding, selector: int, setting: Setting, node: Mapping[str, int]) -> Constraint | None:
     """None for a finding about single edges, which needs no walk."""
     nodes = [node[name] for name in finding.variables]
-    if finding.kind in CONNECTIONS:
+    about, wanted = finding.meaning.about, finding.meaning.affirms
+    if about in ("inducing-path", "connection"):
         given = bitset(node[name] for name in finding.given)
-        any_set = finding.kind in ("adjacent", "separated")
+        any_set = about == "inducing-path"
         blocked, anchors = (setting.measured, bitset(nodes)) if any_set else (given, given | bitset(nodes))
-        return Connection(selector, setting, CONNECTIONS[finding.kind], nodes[0], nodes[1], blocked, anchors)
-    if finding.kind in ANCESTRIES:
-        triple = finding.kind in ("collider", "non-collider")
+        return Connection(selector, setting, wanted, nodes[0], nodes[1], blocked, anchors)
+    if about in ("triple", "ancestry"):
+        triple = about == "triple"
         x = nodes.pop(1 if triple else 0)
-        return Ancestry(selector, setting, ANCESTRIES[finding.kind], x, bitset(nodes), or_held=triple)
+        return Ancestry(selector, setting, wanted, x, bitset(nodes), or_held=triple)
     return None

@@ -110,3 +110,4 @@ class Cuts:
 
 
 _SMALL_REACH = 12
+"""A cut around more nodes than this is too weak to be worth ignoring ancestry for."""

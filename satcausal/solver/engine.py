@@ -1,5 +1,6 @@
 """The loop: solve, check the graph, add clauses against what is wrong with it."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,9 +25,13 @@ from satcausal.solver.regions import Regions
 
 PATIENCE = 300
 """How often one finding may fail in one query before the engine gives that query up."""
-CONFLICTS_PER_FAILURE = 50
+LEAST_PATIENCE = 30
+CONFLICTS_PER_FAILURE, WORK_PER_FAILURE = 50, 25
+"""Patience also limits the SAT conflicts of one round, and the work of a query, at these rates."""
 SINGLE_BANS = 2
-WORK_PER_FAILURE = 25
+"""After this many walks were banned one by one for a constraint, a whole region is."""
+WALKS_A_UNIT, WORK_A_ROUND, MODEL_VARIABLES_A_UNIT = 25, 0.3, 20_000
+"""Measured rates, which make the units of work take about equally long."""
 
 Chosen = Callable[[Finding], bool]
 
@@ -82,7 +87,8 @@ class Engine:
         self._constraints: dict[int, Constraint] = {}
         self._remembered: set[tuple[int, frozenset[int]]] = set()
         self._model: list[int] = []
-        self._home: list[int] = []
+        self._phases: list[int] = []
+        self._metered = 0.0
         self.present = np.zeros(len(self.formula.edges), bool)
         self._on_cycles: list[Step] = []
         self._rounds = 0
@@ -104,12 +110,13 @@ class Engine:
 
     @property
     def work(self) -> float:
-        """Effort so far, in units that do not depend on the machine: about a millisecond each."""
+        """All that this engine has spent, in the units of `core.effort`."""
         solver = self.formula.solver
-        return self._monitor.work / 25 + self._rounds * (0.3 + solver.variables / 20_000) + solver.work
+        a_round = WORK_A_ROUND + solver.variables / MODEL_VARIABLES_A_UNIT
+        return self._monitor.work / WALKS_A_UNIT + self._rounds * a_round + solver.work
 
     def named_graph(self) -> NamedEdges:
-        return [(self.variables[a], marks, self.variables[b]) for a, marks, b in self.graph.edges()]
+        return self.graph.named(self.variables)
 
     def is_true(self, variable: int) -> bool:
         return variable <= len(self._model) and self._model[variable - 1] > 0
@@ -183,47 +190,70 @@ class Engine:
                 self.formula.solver.add([literal])
                 self._bar(literal, 1)
 
-    def start_from(self, graph: Iterable[Sequence[str]]) -> None:
-        """Make home a graph that is likely to fit, given as (a, marks, b)."""
-        self._home = list(range(-1, -self.formula.solver.variables - 1, -1))
+    def set_phases(self, graph: Iterable[Sequence[str]]) -> None:
+        """Start each query from a graph that is likely to fit, given as (a, marks, b)."""
+        self._phases = list(range(-1, -self.formula.solver.variables - 1, -1))
         for a, marks, b in graph:
             x, y = self.node[a], self.node[b]
             if (edge := self.formula.edge(x, marks, y)) > TRUE:
                 for variable in (edge, self.formula.joined(x, y)):
-                    self._home[variable - 1] = variable
-        self.go_home()
+                    self._phases[variable - 1] = variable
 
-    def make_home(self) -> None:
-        """Remember the last model as the place from which queries start."""
-        self._home = self._model
+    def save_phases(self) -> None:
+        """Start each query from the graph of the last one that fitted."""
+        self._phases = self._model
 
-    def go_home(self) -> None:
-        """Call between unrelated queries, so that each looks for its graph near the home graph."""
-        self._short, self._long = {}, {}
-        self._failures.clear()
-        solver = self.formula.solver
-        solver.prefer([*self._home, *range(-len(self._home) - 1, -solver.variables - 1, -1)])
+    def find_example(self, run: Run) -> bool | None:
+        """Whether a graph fits what is committed. Later queries start from it."""
+        if fits := self.solve([], run).fits:
+            self.save_phases()
+        return fits
 
     def solve(
-        self, assumed: Iterable[int], run: Run, *, separations: Chosen = none, patience: int = PATIENCE
+        self,
+        assumed: Iterable[int],
+        run: Run,
+        *,
+        separations: Chosen = none,
+        patience: int = PATIENCE,
+        resume: bool = False,
     ) -> Answer:
         """Whether some graph fits what is committed, the assumed literals and the chosen separations.
 
-        With a `patience` of 0 the engine gives up as soon as short explanations do not suffice.
+        A query leaves nothing behind but clauses that are always true: the next starts from the saved phases again,
+        unless it asks to `resume` this search. With a `patience` of 0 the engine gives up as soon as short
+        explanations do not suffice.
         """
-        assumptions = list(assumed)
+        if not resume:
+            self._short, self._long = {}, {}
+            self._failures.clear()
+            solver = self.formula.solver
+            solver.prefer([*self._phases, *range(-len(self._phases) - 1, -solver.variables - 1, -1)])
+        if patience >= PATIENCE:  # quick tries stay quick, whatever the effort
+            patience = math.ceil(patience * run.effort)
+        self._metered = self.work
+        answer = self._search(list(assumed), run, separations, patience)
+        self._meter(run)
+        return answer
+
+    def _meter(self, run: Run) -> float:
+        """Charge the run with the work since the last look, and return the work so far."""
+        before, self._metered = self._metered, self.work
+        run.spend(self._metered - before)
+        return self._metered
+
+    def _search(self, assumptions: list[int], run: Run, separations: Chosen, patience: int) -> Answer:
         self._assume(set(assumptions))
         adopted: list[int] = []
         self._chosen, self._adopted = separations, adopted
         limit = self.work + (patience or PATIENCE) * WORK_PER_FAILURE * (1 + len(self.variables) / 100)
+        conflicts = CONFLICTS_PER_FAILURE * (patience or LEAST_PATIENCE)
         while True:
-            if self.work > limit:
+            if self._meter(run) > limit:
                 worst = max(self._failures, key=self._failures.__getitem__, default=0)
                 return self._give_up(worst)
             self._rounds += 1
-            fits = self.formula.solver.solve(
-                [*assumptions, *adopted, *self._short], run, CONFLICTS_PER_FAILURE * (patience or 30)
-            )
+            fits = self.formula.solver.solve([*assumptions, *adopted, *self._short], run, conflicts)
             if fits is None:
                 return Answer(None, assumptions, adopted)
             if not fits:

@@ -5,18 +5,14 @@ from collections.abc import Mapping, Sequence
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.findings import Finding
-from satcausal.records.record import NamedEdges, Record, Regime
+from satcausal.records.record import Record, Regime
 from satcausal.solver.constraints import Constraint, Setting, compile_finding
 from satcausal.solver.engine import Engine
-
-NEED_EDGES = {"adjacent", "dependent", "non-collider", "causes", "edge", "confounded", "joined"}
-"""Adding an edge never makes a finding of these kinds false."""
-_PATTERNS = {"edge": "-->", "confounded": "<->", "joined": "*-*"}
 
 
 def contradict_outright(one: Finding, other: Finding, regimes: Mapping[str, Regime]) -> bool:
     """Whether two studies' findings of opposite kinds on the same variables can hold together in no graph."""
-    positive, negative = (one, other) if one.kind in NEED_EDGES else (other, one)
+    positive, negative = (one, other) if one.meaning.affirms else (other, one)
     there, here = regimes[str(positive.study)], regimes[str(negative.study)]
     if there is not here and (there.constant or here.constant or set(there.fixed) != set(here.fixed)):
         return False
@@ -43,9 +39,6 @@ class Judge:
         for setting, _ in engine.formula.held:
             self._settings[setting.name].held = setting.held
 
-    def named(self, graph: MixedGraph) -> NamedEdges:
-        return [(self.names[a], marks, self.names[b]) for a, marks, b in graph.edges()]
-
     def constraint(self, finding: Finding) -> Constraint | None:
         if finding not in self._compiled:
             self._compiled[finding] = compile_finding(finding, 0, self._settings[finding.study], self.node)
@@ -55,12 +48,10 @@ class Judge:
         if constraint := self.constraint(finding):
             return constraint.holds(graph)
         x, *others = (self.node[name] for name in finding.variables)
-        if finding.kind in _PATTERNS:
-            return graph.has(x, _PATTERNS[finding.kind], others[0])
+        if marks := finding.meaning.marks:
+            return graph.has(x, marks, others[0]) == finding.meaning.affirms
         if finding.kind == "exogenous":
             return not graph.parents[x] | graph.spouses[x]
         if finding.kind == "acts-only-on":
             return not graph.children[x] & ~bitset(others)
-        if finding.kind == "acts-through":
-            return all(graph.parents[child] & bitset(others) for child in members(graph.children[x]))
-        return not graph.has(x, _PATTERNS[finding.denied().kind], others[0])
+        return all(graph.parents[child] & bitset(others) for child in members(graph.children[x]))  # acts through

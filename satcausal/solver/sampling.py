@@ -9,14 +9,19 @@ from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import Step, has_inducing_path
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges
-from satcausal.solver.engine import Engine
-from satcausal.solver.judge import NEED_EDGES, Judge
+from satcausal.solver.assumptions import grant_most
+from satcausal.solver.engine import PATIENCE, Engine
+from satcausal.solver.judge import Judge
 from satcausal.solver.kept import Kept
 
 REPEATS = 25
 """After this many tries in a row that bring no new sparse graph, the rest are listed as they come."""
 RETRIES = 20
+"""After this many searches in a row that give up, the list ends early."""
+VARIABLES_A_TURN = 8
+"""A step of the walk turns up to one more claim for this many variables."""
 _QUICK = 10
+"""The patience for wishes, which may as well be given up."""
 
 
 class Thinner:
@@ -25,7 +30,7 @@ class Thinner:
     def __init__(self, kept: Kept) -> None:
         self.judge = Judge(kept.record)
         self._ancestral = kept.record.graph == "mag-summary"
-        self._fragile = [found for found in kept.findings if found.kind in NEED_EDGES or found.kind == "acts-through"]
+        self._fragile = [found for found in kept.findings if found.is_fragile]
         self._about: dict[frozenset[int], list[Finding]] = defaultdict(list)
         for finding in self._fragile:
             self._about[frozenset(self.judge.node[name] for name in finding.variables[:2])].append(finding)
@@ -60,7 +65,6 @@ def member_graphs(kept: Kept, run: Run) -> Iterator[NamedEdges]:
         _exclude(engine, edges, size)
     failures = 0
     while failures < RETRIES and not run.expired:
-        engine.go_home()
         if (fits := engine.solve([], run).fits) is False:
             return
         failures = 0 if fits else failures + 1
@@ -83,9 +87,14 @@ def _sparse_graphs(kept: Kept, engine: Engine, thinner: Thinner, run: Run) -> It
     seen: set[tuple[Step, ...]] = set()
     turned: list[int] = []
     repeats = 0
+
+    def fits(wishes: list[int]) -> tuple[bool | None, list[int]]:
+        answer = engine.solve(wishes, run, patience=_QUICK if wishes else PATIENCE)
+        return answer.fits, answer.core if set(answer.core) & set(wishes) else wishes
+
     while repeats < REPEATS and not run.expired:
         repeats += 1
-        if not _solve_with_most(engine, turned, run):
+        if grant_most(fits, turned, lambda: run.expired) is None:
             continue
         edges = engine.graph.edges()
         # Hidden common causes go first, as a graph is easier to read without them.
@@ -94,22 +103,11 @@ def _sparse_graphs(kept: Kept, engine: Engine, thinner: Thinner, run: Run) -> It
             seen.add(key)
             repeats = 0
             yield key
-        engine.start_from(thinner.judge.named(graph))
+        engine.set_phases(graph.named(engine.variables))
         used = [edge for edge in open_edges if graph.has(*edge)]
-        width = 1 + rng.randrange(2 + len(node) // 8)
+        width = 1 + rng.randrange(2 + len(node) // VARIABLES_A_TURN)
         turned = [-engine.formula.edge(*edge) for edge in rng.sample(used, min(width, len(used)))]
         turned += [engine.formula.edge(*edge) for edge in rng.sample(open_edges, min(1, len(open_edges)))]
-
-
-def _solve_with_most(engine: Engine, wishes: list[int], run: Run) -> bool:
-    """Give wishes up until the rest can be met."""
-    while wishes:
-        answer = engine.solve(wishes, run, patience=_QUICK)
-        if answer.fits:
-            return True
-        wishes.remove(next((wish for wish in reversed(wishes) if wish in answer.core), wishes[-1]))
-        engine.go_home()
-    return bool(engine.solve([], run).fits)
 
 
 def _measured(kept: Kept) -> int:

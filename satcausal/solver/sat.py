@@ -9,6 +9,8 @@ from satcausal.core.run import Run
 
 SLICE = 250
 """Conflicts between looks at the clock."""
+CLAUSES_A_UNIT, PROPAGATIONS_A_UNIT = 150, 6000
+"""Measured rates, which make the units of work take about equally long."""
 
 
 class SatSolver:
@@ -21,8 +23,8 @@ class SatSolver:
 
     @property
     def work(self) -> float:
-        """Effort so far in making and solving the formula, in nominal milliseconds."""
-        return self._clauses / 150 + self._solver.accum_stats()["propagations"] / 6000
+        """So far, in making and solving the formula."""
+        return self._clauses / CLAUSES_A_UNIT + self._solver.accum_stats()["propagations"] / PROPAGATIONS_A_UNIT
 
     def new_variable(self) -> int:
         self.variables += 1

@@ -1,27 +1,14 @@
 """The summary graph: what every fitting graph has, and what some have."""
 
 from satcausal.core.run import Run
-from satcausal.records.findings import Finding
-from satcausal.records.record import Status
+from satcausal.records.record import FourStatuses, claims_about, status_of
 from satcausal.solver.backbone import Backbone
 from satcausal.solver.engine import Engine
 
-FIELDS = ("status", "a_to_b", "b_to_a", "confounded")
-FEW_LEFT = 0.15
-FourStatuses = tuple[Status, Status, Status, Status]
+SKIMMING, RULING_OUT = 0.3, 0.6
+"""Shares of the time and the work left. Proving edges gets the rest."""
+FEW_LEFT, MORE_PATIENCE = 0.15, 4
 Statuses = dict[tuple[str, str], FourStatuses]
-
-
-def claims_about(a: str, b: str) -> tuple[Finding, ...]:
-    """The claims behind an edge's four `FIELDS`."""
-    return Finding("joined", (a, b)), Finding("edge", (a, b)), Finding("edge", (b, a)), Finding("confounded", (a, b))
-
-
-def status_of(can_hold: bool | None, can_fail: bool | None) -> Status:
-    """None stands for a query that was not settled."""
-    if can_hold is False or can_fail is False:
-        return "absent" if can_hold is False else "present"
-    return "possible" if can_hold and can_fail else "undecided"
 
 
 def find_statuses(engine: Engine, run: Run, work: float) -> Statuses:
@@ -38,9 +25,9 @@ def find_statuses(engine: Engine, run: Run, work: float) -> Statuses:
     backbone = Backbone(engine, everything)
     can, limit = backbone.can, engine.work + work
     edges = [claim for claims in pairs.values() for claim in claims[1:]]
-    backbone.skim(edges[3 * len(likely) :], run.share(0.3), 0.3 * work)
+    backbone.skim(edges[3 * len(likely) :], run.share(SKIMMING), SKIMMING * work)
     # Absences first: each one shortens the proofs that the other edges are needed.
-    backbone.settle(edges, run.share(0.6), 0.6 * (limit - engine.work), "Ruling edges out")
+    backbone.settle(edges, run.share(RULING_OUT), RULING_OUT * (limit - engine.work), "Ruling edges out")
     doubts = [
         claims[field].denied() for field in range(4) for claims in pairs.values() if can.get(claims[field]) is not False
     ]
@@ -49,7 +36,7 @@ def find_statuses(engine: Engine, run: Run, work: float) -> Statuses:
     # A few stragglers are worth a second budget and longer searches, since they make the answer complete.
     left = [claim for claim in (*edges, *doubts) if claim not in can]
     if 0 < len(left) <= FEW_LEFT * len(edges):
-        backbone.patience *= 4
+        backbone.patience *= MORE_PATIENCE
         backbone.settle(left, run, work, "Settling the last claims")
     statuses: Statuses = {}
     for (a, b), claims in sorted(pairs.items()):

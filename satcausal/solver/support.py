@@ -11,6 +11,9 @@ from satcausal.solver.kept import Kept
 STEPS = (20.0, 10.0, 5.0, 2.0)
 SMALL = 600
 """A step is tried if it leaves no more candidate edges than this, or than three times those of the summary."""
+BY_KNOWLEDGE = 0.25
+"""The share of the work for what knowledge alone forces."""
+LEAST_PATIENCE, SMALL_PATIENCE = 6, 400
 
 
 def find_support(kept: Kept, forced: Sequence[Finding], run: Run, work: float) -> dict[Finding, float]:
@@ -20,7 +23,7 @@ def find_support(kept: Kept, forced: Sequence[Finding], run: Run, work: float) -
     """
     closures = kept.closures
     support = {claim: _stated_support(kept, claim) for claim in forced}
-    support |= _by_knowledge(kept, forced, run, work / 4)
+    support |= _by_knowledge(kept, forced, run, BY_KNOWLEDGE * work)
     steps = [step for step in STEPS if closures.count(step) <= max(SMALL, 3 * closures.count())]
     if not steps or run.expired:
         return support
@@ -42,7 +45,7 @@ def find_support(kept: Kept, forced: Sequence[Finding], run: Run, work: float) -
 
 def _patience(kept: Kept) -> int:
     """Showing that a claim is not forced can take long, and only raises the bound, so large problems try less."""
-    return max(6, 400 // len(kept.record.variables))
+    return max(LEAST_PATIENCE, SMALL_PATIENCE // len(kept.record.variables))
 
 
 def _stated_support(kept: Kept, claim: Finding) -> float:

@@ -1,7 +1,6 @@
 """What `check` found, as text and as JSON."""
 
 import json
-import textwrap
 from collections.abc import Iterator
 from dataclasses import fields
 from itertools import groupby
@@ -9,7 +8,7 @@ from itertools import groupby
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import listed
 from satcausal.records.checkup import Checkup, StudyOverview
-from satcausal.views.text import WIDTH, aligned
+from satcausal.views.text import aligned, wrapped
 
 MOST_VARIABLES, MOST_ITEMS, STUDIES_ACROSS = 120, 12, 10
 
@@ -21,7 +20,7 @@ def as_text(checkup: Checkup, *, whole: bool = False) -> str:
     for heading, group in groupby(checkup.flags, key=lambda flag: flag.heading):
         flags = list(group)
         title = f"{'Warning' if flags[0].important else 'Remark'}: {heading[0].lower()}{heading[1:]}"
-        blocks.append([title, *_items([flag.text for flag in flags], most), *_wrapped(flags[0].remedy, "  ")])
+        blocks.append([title, *_items([flag.text for flag in flags], most), *wrapped(flags[0].remedy, "  ")])
     if checkup.notes:
         blocks.append(["In reading the files", *_items(checkup.notes, most)])
     if not checkup.flags:
@@ -84,15 +83,8 @@ def _apart(checkup: Checkup, most: int | None) -> list[str]:
 
 
 def _items(texts: list[str], most: int | None) -> list[str]:
-    return [*(line for text in texts[:most] for line in _wrapped(text, "  - ")), *_rest(len(texts), most)]
+    return [*wrapped(texts[:most], "  - "), *_rest(len(texts), most)]
 
 
 def _rest(count: int, most: int | None) -> list[str]:
     return [f"  ... and {count - most:,} more; save the check as .txt to see them"] if most and count > most else []
-
-
-def _wrapped(text: str, bullet: str) -> list[str]:
-    indent = " " * len(bullet)
-    return textwrap.wrap(
-        plain_text(text), WIDTH, initial_indent=bullet, subsequent_indent=indent, break_on_hyphens=False
-    )

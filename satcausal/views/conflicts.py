@@ -19,8 +19,7 @@ from satcausal.records.record import Record
 from satcausal.views import legend
 from satcausal.views.explanation import Numbered, interventions, reasoning, strength_text
 from satcausal.views.sentences import quoted, sentence
-from satcausal.views.text import _wrapped as wrapped
-from satcausal.views.text import aligned
+from satcausal.views.text import aligned, wrapped
 
 MOST = {"groups": 12, "clashes": 3, "findings": 8, "changes": 6}
 _CAUSES: dict[Suspicion, tuple[str, str]] = {
@@ -80,7 +79,7 @@ def cause_words(cause: Cause) -> str:
 
 def claim_words(claim: Finding) -> str:
     a, b = claim.variables
-    return f"the edge {a}-{b}" if claim.kind == "joined" else f"{a} {'-->' if claim.kind == 'edge' else '<->'} {b}"
+    return f"the edge {a}-{b}" if claim.kind == "joined" else f"{a} {claim.meaning.marks} {b}"
 
 
 def change_words(changes: Sequence[Change]) -> list[str]:
@@ -145,7 +144,9 @@ def _clash(record: Record, clash: Clash, most: dict[str, int]) -> list[str]:
     if clash.fits:
         return lines + wrapped(["It fits the kept findings after all: the run had given up on it."], "    ")
     if not clash.against:
-        return lines + wrapped(["What it clashes with was not found in the time given."] * ranked, "    ")
+        return lines + wrapped(
+            ["What it clashes with was not found. More effort or time may find it."] * ranked, "    "
+        )
     numbered = Numbered(clash.against, clash.argument, whole=not most)
     fewer = "" if clash.minimal or len(clash.against) == 1 else " (fewer may do)"
     lines += [f"    It contradicts{fewer}:", *numbered.lines("      ", most.get("findings"))]
@@ -164,7 +165,7 @@ def _margin(clash: Clash) -> list[str]:
         return []
     own = f"its own strength is {strength_text(clash.finding.strength)}"
     if clash.margin is None:
-        return [f"The margin was not settled in the time given; {own}."]
+        return [f"The margin was not settled with the effort given; {own}."]
     if clash.margin == CERTAIN:
         return [f"It lost to {'knowledge' if any(map(is_knowledge, clash.against)) else 'the design'} alone; {own}."]
     if clash.margin < 0:
@@ -174,7 +175,7 @@ def _margin(clash: Clash) -> list[str]:
 
 def _had_it_won(clash: Clash, most: int | None) -> list[str]:
     if clash.overturned is None:
-        return ["What would change had it won was not worked out in the time given."]
+        return ["What would change had it won was not worked out with the effort given."]
     said = [f"Had it won, this would give way: {quoted(clash.overturned)}."]
     if clash.changes is None:
         return said

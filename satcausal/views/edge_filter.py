@@ -9,7 +9,6 @@ from satcausal.core.phrases import listed
 from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.record import Edge, Record, Status
 
-CLAIMS = ("status", "a_to_b", "b_to_a", "confounded")
 SHOWN: tuple[Status, ...] = ("present", "possible", "undecided")
 GROUPS = ("present", "possible", "unmeasured", "undecided")
 _OTHER_WAY = {"a_to_b": "b_to_a", "b_to_a": "a_to_b"}

@@ -12,7 +12,7 @@ from satcausal.records.record import NamedEdges, Record, Status
 from satcausal.views import legend
 from satcausal.views.edge_filter import is_summary
 from satcausal.views.sentences import sentence, statement
-from satcausal.views.text import _wrapped as wrapped
+from satcausal.views.text import wrapped
 
 GROUPED_FROM = 4
 """This many separations of one variable become one sentence."""
@@ -75,7 +75,7 @@ def reasoning(argument: Argument, numbered: Numbered, record: Record) -> list[st
         said.append(f"Then by {numbered.cite(step.because)}, {deduced}{_no_other_route(step, supposed)}.")
     cited = numbered.cite([last])
     if not argument.path:
-        is_route = last.kind in ("adjacent", "dependent", "non-collider", "causes")
+        is_route = last.meaning.affirms and last.meaning.about != "edge"
         ending = f"no path is left that could make {cited} true" if is_route else f"{cited} cannot be true"
         return [*said, f"Then {ending}. So the supposition is false."]
     path = " ".join([argument.path[0][0], *(f"{marks} {b}" for _, marks, b in argument.path)])

@@ -69,7 +69,7 @@ _SUMMARY_TITLES = {
     "present": ("Present", "in every graph that fits the findings kept"),
     "possible": ("Possible", "in some of the graphs that fit, but not in all"),
     "unmeasured": ("Never measured together", "possible, as nothing rules an edge out"),
-    "undecided": ("Undecided", "not settled in the time given; may be present, possible or absent"),
+    "undecided": ("Undecided", "not settled with the effort or time given; may be present, possible or absent"),
 }
 _SINGLE_GRAPH_TITLES = {
     "present": ("Present", "in the graph that was learned"),
@@ -138,7 +138,8 @@ def cautions(record: Record) -> list[str]:
         doubt = (
             "What is undecided may go either way" if is_summary(record) else "Further tests may change edges and marks"
         )
-        said.append(f"INCOMPLETE: the run stopped before everything was settled. {doubt}.")
+        remedy = " Raise effort, or time_limit if it was set." if is_summary(record) else ""
+        said.append(f"INCOMPLETE: the run stopped before everything was settled. {doubt}.{remedy}")
     if is_filtered(record):
         said.append(f"FILTERED: {'; '.join(record.filter)}. A pair that is not shown may still be joined.")
     if record.member:

@@ -1,16 +1,36 @@
 """One causal graph as a DAG, in which each hidden common cause is a node."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from satcausal.core.errors import InputError
+from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import is_acyclic
-from satcausal.records.record import Edge, NamedEdges
+from satcausal.records.record import Edge, NamedEdges, Record
+
+MEMBERS_TRIED = 200
+"""A member may have a cycle or selection, so several may be needed."""
+
+
+def member_of(record: Record, graphs: Iterable[NamedEdges], run: Run) -> Record:
+    """The first of its fitting graphs that is a DAG with hidden causes."""
+    for edges in graphs:
+        if is_dag_with_hidden_causes(record.variables, edges):
+            hidden, arrows = with_hidden_nodes(record.variables, edges)
+            kept = {name: getattr(record, name) for name in ("complete", "version", "studies", "assumptions")}
+            kept |= {"member": record.method, "hidden": [*record.hidden, *hidden]}
+            return Record("member", (*record.variables, *hidden), arrows, "dag", **kept)
+    if run.expired:
+        raise InputError(f"The search ran short before a fitting graph was found. {run.remedy}")
+    raise InputError(
+        "No DAG was found that fits this result: its marks clash, or they need a cycle or selection. "
+        "Export the result itself."
+    )
 
 
 def is_dag_with_hidden_causes(variables: Sequence[str], edges: NamedEdges) -> bool:
-    position = {name: place for place, name in enumerate(variables)}
-    graph = MixedGraph(len(position), ((position[a], marks, position[b]) for a, marks, b in edges))
-    return all(marks in ("-->", "<--", "<->") for _, marks, _ in edges) and is_acyclic(graph)
+    is_causal = all(marks in ("-->", "<--", "<->") for _, marks, _ in edges)
+    return is_causal and is_acyclic(MixedGraph.from_named(edges, variables))
 
 
 def with_hidden_nodes(variables: Sequence[str], edges: NamedEdges) -> tuple[list[str], list[Edge]]:

@@ -104,9 +104,9 @@ def _evidence(finding: Finding) -> list[str]:
         parts.append(f"weakest test{_given(finding.given) or ' unadjusted'}")
     elif finding.kind == "not-joined" and finding.log_p is not None:
         parts.append(f"independent{_given(finding.given)}")
-    elif finding.kind in ("collider", "non-collider") and _is_shift(finding):
+    elif finding.meaning.about == "triple" and _is_shift(finding):
         parts.append(f"no shift{_given(finding.given) or ' unadjusted'}")
-    elif finding.kind in ("collider", "non-collider") and (finding.log_p is not None or finding.given):
+    elif finding.meaning.about == "triple" and (finding.log_p is not None or finding.given):
         ends = finding.ends or finding.variables
         parts.append(f"{ends[0]} and {ends[-1]} are independent{_given(finding.given)}")
     if finding.log_p is not None:

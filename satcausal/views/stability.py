@@ -4,8 +4,7 @@ from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted, listed
 from satcausal.records.stability import LeftOut, Recurrence, Stability
 from satcausal.views.conflicts import change_words, claim_words
-from satcausal.views.text import _wrapped as wrapped
-from satcausal.views.text import aligned
+from satcausal.views.text import aligned, wrapped
 
 MOST_ROWS = 60
 OFTEN = 0.2

@@ -1,7 +1,6 @@
 """Advice on the next study, as text and JSON."""
 
 import json
-import textwrap
 from collections.abc import Sequence
 
 from satcausal.core.escaping import plain_text
@@ -12,7 +11,7 @@ from satcausal.records.record import NamedEdges
 from satcausal.records.result_file import plain
 from satcausal.records.suggestions import Advice, Suggestion
 from satcausal.views.sentences import statement
-from satcausal.views.text import WIDTH
+from satcausal.views.text import wrapped
 
 FORMAT = 1
 _MOST_CLAIMS = 4
@@ -54,11 +53,11 @@ def headline(advice: Advice) -> str:
 
 def as_text(advice: Advice, *, whole: bool = False) -> str:
     """Unless `whole`, long lists are cut short, and the outcomes and notes are left out."""
-    blocks = [_wrapped(headline(advice))]
+    blocks = [wrapped(headline(advice))]
     if advice.verdict != "nothing-open":
-        blocks[0] += _wrapped(_limits(advice))
+        blocks[0] += wrapped(_limits(advice))
     if not advice.complete:
-        blocks[0].append("INCOMPLETE: the time ran out. What is said stands, but a better study may have been missed.")
+        blocks[0].append("INCOMPLETE: what is said stands, but more time or effort may find a better study.")
     for number, suggestion in enumerate(advice.suggestions, 1):
         blocks.append(_study(number, suggestion, bool(advice.question), whole))
     if advice.twins:
@@ -95,7 +94,7 @@ def _limits(advice: Advice) -> str:
 
 def _study(number: int, study: Suggestion, asked: bool, whole: bool) -> list[str]:
     design = f"Randomise {listed(study.intervene)}; measure" if study.intervene else "Observe"
-    lines = _wrapped(f"{number}. {design} {listed(study.measure)}.", hang=3)
+    lines = wrapped(f"{number}. {design} {listed(study.measure)}.", hang=3)
     counts = study.counts
     sample = counted(len(counts), "sampled graph")
     if not any(counts):
@@ -104,17 +103,17 @@ def _study(number: int, study: Suggestion, asked: bool, whole: bool) -> list[str
         worth = f"Settles {study.expected:.1f} claims on average, and {min(counts)} to {max(counts)}, in {sample}."
     else:
         worth = "Settles it, however it comes out." if study.sure else f"Settles it in {sum(counts)} of {sample}."
-    lines += _wrapped(worth, 3)
+    lines += wrapped(worth, "   ")
     for reading in study.readings:
-        lines += _wrapped(f"If {_observed(reading.premise, study)},", 3, 3)
-        lines += _wrapped(f"then {_claims(reading.then, None if whole else _MOST_CLAIMS)}.", 6)
+        lines += wrapped(f"If {_observed(reading.premise, study)},", "   ", 3)
+        lines += wrapped(f"then {_claims(reading.then, None if whole else _MOST_CLAIMS)}.", "      ")
     if asked and any(counts) and not all(outcome.settles for outcome in study.outcomes):
-        lines += _wrapped("Some outcomes were not shown to settle it.", 3)
+        lines += wrapped("Some outcomes were not shown to settle it.", "   ")
     for place, outcome in enumerate(study.outcomes if whole else (), 1):
         total = f" of {len(study.outcomes)}" if study.all_outcomes else ""
-        lines += _wrapped(f"Outcome {place}{total}, in {outcome.graphs} of {sample}", 3)
-        lines += _wrapped(f"Finds: {_observed(outcome.findings, study)}.", 6, 2)
-        lines += _wrapped(f"Settles: {_claims(outcome.settles, None) or 'nothing that could be shown'}.", 6, 2)
+        lines += wrapped(f"Outcome {place}{total}, in {outcome.graphs} of {sample}", "   ")
+        lines += wrapped(f"Finds: {_observed(outcome.findings, study)}.", "      ", 2)
+        lines += wrapped(f"Settles: {_claims(outcome.settles, None) or 'nothing that could be shown'}.", "      ", 2)
     return lines
 
 
@@ -133,7 +132,7 @@ def _claims(claims: Sequence[Finding], most: int | None) -> str:
 
 
 def _twins(yes: NamedEdges, no: NamedEdges) -> list[str]:
-    lines = _wrapped(
+    lines = wrapped(
         "These two graphs fit the findings, and every allowed study would find the same independences in both. "
         "If either is the truth, no number of such studies will settle the question."
     )
@@ -142,16 +141,5 @@ def _twins(yes: NamedEdges, no: NamedEdges) -> list[str]:
         ("Only where it is no", [edge for edge in no if edge not in yes]),
         ("In both", [edge for edge in yes if edge in no]),
     ):
-        lines += _wrapped(f"{title}: {', '.join(map(' '.join, edges)) or 'no edge'}", 2, 2)
+        lines += wrapped(f"{title}: {', '.join(map(' '.join, edges)) or 'no edge'}", "  ", 2)
     return lines
-
-
-def _wrapped(words: str, indent: int = 0, hang: int = 0) -> list[str]:
-    return textwrap.wrap(
-        plain_text(words),
-        WIDTH,
-        initial_indent=" " * indent,
-        subsequent_indent=" " * (indent + hang),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )

@@ -21,12 +21,12 @@ _MOST = {"present": 200, "possible": 40, "unmeasured": 15, "undecided": 15, "sen
 def summary(record: Record, *, whole: bool = False) -> str:
     """Long lists are cut short, and the notes left to the caller, unless `whole`."""
     most = {} if whole else _MOST
-    blocks = [_wrapped([legend.headline(record), legend.tests_sentence(record), *legend.cautions(record)])]
+    blocks = [wrapped([legend.headline(record), legend.tests_sentence(record), *legend.cautions(record)])]
     for group, edges in grouped(record).items():
         if edges or group == "present":
             blocks.append(_edges(record, group, edges, most.get(group)))
     blocks += [
-        _wrapped([legend.absent_sentence(record), *legend.further_results(record)]),
+        wrapped([legend.absent_sentence(record), *legend.further_results(record)]),
         _dropped(record, most.get("sentences")),
         _section("Overturned", record.overturned, most.get("sentences")),
         _legend(record),
@@ -68,9 +68,9 @@ def _dropped(record: Record, most: int | None) -> list[str]:
     if len(record.studies) > 1:
         by_study = Counter(conflict.finding.study or "knowledge" for conflict in conflicts)
         counts = [f"{count:,} from {study}" for study, count in by_study.most_common()]
-        lines += _wrapped([f"{listed(counts, most=5)}. The strongest:"], "  ")
-    lines += _wrapped(map(conflict_sentence, conflicts[:most]), "  - ") + _rest(len(conflicts), most)
-    return lines + _wrapped([legend.conflicts_hint(record)], "  ")
+        lines += wrapped([f"{listed(counts, most=5)}. The strongest:"], "  ")
+    lines += wrapped(map(conflict_sentence, conflicts[:most]), "  - ") + _rest(len(conflicts), most)
+    return lines + wrapped([legend.conflicts_hint(record)], "  ")
 
 
 def _legend(record: Record) -> list[str]:
@@ -78,11 +78,11 @@ def _legend(record: Record) -> list[str]:
     remarks = [legend.support_sentence(record), legend.inseparable_sentence(record)]
     if any(edge.status != "present" for edge in record.edges):
         remarks.insert(0, "The marks of an edge that is not certain say what it is like if it exists.")
-    return ["How to read this", *lines, *_wrapped(remarks, "  ")] if lines else []
+    return ["How to read this", *lines, *wrapped(remarks, "  ")] if lines else []
 
 
 def _section(title: str, sentences: Sequence[str], most: int | None = None) -> list[str]:
-    return [title, *_wrapped(sentences[:most], "  - "), *_rest(len(sentences), most)] if sentences else []
+    return [title, *wrapped(sentences[:most], "  - "), *_rest(len(sentences), most)] if sentences else []
 
 
 def _rest(count: int, most: int | None) -> list[str]:
@@ -91,6 +91,9 @@ def _rest(count: int, most: int | None) -> list[str]:
     return [f"  ... and {count - most:,} more; save the result as .txt or .html to see them"]
 
 
-def _wrapped(sentences: Iterable[str], bullet: str = "") -> list[str]:
-    wrapper = textwrap.TextWrapper(WIDTH, bullet, " " * len(bullet), break_long_words=False, break_on_hyphens=False)
-    return [line for words in sentences for line in wrapper.wrap(plain_text(words))]
+def wrapped(sentences: str | Iterable[str], bullet: str = "", hang: int = 0) -> list[str]:
+    """Further lines start `hang` columns beyond the bullet."""
+    indent = " " * (len(bullet) + hang)
+    wrapper = textwrap.TextWrapper(WIDTH, bullet, indent, break_long_words=False, break_on_hyphens=False)
+    each = [sentences] if isinstance(sentences, str) else sentences
+    return [line for words in each for line in wrapper.wrap(plain_text(words))]

@@ -8,7 +8,7 @@ import satcausal as sc
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.integrators.listing.methods import slpr
-from satcausal.questions.explain.listed import NativeQueries
+from satcausal.questions.explain.queries import queries_for
 from satcausal.records.findings import Finding
 from satcausal.simulation.random_networks import random_network
 from tests.integrators import mag_census
@@ -45,7 +45,7 @@ def test_one_study_gives_a_collider_and_what_follows():
 def test_an_edge_that_would_undo_a_separation_goes_although_never_tested():
     record = slpr(Case(COLLIDER, [list("ABCD"), ["D", "E"]]).studies(), Run(), Testing())
     assert not any("E" in arc for arc in arrows(record) if "C" in arc)
-    reason = NativeQueries(record).explain(Finding("joined", ("C", "E")), Run())
+    reason = queries_for(record).explain(Finding("joined", ("C", "E")), Run())
     assert reason.status == "absent" and [finding.variables for finding in reason.findings] == [("D", "E")]
 
 

@@ -9,8 +9,8 @@ import pytest
 import satcausal as sc
 from satcausal.core.run import Run
 from satcausal.records.conflicts import Cause
+from satcausal.records.record import claims_about
 from satcausal.solver.proofs.tracing import fill_in_reasons
-from satcausal.solver.summary import claims_about
 from tests.solver import twin
 
 

@@ -8,8 +8,7 @@ import pytest
 
 import satcausal as sc
 from satcausal.records.findings import Finding
-from satcausal.records.record import Regime
-from satcausal.solver.summary import FIELDS, claims_about
+from satcausal.records.record import FIELDS, Regime, claims_about
 from tests.solver import twin
 
 KINDS = {

@@ -1,14 +1,16 @@
 from itertools import combinations, permutations
+from typing import get_args
 
 import pytest
 
 from satcausal.core.run import Run
 from satcausal.integrators.combine import conclusions, ranked
 from satcausal.questions.explain.ranked import RankedQueries
-from satcausal.records.findings import Finding
-from satcausal.records.record import Regime
-from satcausal.solver.summary import FIELDS, claims_about
+from satcausal.records.findings import KINDS, Finding, Kind
+from satcausal.records.record import FIELDS, Record, Regime, claims_about
+from satcausal.solver.kept import Kept
 from satcausal.solver.support import STEPS
+from satcausal.views.sentences import statement
 from tests.solver import twin
 from tests.solver.twin import random_case, solve
 
@@ -94,9 +96,9 @@ def test_a_time_out_is_undecided_and_never_absent():
 
 
 @pytest.mark.parametrize("seed", range(120, 140))
-def test_a_search_that_gets_lost_does_without_strangers_and_claims_only_what_follows(seed, monkeypatch):
+def test_a_search_that_gets_lost_does_without_unmeasured_pairs_and_claims_only_what_follows(seed, monkeypatch):
     walks = iter([lambda *_: ranked.Accepted(), ranked.accept])
-    monkeypatch.setattr(ranked, "MOST_STRANGERS", -100)
+    monkeypatch.setattr(ranked, "MOST_UNMEASURED_PAIRS", -100)
     monkeypatch.setattr(ranked, "accept", lambda *arguments: next(walks)(*arguments))
     graphs, (findings, regimes) = twin.graphs_over(), random_case(seed)
     record = solve(findings, regimes)
@@ -105,3 +107,26 @@ def test_a_search_that_gets_lost_does_without_strangers_and_claims_only_what_fol
     found = statuses(record)
     for pair, four in listed_statuses(graphs, graphs.fitting(kept_of(findings, record), regimes)).items():
         assert all(ours in (true, "undecided") for ours, true in zip(found[pair], four, strict=True))
+
+
+def test_a_query_leaves_the_engine_as_it_found_it():
+    engine, run = Kept(Record("combine", twin.NAMES, [])).engine(), Run()
+    a, b, c, d = twin.NAMES
+    engine.set_phases([(a, "-->", b)])
+    for claim in (Finding("edge", (b, a)), Finding("causes", (c, d)), Finding("confounded", (a, d))):
+        assert engine.solve([engine.literal(claim)], run).fits and engine.named_graph() != [(a, "-->", b)]
+        assert engine.solve([], run).fits and engine.named_graph() == [(a, "-->", b)]
+
+
+def test_the_table_of_kinds_is_whole_and_each_denial_is_the_complement():
+    assert set(KINDS) == set(get_args(Kind))
+    graphs, (a, b, c, _) = twin.graphs_over(), twin.NAMES
+    regimes = [Regime("study", twin.NAMES)]
+    for kind, meaning in KINDS.items():
+        finding = Finding(kind, (a, b, c) if meaning.about == "triple" else (a, b), "study")
+        assert a in statement(finding)
+        if meaning.opposite:
+            yes, no = (graphs.fitting([one], regimes) for one in (finding, finding.denied()))
+            assert not yes & no and (yes | no).bit_count() == graphs.count
+            empty = [Finding("not-joined", pair) for pair in combinations(twin.NAMES, 2)]
+            assert bool(graphs.fitting([finding, *empty], regimes)) != meaning.affirms

@@ -9,8 +9,7 @@ from satcausal.evidence.pooled.panel import Panel, Trials
 from satcausal.evidence.pooled.power import Power
 from satcausal.evidence.pooled.routes import Effects, hidden_routes
 from satcausal.evidence.strengths import odds_against, separation_strength, z_score
-from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.learners.adjacency.skeleton import Pair, ordered
+from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.records.findings import Finding
 from satcausal.records.separations import Separations
 

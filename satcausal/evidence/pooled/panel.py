@@ -11,8 +11,7 @@ from satcausal.core.run import Run
 from satcausal.evidence.pooled.pooling import Pool
 from satcausal.evidence.searches import Searched
 from satcausal.evidence.strengths import odds_of_dependence, z_score
-from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.learners.adjacency.skeleton import Pair
+from satcausal.graphs.mixed_graph import MixedGraph, Pair
 from satcausal.records.findings import Finding, Kind
 
 Given = tuple[int, ...]

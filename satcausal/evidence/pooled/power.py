@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from satcausal.evidence.pooled.panel import Given, Panel, Trials
-from satcausal.learners.adjacency.skeleton import Pair
+from satcausal.graphs.mixed_graph import Pair
 
 LEAST_ROWS = 50
 """On fewer rows, a test at the default level misses a correlation of 0.35 more often than not."""

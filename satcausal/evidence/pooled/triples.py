@@ -14,8 +14,8 @@ from satcausal.evidence.pooled.routes import Effects
 from satcausal.evidence.pooled.trust import LEAST_TRUST, NON_COLLIDER_BONUS, SeparationTrust, weigh_colliders
 from satcausal.evidence.strengths import triple_strength
 from satcausal.evidence.triples import Path, decided_paths
+from satcausal.graphs.mixed_graph import Pair, ordered
 from satcausal.graphs.rules import Triple, Triples
-from satcausal.learners.adjacency.skeleton import Pair, ordered
 from satcausal.records.findings import Finding, Kind
 
 LEAST_LEAD = 2

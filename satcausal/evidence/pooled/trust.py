@@ -12,8 +12,8 @@ import numpy as np
 
 from satcausal.evidence.pooled.panel import Trials
 from satcausal.evidence.pooled.routes import Effects
+from satcausal.graphs.mixed_graph import Pair, ordered
 from satcausal.graphs.rules import Triple
-from satcausal.learners.adjacency.skeleton import Pair, ordered
 
 LEAST_TRUST = 1.5
 DENSE = 0.07

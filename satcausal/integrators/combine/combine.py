@@ -14,6 +14,8 @@ from satcausal.records.record import Record
 from satcausal.solver.proofs.tracing import fill_in_reasons
 from satcausal.studies.prepared import StudySet
 
+TESTING, BASELINES = 0.6, 0.3
+"""Each stage's share of the time left. The solver gets the rest."""
 ASSUMPTIONS = [
     "All studies sample one causal system, apart from the interventions declared.",
     "There are no feedback cycles and no selection on the outcomes. Hidden common causes are allowed.",
@@ -35,9 +37,9 @@ def combine(
 
     `ranking` is "pooled", "published" or "published-odds". Without `support`, edges carry none, which saves time.
     """
-    evidence = gather_evidence(studies, run.share(0.6), testing, ranking, jobs)
+    evidence = gather_evidence(studies, run.share(TESTING), testing, ranking, jobs)
     if ranking == "pooled":
-        baselines = use_baselines(studies, evidence, testing, run.share(0.3))
+        baselines = use_baselines(studies, evidence, testing, run.share(BASELINES))
     else:
         baselines = Baselines(evidence, evidence, notes=unused_baselines(studies, f"The ranking {ranking!r}"))
     record, engine = rank_findings("combine", baselines.evidence, run)
@@ -61,7 +63,7 @@ def csat(studies: StudySet, run: Run, testing: Testing, *, jobs: int | None = No
                 f"Study {study.name!r} intervenes on {study.cut[0]!r}, which the MAGs of csat cannot express. "
                 "Use the method 'combine'."
             )
-    evidence = gather_evidence(studies, run.share(0.6), testing, "published", jobs)
+    evidence = gather_evidence(studies, run.share(TESTING), testing, "published", jobs)
     record, engine = rank_findings("csat", evidence, run, "mag-summary")
     record.assumptions = [*ASSUMPTIONS[:3], "Every finding of every study is true."]
     record.notes += unused_baselines(studies, "The method 'csat'")

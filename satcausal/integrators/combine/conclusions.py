@@ -5,23 +5,26 @@ from typing import cast
 
 import numpy as np
 
+from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.evidence.gathering import Evidence
-from satcausal.integrators.combine.ranked import NEEDS_AN_EDGE
 from satcausal.records.findings import Finding
-from satcausal.records.record import Edge, Record, Status
+from satcausal.records.record import FIELDS, Edge, FourStatuses, Record, Status, claims_about, measured_together
 from satcausal.solver.engine import Engine
 from satcausal.solver.kept import Kept
-from satcausal.solver.summary import FIELDS, FourStatuses, Statuses, claims_about, find_statuses
+from satcausal.solver.summary import Statuses, find_statuses
 from satcausal.solver.support import find_support
+
+BEFORE_SUPPORT = 0.85
+"""The share of the time left for the statuses."""
 
 
 def summarise(record: Record, evidence: Evidence, engine: Engine | None, run: Run, *, support: bool = True) -> Record:
     """Fill in the edges. Without an engine, every pair that no kept separation rules out is undecided."""
     size = len(record.variables)
     kept = Kept(record)
-    work = (150_000 if record.complete else 60_000) + 150 * size  # more is worth it where it can complete the answer
-    statuses = _undecided(kept) if engine is None else find_statuses(engine, run.share(0.85), work)
+    work = run.allows(effort.STATUSES if record.complete else effort.STATUSES_IF_INCOMPLETE, size)
+    statuses = _undecided(kept) if engine is None else find_statuses(engine, run.share(BEFORE_SUPPORT), work)
     if not record.complete:
         statuses = _doubting(statuses, [conflict.finding for conflict in record.conflicts if not conflict.proven])
     forced = {
@@ -31,20 +34,17 @@ def summarise(record: Record, evidence: Evidence, engine: Engine | None, run: Ru
         for field, claim, status in zip(FIELDS, claims_about(*pair), four, strict=True)
         if status in ("present", "absent")
     }
-    strengths: dict[Finding, float] = find_support(kept, list(forced.values()), run, 1500 + 30 * size) if forced else {}
+    strengths = find_support(kept, list(forced.values()), run, run.allows(effort.SUPPORT, size)) if forced else {}
     if forced and run.expired:
         record.notes.append("The time ran out before all support was weighed, so it may be shown too low.")
-    measured_in = dict.fromkeys(record.variables, 0)
-    for position, regime in enumerate(record.studies):
-        for name in regime.measured:
-            measured_in[name] |= 1 << position
+    together, node = measured_together(record.variables, record.studies), kept.closures.node
     for (a, b), four in statuses.items():
         record.edges.append(
             Edge.summarising(
                 a,
                 b,
                 four,
-                together=(measured_in[a] & measured_in[b]).bit_count(),
+                together=int(together[node[a], node[b]]),
                 inseparable=evidence.inseparable[min(a, b), max(a, b)],
                 support={field: strengths[forced[(a, b), field]] for field in FIELDS if ((a, b), field) in forced},
             )
@@ -66,7 +66,7 @@ def _doubting(statuses: Statuses, set_aside: Sequence[Finding]) -> Statuses:
 def _undecided(kept: Kept) -> Statuses:
     names, open_arrows = kept.record.variables, np.isneginf(kept.closures.arrows)
     for finding in kept.findings:
-        if finding.kind in NEEDS_AN_EDGE:  # it might yet win against the separation
+        if finding.meaning.names_an_edge:  # it might yet win against the separation
             open_arrows[tuple(kept.closures.node[name] for name in finding.variables[:2])] = True
     pairs = np.argwhere(np.triu(open_arrows | open_arrows.T | np.isneginf(kept.closures.confounded), 1))
     return {(names[a], names[b]): ("undecided", "undecided", "undecided", "undecided") for a, b in pairs.tolist()}

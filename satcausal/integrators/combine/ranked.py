@@ -4,23 +4,27 @@ from itertools import combinations
 
 import numpy as np
 
+from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.evidence.gathering import Evidence
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.findings import CERTAIN
-from satcausal.records.record import Conflict, GraphKind, Record
+from satcausal.records.record import Conflict, GraphKind, Record, measured_together
 from satcausal.solver.acceptance import Accepted, accept
 from satcausal.solver.engine import Engine
 from satcausal.solver.kept import Closures, Kept
 
 ALL_OPEN = 8
 """With no more variables than this, every pair is a candidate from the start."""
-MOST_EDGES = 300_000
-EDGES_A_SECOND = 40_000
+MOST_EDGES, EDGES_A_SECOND = 300_000, 40_000
+"""With more candidate edges than there is memory or time to encode, the solver is not started."""
 PASSES = 3
-MOST_STRANGERS = 10
-"""Pairs never measured together, for each variable. Among more the search may get lost, and then does without them."""
-NEEDS_AN_EDGE = {"adjacent", "dependent", "causes", "edge", "confounded", "joined"}
+ONE_WALK = 0.5
+"""Its share of the time left."""
+RISKY_WALK, CHEAP_WALK = 6, 12
+"""The budget is divided by these: for a walk that may get lost, and for one that is cheap enough to repeat."""
+MOST_UNMEASURED_PAIRS, FEW_PAIRS = 10, 200
+"""For each variable, and besides. Among more pairs never measured together, a search that gets lost does without."""
 SHAPE_A_PATH = {"causes", "no-edge", "not-joined"}
 Pairs = set[tuple[str, ...]]
 
@@ -40,28 +44,28 @@ def rank_findings(
     whole = Kept(record)
     if whole.closures.count() > min(MOST_EDGES, run.remaining * EDGES_A_SECOND):
         return record, None
-    opened: Pairs = {finding.variables[:2] for finding in evidence.findings if finding.kind in NEEDS_AN_EDGE}
+    opened: Pairs = {finding.variables[:2] for finding in evidence.findings if finding.meaning.names_an_edge}
     if len(record.variables) <= ALL_OPEN:
         opened |= set(combinations(record.variables, 2))
-    outcome, work = None, 90_000 + 60 * len(record.variables)
+    outcome, work = None, run.allows(effort.RANKING, len(record.variables))
     together = _measured_together(record)
-    barely_overlap = (~together).sum() / 2 > MOST_STRANGERS * len(record.variables) + 200
+    barely_overlap = (~together).sum() / 2 > MOST_UNMEASURED_PAIRS * len(record.variables) + FEW_PAIRS
 
     def walk(candidates: MixedGraph, budget: float) -> tuple[Accepted, Engine]:
         engine = whole.blank_engine(candidates)
         findings = [*evidence.findings, *whole.separations_within(candidates)]
-        return accept(engine, findings, run.share(0.5), budget), engine
+        return accept(engine, findings, run.share(ONE_WALK), budget), engine
 
     for _ in range(PASSES):
         candidates = whole.closures.candidates(opened)
-        accepted, engine = walk(candidates, work / 6 if barely_overlap else work)
+        accepted, engine = walk(candidates, work / RISKY_WALK if barely_overlap else work)
         if not accepted.finished:
             break
         record.example = engine.named_graph()
         wanted = _worth_opening(record, whole.closures, candidates, accepted) - opened
         outcome = accepted, None if wanted else engine
         knowledge_lost = any(finding.strength == CERTAIN for finding in accepted.dropped)
-        if not wanted or (engine.work > work / 12 and not knowledge_lost):
+        if not wanted or (engine.work > work / CHEAP_WALK and not knowledge_lost):
             break
         opened |= wanted
     if barely_overlap and (outcome is None or outcome[0].hurried):
@@ -79,23 +83,21 @@ def rank_findings(
     if accepted.hurried:
         record.complete = False
         record.notes.append(
-            f"The search ran short of time, and set {len(accepted.unproven)} findings aside without showing that they "
-            "clash. What they might have settled is undecided."
+            f"The search ran short, and set {len(accepted.unproven)} findings aside without showing that they "
+            f"clash. What they might have settled is undecided. {run.remedy}"
         )
     if ready is None:
         ready = Kept(record).engine()
-        if not ready.solve([], run).fits:
+        if not ready.find_example(run):
             return record, None
-        ready.make_home()
     return record, ready
 
 
 def _measured_together(record: Record) -> np.ndarray:
     """A variable that no study measured, such as a context, counts as measured with all."""
-    measured = np.array([np.isin(record.variables, study.measured) for study in record.studies], bool)
-    measured = measured.reshape(-1, len(record.variables))
-    measured |= ~measured.any(axis=0)
-    return measured.T @ measured
+    together = measured_together(record.variables, record.studies) > 0
+    never = ~together.diagonal()
+    return together | never | never[:, None]
 
 
 def _worth_opening(record: Record, closures: Closures, candidates: MixedGraph, accepted: Accepted) -> Pairs:

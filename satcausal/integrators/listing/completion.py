@@ -13,7 +13,7 @@ from satcausal.graphs.rules import Triple, Triples, apply_until_stable, unshield
 from satcausal.graphs.zhang import ARROWHEAD_RULES, TAIL_RULES
 from satcausal.integrators.listing.conditions import Evidence
 from satcausal.integrators.listing.equivalent_mags import one_mag, possible_edges, refined
-from satcausal.integrators.listing.limits import check_clock
+from satcausal.integrators.listing.limits import take_step
 from satcausal.integrators.listing.partial_mag import Draft, Question
 
 
@@ -39,7 +39,7 @@ def first_draft(evidence: Evidence, run: Run) -> Draft | None:
     while changed:
         changed = False
         for pair in list(draft.open_pairs()):
-            check_clock(run)
+            take_step(run, draft.size)
             if draft.answer(pair) is None and len(left := branches(draft, pair, evidence)) < 2:
                 if not left:
                     return None
@@ -58,7 +58,7 @@ def branches(draft: Draft, question: Question, evidence: Evidence) -> list[Draft
 def completions(narrowed: Draft, evidence: Evidence, run: Run) -> Iterator[Fit]:
     stack = [narrowed]
     while stack:
-        check_clock(run)
+        take_step(run, narrowed.size)
         draft = stack.pop()
         if question := _next_question(draft):
             stack += branches(draft, question, evidence)

@@ -9,8 +9,6 @@ from satcausal.integrators.listing.partial_mag import Draft
 from satcausal.records.findings import Finding
 from satcausal.records.record import Regime
 
-_ONE_EDGE = {"edge": "-->", "no-edge": "-->", "confounded": "<->", "not-confounded": "<->"}
-
 
 class Evidence:
     """What a MAG must satisfy. Findings about single edges are read as about the MAG's edges.
@@ -75,7 +73,7 @@ class Evidence:
     def _add(self, finding: Finding) -> None:
         draft, kind = self.start, finding.kind
         x, y = (self._node[name] for name in finding.variables[:2])
-        self.splits_classes |= kind in ("causes", "does-not-cause", *_ONE_EDGE)
+        self.splits_classes |= finding.meaning.about == "ancestry" or finding.meaning.marks in ("-->", "<->")
         match kind:
             case "separated" | "independent":
                 self.separations.append((x, y, self._set(finding.given)))
@@ -89,9 +87,9 @@ class Evidence:
             case "does-not-cause":
                 draft.barred[x] |= self._set(finding.variables[1:])
             case "edge" | "confounded":
-                draft.require(x, _ONE_EDGE[kind], y)
+                draft.require(x, finding.meaning.marks, y)
             case "no-edge" | "not-confounded":
-                draft.forbid(x, _ONE_EDGE[kind], y)
+                draft.forbid(x, finding.meaning.marks, y)
             case "joined" | "not-joined":
                 draft.decide((x, y), kind == "joined")
             case _:

@@ -8,7 +8,7 @@ from satcausal.graphs.bitsets import bitset, closure, members
 from satcausal.graphs.equivalence import true_triples
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import descendants, has_inducing_path
-from satcausal.integrators.listing.limits import check_clock
+from satcausal.integrators.listing.limits import take_step
 from satcausal.integrators.listing.partial_mag import EDGE_KINDS, Draft
 
 KINDS_UNDER = {"o-o": EDGE_KINDS, "o->": ("-->", "<->"), "<-o": ("<--", "<->")} | {kind: (kind,) for kind in EDGE_KINDS}
@@ -60,7 +60,7 @@ def mags_of(confined: Draft, run: Run) -> Iterator[MixedGraph]:
     """Every MAG that a draft with settled adjacencies allows."""
     stack = [confined.copy()]
     while stack:
-        check_clock(run)
+        take_step(run, confined.size)
         draft = stack.pop()
         if not draft.settle():
             continue

@@ -12,7 +12,7 @@ from satcausal.core.run import Run
 from satcausal.graphs.bitsets import members
 from satcausal.integrators.listing.completion import Fit, completions, first_draft
 from satcausal.integrators.listing.conditions import Evidence
-from satcausal.integrators.listing.limits import check_clock
+from satcausal.integrators.listing.limits import take_step
 from satcausal.integrators.listing.partial_mag import Draft, Question
 
 LONGEST_PATH = 4
@@ -33,7 +33,7 @@ def ion_search(evidence: Evidence, run: Run) -> Iterator[Fit]:
 
 def _blocking_changes(draft: Draft, path: tuple[int, ...], y: int, given: int, run: Run) -> Iterator[Changes]:
     """For each way in which the path may go on to connect y given the set, the changes that would prevent it."""
-    check_clock(run)
+    take_step(run, len(path))
     for step in members(draft.possible_neighbours(path[-1])):
         longer = (*path, step)
         if step in path or (len(path) > 1 and not _may_pass(draft, longer[-3:], given)):
@@ -68,7 +68,7 @@ def _hitting_sets(start: Draft, sets: list[Changes], evidence: Evidence, run: Ru
     """Drafts in which every set is hit. They have no graph in common, and together hold all that fit."""
     stack = [(start, sets)]
     while stack:
-        check_clock(run)
+        take_step(run, start.size)
         draft, sets = stack.pop()
         sets = _not_yet_hit(draft, sets)
         if not sets:

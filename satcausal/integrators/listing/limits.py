@@ -1,6 +1,5 @@
 """What the listing methods refuse, and the limits that make each of their runs end."""
 
-import math
 from collections.abc import Collection
 
 import numpy as np
@@ -11,23 +10,20 @@ from satcausal.records.record import Regime
 from satcausal.studies.prepared import PreparedStudy
 
 DEFAULT_LIMIT = 100_000
-DEFAULT_SECONDS = 120
+WORK_A_PAIR = 0.004
+"""Measured: a step of any of the searches looks at each pair of variables a few times."""
 MOST_VARIABLES = 40
 MOST_SLPR_VARIABLES = 500
 
 
-class OutOfTime(Exception):
-    """The search was stopped. It says nothing about the graphs that it did not reach."""
+class Stopped(Exception):
+    """The time or the work ran out. It says nothing about the graphs that the search did not reach."""
 
 
-def check_clock(run: Run) -> None:
+def take_step(run: Run, variables: int) -> None:
+    run.spend(variables**2 * WORK_A_PAIR)
     if run.expired:
-        raise OutOfTime
-
-
-def bounded(run: Run, seconds: float = DEFAULT_SECONDS) -> Run:
-    """The run itself if it has a time limit, and otherwise one of this length."""
-    return run if math.isfinite(run.remaining) else Run(seconds, run.report)
+        raise Stopped
 
 
 def check_size(method: str, variables: int, most: int = MOST_VARIABLES) -> None:

@@ -10,12 +10,11 @@ from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.integrators.listing.completion import Fit
 from satcausal.integrators.listing.conditions import Evidence
-from satcausal.integrators.listing.limits import OutOfTime
-from satcausal.integrators.listing.marginals import Marginals, all_findings
-from satcausal.integrators.listing.pairs import PairCounts
+from satcausal.integrators.listing.limits import Stopped
+from satcausal.integrators.listing.marginals import Marginals, PairCounts
 from satcausal.integrators.listing.partial_mag import EDGE_KINDS
 from satcausal.records.payloads import PagList
-from satcausal.records.record import Edge, NamedEdges, Record, Status
+from satcausal.records.record import Edge, NamedEdges, Record, Status, all_findings, status_seen
 
 Search = Callable[[Evidence, Run], Iterator[Fit]]
 
@@ -25,6 +24,11 @@ ASSUMPTIONS = [
     "One acyclic system lies behind all the studies, with hidden common causes allowed and no selection bias.",
     "Every test is taken to be right (faithfulness), and none is dropped.",
 ]
+_CUT_SHORT = {
+    "limit": ("its limit", "limit"),
+    "time": ("the time limit", "time_limit"),
+    "effort": ("its budget", "effort"),
+}
 
 
 class Listing(Iterator[NamedEdges]):
@@ -35,12 +39,12 @@ class Listing(Iterator[NamedEdges]):
     complete
         True once every fitting PAG has been yielded.
     stopped_by
-        "limit" or "time" once the list has been cut short.
+        "limit", "time" or "effort" once the list has been cut short.
     """
 
     def __init__(self, method: str, found: Marginals, search: Search, run: Run, limit: int) -> None:
         self.complete = False
-        self.stopped_by: Literal["limit", "time"] | None = None
+        self.stopped_by: Literal["limit", "time", "effort"] | None = None
         self._method, self._found = method, found
         self._count = 0
         self._adjacent: Counter[tuple[int, int]] = Counter()
@@ -104,21 +108,21 @@ class Listing(Iterator[NamedEdges]):
                 run.report(f"Listing the graphs that fit, {self._count:,} so far", 0, 0)
                 yield named(fit.pag)
             self.complete = True
-        except OutOfTime:
-            self.stopped_by = "time"
+        except Stopped:
+            self.stopped_by = "effort" if run.remaining else "time"
 
     def _statuses(self, a: int, b: int) -> tuple[Status, Status, Status, Status]:
         kinds = [kind for kind in EDGE_KINDS if (a, kind, b) in self._seen]
         sometimes_apart = self._adjacent[a, b] < self._count
         a_to_b, b_to_a, confounded = (
-            status(kind in kinds, sometimes_apart or bool(set(kinds) - {kind}), self._is_conclusive)
+            status_seen(kind in kinds, sometimes_apart or bool(set(kinds) - {kind}), self._is_conclusive)
             for kind in EDGE_KINDS
         )
-        return status(bool(kinds), sometimes_apart, self._is_conclusive), a_to_b, b_to_a, confounded
+        return status_seen(bool(kinds), sometimes_apart, self._is_conclusive), a_to_b, b_to_a, confounded
 
     def _outcome(self) -> list[str]:
         if self.stopped_by:
-            cause, remedy = ("its limit", "limit") if self.stopped_by == "limit" else ("the time limit", "time_limit")
+            cause, remedy = _CUT_SHORT[self.stopped_by]
             return [
                 f"The list was cut short by {cause}, with {self._count:,} found, so it shows nothing to be present or "
                 f"absent. Raise {remedy}, or use the method 'csat' or 'combine', which need no list."
@@ -130,12 +134,6 @@ class Listing(Iterator[NamedEdges]):
             study = self._found.impossible[0]
             cause = f"the marks of study {study!r} make no complete PAG, or one that needs selection bias"
         return [f"No graph fits: {cause}. Use the method 'combine', which drops the weakest findings and says why."]
-
-
-def status(seen_with: bool, seen_without: bool, seen_all: bool) -> Status:
-    if seen_with and seen_without:
-        return "possible"
-    return "undecided" if not seen_all else "present" if seen_with else "absent"
 
 
 def edge_namer(names: Sequence[str]) -> Callable[[MixedGraph], NamedEdges]:

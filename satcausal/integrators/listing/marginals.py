@@ -1,9 +1,11 @@
 """What each study says about its own variables, as findings."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -20,13 +22,13 @@ from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import study_tests
 from satcausal.independence.fisher_method import Pooled
 from satcausal.integrators.listing.equivalent_mags import any_mag, one_mag
-from satcausal.integrators.listing.limits import OutOfTime, refuse_experiment
+from satcausal.integrators.listing.limits import Stopped, refuse_experiment
 from satcausal.learners.adjacency.possible_dsep import prune_by_possible_dsep
 from satcausal.learners.adjacency.skeleton import find_skeleton
 from satcausal.learners.whole.fci import fci
 from satcausal.learners.whole.learned import Learned
 from satcausal.records.findings import Finding, Kind
-from satcausal.records.record import NamedEdges, Record, Regime
+from satcausal.records.record import Record, Regime
 from satcausal.records.separations import Separations
 from satcausal.studies.findings import knowledge_findings, regimes_of, reported_statements
 from satcausal.studies.knowledge import Knowledge, read_knowledge
@@ -102,17 +104,6 @@ class Marginals:
                 self.findings.append(Finding("independent", (names[a], names[b]), study, given, strength=0.0))
 
 
-def all_findings(found: Marginals | Record) -> Iterator[Finding]:
-    yield from found.findings
-    for separations in found.separations:
-        yield from separations
-
-
-def numbered(edges: NamedEdges, variables: Sequence[str]) -> MixedGraph:
-    node = {name: position for position, name in enumerate(variables)}
-    return MixedGraph(len(node), ((node[a], marks, node[b]) for a, marks, b in edges))
-
-
 def from_own_pags(studies: StudySet, testing: Testing, run: Run) -> Marginals:
     """FCI on each study alone."""
     tests = study_tests(studies.studies, testing)
@@ -165,10 +156,10 @@ def from_saved_pags(records: Sequence[Record], knowledge: Knowledge | None, run:
             name += f" ({number})"
         found.studies.append(replace(regime, name=name, measured=record.variables))
         found.add_tests(record, name)
-        pag = numbered([(edge.a, edge.marks, edge.b) for edge in record.edges], record.variables)
+        pag = MixedGraph.from_named([(edge.a, edge.marks, edge.b) for edge in record.edges], record.variables)
         try:
             found.add_pag(pag, any_mag(pag, run), record.variables, name)
-        except OutOfTime:
+        except Stopped:
             found.finished = False
     return found
 
@@ -203,3 +194,14 @@ def _separator(mag: MixedGraph, a: int, b: int) -> int:
         if is_separated(mag, 1 << a, 1 << b, given & ~(1 << node)):
             given &= ~(1 << node)
     return given
+
+
+class PairCounts:
+    def __init__(self, studies: Iterable[Regime], findings: Iterable[Finding]) -> None:
+        self._measured = [set(study.measured) for study in studies]
+        self._inseparable = Counter(frozenset(found.variables) for found in findings if found.kind == "adjacent")
+
+    def of(self, a: str, b: str) -> dict[str, Any]:
+        """As the keywords of an `Edge`."""
+        together = sum(a in measured and b in measured for measured in self._measured)
+        return {"together": together, "inseparable": self._inseparable[frozenset((a, b))]}

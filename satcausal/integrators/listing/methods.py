@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from satcausal.core import effort
 from satcausal.core.errors import InputError
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
@@ -15,17 +16,15 @@ from satcausal.integrators.listing.hitting_sets import ion_search
 from satcausal.integrators.listing.limits import (
     DEFAULT_LIMIT,
     MOST_SLPR_VARIABLES,
-    bounded,
     check_limit,
     check_size,
     refuse_experiment,
 )
 from satcausal.integrators.listing.listing import Listing, Search
-from satcausal.integrators.listing.marginals import Marginals
-from satcausal.integrators.listing.pairs import PairCounts
+from satcausal.integrators.listing.marginals import Marginals, PairCounts
 from satcausal.integrators.slpr import Deductions, ancestry_findings
 from satcausal.learners.whole.fci import fci
-from satcausal.records.record import Edge, Record
+from satcausal.records.record import Edge, Record, all_findings
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.prepared import StudySet
 
@@ -64,7 +63,7 @@ def list_pags(method: str, studies: StudySet, testing: Testing, run: Run, limit:
     for study in studies.studies:
         refuse_experiment(study, method, studies.variables)
     gather, search = LISTERS[method]
-    run = bounded(run)
+    run = run.bounded(effort.LISTING)
     return Listing(method, gather(studies, testing, run), search, run, limit)
 
 
@@ -73,7 +72,7 @@ def list_from_pags(
 ) -> Listing:
     check_limit(limit)
     check_size("ion", len({name for record in records for name in record.variables}))
-    run = bounded(run)
+    run = run.bounded(effort.LISTING)
     return Listing("ion", marginals.from_saved_pags(records, knowledge, run), ion_search, run, limit)
 
 
@@ -94,7 +93,7 @@ def slpr(studies: StudySet, run: Run, testing: Testing) -> Record:
             found.findings += ancestry_findings(learned.graph, one.names, name)
     found.overturned = overturned_in(tests)
     names, counts = found.variables, PairCounts(found.studies, found.findings)
-    deduced = Deductions(names, found.studies, list(marginals.all_findings(found)), run)
+    deduced = Deductions(names, found.studies, list(all_findings(found)), run)
     complete = found.finished and deduced.finished
     notes = [] if complete else ["The time ran out before the rules were finished. Raise time_limit."]
     return Record(

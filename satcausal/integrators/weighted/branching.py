@@ -29,10 +29,12 @@ RESTARTS = 8
 """Of the annealing, where the first bound leaves a wide gap."""
 CLASHES_A_REPAIR = 20
 """After these, any repair but the first is unlikely to end in a better graph than the best."""
+ANNEALING, BOUNDING, ANNEALING_AGAIN, CLOSING_AT_ONCE = 0.5, 0.4, 0.3, 0.4
+"""Each stage's share of the time left, so that a stopped search has both a graph and a bound."""
 
 
 def branch_and_cut(optimum: Optimum, run: Run) -> None:
-    if found := first_graph(optimum.problem, optimum.costs, run.share(0.5)):
+    if found := first_graph(optimum.problem, optimum.costs, run.share(ANNEALING)):
         optimum.offer(found)
     patterns = list_patterns(optimum.problem.graphs, run)
     if patterns is not None:
@@ -51,12 +53,12 @@ class _Search:
     def explore(self) -> None:
         optimum, run = self._optimum, self._run
         run.report("Bounding the loss", 0, 0)
-        root = self._relaxation.bound(frozenset(), None, run.share(0.4))
+        root = self._relaxation.bound(frozenset(), None, run.share(BOUNDING))
         optimum.lower = max(optimum.lower, self._rounded_up(root.floor))
         if self._close(root, min(optimum.upper, optimum.lower + int(FIRST_TRY * self._relaxation.unit)), run):
             return optimum.finish()
-        self._anneal_again(root, run.share(0.3))
-        if self._is_narrow(root, SECOND_TRY) and self._close(root, optimum.upper, run.share(0.4)):
+        self._anneal_again(root, run.share(ANNEALING_AGAIN))
+        if self._is_narrow(root, SECOND_TRY) and self._close(root, optimum.upper, run.share(CLOSING_AT_ONCE)):
             return optimum.finish()
         if run.expired:
             return None

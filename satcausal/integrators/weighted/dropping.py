@@ -13,7 +13,8 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from satcausal.core.run import Run
 from satcausal.integrators.weighted.problem import LARGEST_WEIGHT
 from satcausal.records.findings import CERTAIN, Finding
-from satcausal.records.record import Record
+from satcausal.records.record import Record, all_findings
+from satcausal.solver.assumptions import trimmed_core
 from satcausal.solver.engine import PATIENCE
 from satcausal.solver.kept import Kept
 
@@ -28,10 +29,6 @@ def weight(finding: Finding) -> int:
     return min(max(1, round(finding.strength * SCALE)), LARGEST_WEIGHT)
 
 
-def all_findings(record: Record) -> list[Finding]:
-    return [*record.findings, *(finding for study in record.separations for finding in study)]
-
-
 class Dropping:
     """Sets of findings are positions in `findings`. `best` holds the lightest sets so far, which weigh `upper`.
 
@@ -40,7 +37,7 @@ class Dropping:
 
     def __init__(self, record: Record, claims: Sequence[Finding] = ()) -> None:
         whole = Kept(record)
-        self.findings = all_findings(record)
+        self.findings = list(all_findings(record))
         # Any separation might be the one to go, so no edge can be left out.
         self._engine = whole.blank_engine(whole.closures.candidates(combinations(record.variables, 2)))
         certain = [finding for finding in self.findings if finding.strength == CERTAIN]
@@ -100,11 +97,10 @@ class Dropping:
         """Drop the weakest finding of each further core until the rest fit. False if nothing was learned."""
         known, size = len(self._cores), len(dropped)
         while True:
-            self._engine.go_home()
             kept = [literal for literal, place in self._place.items() if place not in dropped]
             answer = self._engine.solve(kept, run, patience=HASTY if len(self._cores) > known else PATIENCE)
             if answer.fits:
-                self._engine.make_home()
+                self._engine.save_phases()
                 self.offer(frozenset(dropped))
                 return len(self._cores) > known or len(dropped) == size
             if answer.fits is None:  # that proves nothing, but leaving its suspect out may uncover true cores
@@ -119,10 +115,11 @@ class Dropping:
             dropped.add(min(core, key=lambda place: self.weigh([place])))
 
     def _trimmed(self, core: list[int], run: Run) -> list[int]:
-        """Solve again with the strongest first, while that helps. A minimal core costs far more than it gains."""
-        while True:
-            core = sorted(core, key=lambda literal: self._engine.findings[literal].rank)
-            answer = self._engine.solve(core, run)
-            if answer.fits is not False or len(answer.core) == len(core):
-                return [self._place[literal] for literal in core]
-            core = answer.core
+        def strongest_first(literals: list[int]) -> list[int]:
+            return sorted(literals, key=lambda literal: self._engine.findings[literal].rank)
+
+        def fits(assumed: list[int]) -> tuple[bool | None, list[int]]:
+            answer = self._engine.solve(assumed, run, resume=True)
+            return answer.fits, strongest_first(answer.core)
+
+        return [self._place[literal] for literal in trimmed_core(fits, strongest_first(core))]

@@ -11,18 +11,19 @@ from satcausal.evidence.context.baselines import unused_baselines
 from satcausal.evidence.gathering import Evidence, gather_evidence
 from satcausal.integrators.combine.conclusions import summarise
 from satcausal.integrators.combine.ranked import rank_findings
-from satcausal.integrators.weighted.dropping import SCALE, Dropping, all_findings
-from satcausal.integrators.weighted.outcome import assumptions, measured_together, recorded_status, unproven_note
+from satcausal.integrators.weighted.dropping import SCALE, Dropping
+from satcausal.integrators.weighted.outcome import assumptions, unproven_note
 from satcausal.integrators.weighted.problem import GraphClass
 from satcausal.records.findings import Finding
 from satcausal.records.payloads import Optimality
-from satcausal.records.record import Conflict, Edge, Record, Status
+from satcausal.records.record import Conflict, Edge, Record, Status, all_findings, claims_about, measured_together
 from satcausal.solver.kept import Kept
-from satcausal.solver.summary import claims_about
 from satcausal.studies.prepared import StudySet
 
 MOST_VARIABLES = 60
 MOST_TIES = 32
+TESTING, GREEDY, SEARCHING = 0.4, 0.3, 0.7
+"""Each stage's share of the time left. The summaries get the rest."""
 
 
 def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, run: Run) -> Record:
@@ -31,11 +32,11 @@ def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, r
             f"The studies have {len(studies.variables)} variables, and 'asp' takes findings about {MOST_VARIABLES} at "
             "most. Use the method 'combine'."
         )
-    evidence = gather_evidence(studies, run.share(0.4), testing)
+    evidence = gather_evidence(studies, run.share(TESTING), testing)
     if graphs.no_confounders:
         pairs = combinations(evidence.variables, 2)
         evidence.findings[:0] = [Finding("not-confounded", pair, source="no_confounders") for pair in pairs]
-    greedy, engine = rank_findings("asp", evidence, run.share(0.3))
+    greedy, engine = rank_findings("asp", evidence, run.share(GREEDY))
     record = replace(greedy, conflicts=[], complete=evidence.complete, assumptions=assumptions(graphs))
     record.settings = {"evidence": "findings", "alpha": testing.level}
     record.notes += unused_baselines(studies, "The method 'asp'")
@@ -44,7 +45,7 @@ def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, r
     if engine is not None:
         search.offer(frozenset(map(search.findings.index, (conflict.finding for conflict in greedy.conflicts))))
         greedy_loss = search.upper / SCALE
-    search.search(run.share(0.7), MOST_TIES)
+    search.search(run.share(SEARCHING), MOST_TIES)
     if search.finished and not search.best:
         raise InputError("knowledge: no acyclic graph fits all of it. Remove the entries that contradict each other.")
     proven = evidence.complete and search.lower == search.upper
@@ -67,7 +68,7 @@ def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, r
 
 def without(record: Record, dropped: Iterable[int]) -> Record:
     """As the result of a `combine` that had dropped these findings."""
-    findings = all_findings(record)
+    findings = list(all_findings(record))
     conflicts = [
         Conflict(finding) for finding in sorted((findings[place] for place in dropped), key=lambda one: one.rank)
     ]
@@ -83,22 +84,18 @@ def over_optima(statuses: Collection[Status], all_optima: bool) -> Status:
 
 def _summary(record: Record, evidence: Evidence, run: Run, statuses: bool) -> Record:
     engine = Kept(record).engine()
-    if fits := engine.solve([], run).fits:
-        engine.make_home()
-        record.example = engine.named_graph()
-    else:
-        record.example = None
+    fits = engine.find_example(run)
+    record.example = engine.named_graph() if fits else None
     return summarise(record, evidence, engine if fits and statuses else None, run, support=False)
 
 
 def _merged(record: Record, evidence: Evidence, summaries: Sequence[Record], all_optima: bool) -> list[Edge]:
-    merged = []
-    for a, b in combinations(record.variables, 2):
+    merged, together = [], measured_together(record.variables, record.studies)
+    for (x, a), (y, b) in combinations(enumerate(record.variables), 2):
         joined, a_to_b, b_to_a, confounded = (
-            over_optima([recorded_status(summary, claim) for summary in summaries], all_optima)
-            for claim in claims_about(a, b)
+            over_optima([summary.status(claim) for summary in summaries], all_optima) for claim in claims_about(a, b)
         )
         if joined != "absent":
-            counts = {"together": measured_together(record.studies, a, b), "inseparable": evidence.inseparable[a, b]}
+            counts = {"together": int(together[x, y]), "inseparable": evidence.inseparable[a, b]}
             merged.append(Edge.summarising(a, b, (joined, a_to_b, b_to_a, confounded), **counts))
     return merged

@@ -24,9 +24,9 @@ class Size(NamedTuple):
         return self.statements <= MOST_STATEMENTS and self.rules <= MOST_RULES
 
 
-def bounded(run: Run, seconds: float) -> Run:
-    """These searches can take any time, so one without a limit of its own gets this one."""
-    return run if math.isfinite(run.remaining) else Run(seconds, run.report)
+def timed(run: Run, seconds: float) -> Run:
+    """These searches can take any time, and clingo's is beyond the meter, so they have a time limit by default."""
+    return run if run.is_timed else Run(seconds * run.effort, run.report, run.effort)
 
 
 def check_size(method: str, studies: StudySet, max_depth: int | None) -> None:

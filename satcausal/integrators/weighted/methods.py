@@ -7,7 +7,7 @@ from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.core.saving import write_whole
 from satcausal.integrators.weighted.hard import Inquiry
-from satcausal.integrators.weighted.limits import DEFAULT_SECONDS, bounded, check_size
+from satcausal.integrators.weighted.limits import DEFAULT_SECONDS, check_size, timed
 from satcausal.integrators.weighted.outcome import notes_on_design, record_of
 from satcausal.integrators.weighted.problem import Costs, GraphClass, Problem, plain_program
 from satcausal.integrators.weighted.satisfiability import Checker
@@ -18,6 +18,8 @@ from satcausal.studies.findings import knowledge_findings, reported_statements
 from satcausal.studies.prepared import StudySet
 
 EVIDENCE = ("statements", "findings")
+ASP_TESTING, ASP_SEARCHING, SAT_TESTING = 0.7, 0.9, 0.8
+"""Each stage's share of the time left. The statuses get the rest."""
 
 
 def asp(
@@ -50,7 +52,7 @@ def asp(
     facts
         A .lp file to write the problem to, for plain clingo and `encodings/weighted.lp`.
     """
-    graphs, run = GraphClass(cycles, sigma, no_confounders), bounded(run, DEFAULT_SECONDS)
+    graphs, run = GraphClass(cycles, sigma, no_confounders), timed(run, DEFAULT_SECONDS)
     check_weights(weights)
     for name, value, choices in (("evidence", evidence, EVIDENCE), ("strategy", strategy, STRATEGIES)):
         if value not in choices:
@@ -67,7 +69,7 @@ def asp(
     check_size("asp", studies, depth := testing.deepest)
     tester = Tester(studies, testing, by_bic=testing.alpha is None and weights == "log")
     checker = _checker(studies, tester, graphs)
-    statements, testing_run = reported_statements(studies, depth), run.share(0.7)
+    statements, testing_run = reported_statements(studies, depth), run.share(ASP_TESTING)
     for questions in tester.rounds(depth):
         run.report("Testing", len(statements), 0)
         statements += tester.test(questions, testing_run)
@@ -76,7 +78,7 @@ def asp(
     costs = Costs(checker.problem, statements)
     if facts is not None and all_tested:
         write_whole(facts, plain_program(checker.problem, costs))
-    optimum = minimise(checker.problem, costs, run.share(0.9), strategy)
+    optimum = minimise(checker.problem, costs, run.share(ASP_SEARCHING), strategy)
     record = weighted_record(optimum, statements, checker, all_tested, run)
     record.settings["alpha"] = testing.alpha
     if facts is not None and not all_tested:
@@ -97,11 +99,11 @@ def sat(
 
     Hyttinen, Hoyer, Eberhardt and Järvisalo (UAI 2013). Where statements clash, the weaker becomes a conflict.
     """
-    graphs, run = GraphClass(cycles, sigma, no_confounders), bounded(run, DEFAULT_SECONDS)
+    graphs, run = GraphClass(cycles, sigma, no_confounders), timed(run, DEFAULT_SECONDS)
     check_size("sat", studies, depth := testing.deepest)
     tester = Tester(studies, testing)
     checker = _checker(studies, tester, graphs)
-    inquiry, testing_run = Inquiry(checker), run.share(0.8)
+    inquiry, testing_run = Inquiry(checker), run.share(SAT_TESTING)
     inquiry.investigate(reported_statements(studies, depth), tester, depth, testing_run)
     all_tested = not testing_run.expired
     run.report("Comparing the graphs that fit", 0, 0)

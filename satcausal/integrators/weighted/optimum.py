@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from satcausal.core.run import Run
 from satcausal.integrators.weighted.clingo_process import MODEL, Output, Program, run_clingo
 from satcausal.integrators.weighted.problem import Costs, Feature, Problem, Witness, model_facts, weight_facts
-from satcausal.records.record import Status
-from satcausal.solver.summary import status_of
+from satcausal.records.record import Status, status_of
 
 _FEATURE = re.compile(r"(has|lacks)\((\w+)\((\d+),(\d+)\)\)")
 

@@ -1,13 +1,12 @@
 """A problem and its statuses as a record, and back."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields, replace
+from collections.abc import Mapping
+from dataclasses import asdict, fields
 from itertools import combinations
 
-from satcausal.integrators.weighted.problem import STATEMENTS, Feature, GraphClass, Problem
-from satcausal.records.explanation import Reason
+from satcausal.integrators.weighted.problem import Feature, GraphClass, Problem
 from satcausal.records.findings import Finding
-from satcausal.records.record import Edge, NamedEdges, Record, Regime, Status
+from satcausal.records.record import Edge, Record, Status, measured_together
 from satcausal.studies.prepared import StudySet
 
 _SEPARATION = {
@@ -35,21 +34,18 @@ def notes_on_design(method: str, studies: StudySet) -> list[str]:
     ]
 
 
-def measured_together(regimes: Sequence[Regime], a: str, b: str) -> int:
-    return sum(a in regime.measured and b in regime.measured for regime in regimes)
-
-
 def record_of(method: str, problem: Problem, statements: list[Finding], statuses: Mapping[Feature, Status]) -> Record:
     record = Record(method, problem.variables, [], studies=problem.regimes, settings=asdict(problem.graphs))
     record.findings = [*problem.knowledge, *sorted(statements, key=lambda statement: statement.rank)]
     record.assumptions = assumptions(problem.graphs)
+    together = measured_together(problem.variables, problem.regimes)
     for a, b in combinations(range(problem.size), 2):
         pair = problem.variables[a], problem.variables[b]
         joined, confounded = statuses[Feature("joined", a, b)], statuses[Feature("confounded", a, b)]
         four = joined, statuses[Feature("edge", a, b)], statuses[Feature("edge", b, a)], confounded
         record.complete &= "undecided" not in four
         if joined != "absent":
-            record.edges.append(Edge.summarising(*pair, four, together=measured_together(problem.regimes, *pair)))
+            record.edges.append(Edge.summarising(*pair, four, together=int(together[a, b])))
     record.causes = {}
     for feature, status in statuses.items():
         if feature.kind == "causes" and status != "absent":
@@ -60,20 +56,9 @@ def record_of(method: str, problem: Problem, statements: list[Finding], statuses
 def problem_of(record: Record) -> tuple[Problem, list[Finding]]:
     """The problem, and all its statements."""
     graphs = GraphClass(*(record.settings.get(part.name, False) for part in fields(GraphClass)))
-    knowledge = [finding for finding in record.findings if finding.kind not in STATEMENTS]
-    statements = [finding for finding in record.findings if finding.kind in STATEMENTS]
+    knowledge = [finding for finding in record.findings if finding.meaning.about != "connection"]
+    statements = [finding for finding in record.findings if finding.meaning.about == "connection"]
     return Problem(record.variables, record.studies, graphs, knowledge), statements
-
-
-def recorded_status(record: Record, claim: Finding) -> Status:
-    a, b = claim.variables
-    if claim.kind == "causes":
-        return next((status for status, pairs in (record.causes or {}).items() if [a, b] in pairs), "absent")
-    for edge in record.edges:
-        if (edge.a, edge.b) in ((a, b), (b, a)):
-            arrow = edge.a_to_b if edge.a == a else edge.b_to_a
-            return {"joined": edge.status, "edge": arrow, "confounded": edge.confounded}[claim.kind] or "undecided"
-    return "absent"
 
 
 def unproven_note(record: Record, lower_bound: float, all_tested: bool) -> str:
@@ -85,24 +70,3 @@ def unproven_note(record: Record, lower_bound: float, all_tested: bool) -> str:
         edges = "; ".join(" ".join(edge) for edge in record.example or ())
         found = f"The best graph so far loses {record.loss:,.3f}{edges and ': '}{edges}."
     return f"{stopped}. Every graph loses at least {lower_bound:,.3f}. {found} Raise time_limit."
-
-
-def best_so_far(record: Record) -> list[NamedEdges]:
-    """The only graph that a run without a proven optimum has to offer, if it found one."""
-    return [] if record.example is None else [record.example]
-
-
-def unsettled(claim: Finding) -> Reason:
-    return Reason(claim, "undecided", steps=("The run ended before this was settled. Raise its time limit.",))
-
-
-def with_support(reason: Reason, record: Record, lower: float, upper: float | None) -> Reason:
-    """From bounds on the least loss of the graphs that deny the claim."""
-    loss = record.loss or 0.0
-    least = max(0.0, round(lower - loss, 9))
-    if lower == upper:
-        step = f"The best graph that says otherwise loses {least:,.3f} more than the optimum of {loss:,.3f}."
-        return replace(reason, steps=(*reason.steps, step), support=least, exact_support=True)
-    span = f"at least {least:,.3f}" if upper is None else f"between {least:,.3f} and {upper - loss:,.3f}"
-    step = f"The best graph that says otherwise loses {span} more than the optimum; the search stopped there."
-    return replace(reason, steps=(*reason.steps, step), support=least, exact_support=False)

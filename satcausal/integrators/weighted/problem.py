@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 from satcausal.core.errors import InputError
 from satcausal.graphs.bitsets import bitset, members
-from satcausal.records.findings import OPPOSITE, Finding, Kind
+from satcausal.records.findings import CLAIM_KINDS, KINDS, Finding, Kind
 from satcausal.records.record import NamedEdges, Regime
 
-STATEMENTS = ("dependent", "independent")
-FEATURES: tuple[Kind, ...] = ("joined", "edge", "confounded", "causes")
 LARGEST_WEIGHT = 10**9
 """clingo's weights wrap silently at 32 bits."""
 HEAVIEST_STATEMENT = LARGEST_WEIGHT // 1000
@@ -89,14 +87,14 @@ class Problem:
     def features(self) -> list[Feature]:
         return [
             Feature(kind, a, b)
-            for kind in FEATURES
+            for kind in CLAIM_KINDS
             for a, b in (permutations if kind in ("edge", "causes") else combinations)(range(self.size), 2)
         ]
 
     def demands(self, claim: Finding) -> list[tuple[Feature, bool]]:
         """The features that a claim about the graph requires (True) or forbids."""
-        wanted = claim.kind in FEATURES
-        kind = claim.kind if wanted else OPPOSITE[claim.kind]
+        wanted = claim.meaning.affirms
+        kind = claim.kind if wanted else claim.denied().kind
         a, *others = (self.node[name] for name in claim.variables)
         pairs = [(a, b) if kind in ("edge", "causes") or a < b else (b, a) for b in others]
         return [(Feature(kind, *pair), wanted) for pair in pairs]
@@ -105,8 +103,8 @@ class Problem:
         return Finding(feature.kind, (self.variables[feature.a], self.variables[feature.b]))
 
     def edges(self, features: Iterable[Feature]) -> NamedEdges:
-        marks = {"edge": "-->", "confounded": "<->"}
-        return sorted((self.variables[a], marks[kind], self.variables[b]) for kind, a, b in features if kind in marks)
+        edges = ((a, KINDS[kind].marks, b) for kind, a, b in features if kind in ("edge", "confounded"))
+        return sorted((self.variables[a], marks, self.variables[b]) for a, marks, b in edges)
 
     def _nodes(self, names: Iterable[str]) -> int:
         return bitset(self.node[name] for name in names)

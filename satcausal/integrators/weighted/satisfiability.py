@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 from satcausal.core.run import Run
 from satcausal.integrators.weighted.circuit import Circuit
-from satcausal.integrators.weighted.problem import STATEMENTS, Feature, Problem, Question, Witness
+from satcausal.integrators.weighted.problem import Feature, Problem, Question, Witness
 from satcausal.records.findings import Finding
-from satcausal.records.record import Status
+from satcausal.records.record import Status, status_of
+from satcausal.solver.assumptions import backbone, minimal_core
 from satcausal.solver.sat import SatSolver
-from satcausal.solver.summary import status_of
 
 CONFLICTS_EXPLAINED = 5
 """How many of a run's dropped statements get a reason. Each takes longer than finding the answer may."""
 REASON_EFFORT = 1000
 """The solver's conflicts for each step towards such a reason."""
 GLANCE = 10
+"""The same, for the first pass, which drops what plainly can go."""
 
 
 class Core(NamedTuple):
@@ -43,7 +44,7 @@ class Checker:
         return self._circuit.connected(question)
 
     def literal(self, finding: Finding) -> int:
-        if finding.kind in STATEMENTS:
+        if finding.meaning.about == "connection":
             return self.connected(self.problem.question(finding)) * (1 if finding.kind == "dependent" else -1)
         demands = self.problem.demands(finding)
         return self._circuit.both(*(self.features[feature] * (1 if wanted else -1) for feature, wanted in demands))
@@ -80,18 +81,12 @@ class Checker:
 
     def shrink(self, clash: Sequence[int], beside: Sequence[int], run: Run, conflicts: float) -> Core:
         """Leave out each literal that the clash can do without. One that takes too long to test stays in."""
-        needed: list[int] = []
-        doubtful, minimal = list(clash), True
-        while doubtful:
-            literal = doubtful.pop()
-            fits = self._solver.solve([*beside, *needed, *doubtful], run, conflicts)
-            if fits is not False:
-                needed.append(literal)
-                minimal &= bool(fits)
-            else:
-                smaller = set(self._solver.core())
-                doubtful = [other for other in doubtful if other in smaller]
-        return Core(needed, minimal)
+
+        def fits(assumed: list[int]) -> tuple[bool | None, list[int]]:
+            answer = self._solver.solve([*beside, *assumed], run, conflicts)
+            return answer, self._solver.core() if answer is False else []
+
+        return Core(*minimal_core(fits, clash, lambda: run.expired))
 
     def reason(
         self, claim: Finding, kept: Mapping[int, Finding], run: Run, conflicts: float = math.inf
@@ -118,16 +113,17 @@ class Checker:
 
     def backbone(self, literals: Sequence[int], assumed: Sequence[int], run: Run) -> list[Status]:
         """The status of each literal over the graphs that fit `assumed`, of which there must be one."""
-        can_hold: dict[int, bool | None] = {}
-        unseen = [side for literal in dict.fromkeys(literals) for side in (literal, -literal)]
-        while unseen and not run.expired:
-            side = unseen.pop()
-            can_hold[side] = self.fits([*assumed, side], run)
-            if can_hold[side]:
-                can_hold |= dict.fromkeys(self.satisfied(unseen), True)
-                unseen = [other for other in unseen if other not in can_hold]
-            elif can_hold[side] is False and unseen and unseen[-1] == -side:
-                unseen.pop()
+        refuted: set[int] = set()
+
+        def fits(side: int) -> bool | None:
+            if -side in refuted:
+                return None  # the status is settled
+            if (answer := self.fits([*assumed, side], run)) is False:
+                refuted.add(side)
+            return answer
+
+        sides = [side for literal in dict.fromkeys(literals) for side in (literal, -literal)]
+        can_hold = backbone(fits, self.satisfied, reversed(sides), lambda: run.expired)
         return [status_of(can_hold.get(literal), can_hold.get(-literal)) for literal in literals]
 
     def statuses(self, assumed: Sequence[int], run: Run) -> dict[Feature, Status]:

@@ -11,10 +11,11 @@ import numpy as np
 from satcausal.core.errors import unknown
 from satcausal.core.options import Depth
 from satcausal.core.run import Run
+from satcausal.graphs.mixed_graph import Pair, ordered
 from satcausal.graphs.rules import Triple, Triples
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import batch_size
-from satcausal.learners.adjacency.skeleton import Pair, Skeleton, ordered, subsets_within_depth
+from satcausal.learners.adjacency.skeleton import Skeleton, subsets_within_depth
 
 ColliderRule = Literal["standard", "checked", "conservative", "majority"]
 Given = tuple[int, ...]

@@ -11,11 +11,10 @@ from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.core.tasks import check_jobs
 from satcausal.graphs.bitsets import bitset
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import Searches, batch_size, nearest_separators
 
-Pair = tuple[int, int]
 Stored = Mapping[Pair, Sequence[int]]
 """Sets that separated their pairs in an earlier run, with the smaller node first."""
 Pools = Callable[[np.ndarray, np.ndarray], Sequence[Searches]]
@@ -23,10 +22,6 @@ Pools = Callable[[np.ndarray, np.ndarray], Sequence[Searches]]
 
 AUTO_MICROSECONDS = 25_000
 """What "auto" spends on the sets of one size from one pool, by the test's nominal cost and not by the clock."""
-
-
-def ordered(a: int, b: int) -> Pair:
-    return (a, b) if a < b else (b, a)
 
 
 @dataclass

@@ -10,12 +10,13 @@ import numpy as np
 from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, closure, members
+from satcausal.graphs.mixed_graph import Pair, ordered
 from satcausal.graphs.partial import possible_children
 from satcausal.graphs.separation import ancestors
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.colliders import Given
 from satcausal.learners.adjacency.separators import batch_size, nearest_separators
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Pair, is_within_depth, ordered
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, is_within_depth
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
 from satcausal.learners.whole.orientation import as_cpdag, by_rule

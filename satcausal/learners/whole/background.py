@@ -7,11 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from satcausal.graphs.bitsets import bitset, closure, members, union
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.partial import possible_children, shortest_route, without_step
 from satcausal.graphs.rules import Orientation, Rule, Triples
 from satcausal.graphs.separation import ancestors, descendants
-from satcausal.learners.adjacency.skeleton import Pair, ordered
 from satcausal.records.findings import Finding
 from satcausal.studies.knowledge import Knowledge
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from satcausal.core.options import Depth
 from satcausal.core.run import Run
+from satcausal.graphs.mixed_graph import Pair
 from satcausal.graphs.rules import Triples
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.colliders import Given, separating_among
 from satcausal.learners.adjacency.possible_dsep import search_possible_dsep
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Pair, Skeleton, subsets_within_depth
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton, subsets_within_depth
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
 from satcausal.learners.whole.moral import grown_blankets, moralise, total_blankets, total_level

@@ -14,10 +14,11 @@ from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.chordal import Elimination, eliminations
+from satcausal.graphs.mixed_graph import Pair
 from satcausal.graphs.partial import components
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import Search, Searches
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Pair
+from satcausal.learners.adjacency.skeleton import AdjacencySearch
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
 from satcausal.learners.whole.moral import can_regress, given_the_rest, grown_blankets, moralise, total_level

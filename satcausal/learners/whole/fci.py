@@ -9,12 +9,13 @@ from itertools import islice, pairwise
 
 from satcausal.core.options import Depth
 from satcausal.core.run import Run
+from satcausal.graphs.mixed_graph import Pair, ordered
 from satcausal.graphs.rules import Triples
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.colliders import ColliderRule, Given, check_collider_rule
 from satcausal.learners.adjacency.possible_dsep import search_possible_dsep
 from satcausal.learners.adjacency.separators import Searches, batch_size
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Pair, Skeleton, Stored, ordered
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton, Stored
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
 from satcausal.learners.whole.orientation import as_pag, by_rule

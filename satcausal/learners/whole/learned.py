@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.rules import Orientation, Triples
 from satcausal.independence.base import IndependenceTest
-from satcausal.learners.adjacency.skeleton import Pair, Skeleton, ordered
+from satcausal.learners.adjacency.skeleton import Skeleton
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.payloads import Derivation
 from satcausal.records.record import Conflict, Edge, GraphKind, Record, Status

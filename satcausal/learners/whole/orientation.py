@@ -8,12 +8,12 @@ import numpy as np
 
 from satcausal.core.run import Run
 from satcausal.graphs.meek import MEEK_RULES
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.rules import Orientation, Rule, Triples, apply_until_stable, unshielded_colliders
 from satcausal.graphs.separation import arrows_on_cycles, descendants
 from satcausal.graphs.zhang import ZHANG_RULES
 from satcausal.learners.adjacency.colliders import ColliderRule, classify_triples
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Pair, Skeleton, ordered
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton
 from satcausal.learners.whole.background import RULE, Background
 from satcausal.learners.whole.learned import Learned, Overruled
 from satcausal.records.findings import Finding, Kind

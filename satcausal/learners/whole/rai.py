@@ -6,12 +6,12 @@ from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, members, union
 from satcausal.graphs.meek import MEEK_RULES
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, ordered
 from satcausal.graphs.partial import components
 from satcausal.graphs.rules import Orientation, Triples, apply_until_stable
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import Searches
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, is_within_depth, ordered
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, is_within_depth
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
 from satcausal.learners.whole.orientation import as_cpdag

@@ -12,12 +12,12 @@ import numpy as np
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import closure, members, union
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.partial import causal_order
 from satcausal.graphs.separation import ancestors, is_separated
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import batch_size
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Pair, ordered
+from satcausal.learners.adjacency.skeleton import AdjacencySearch
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.information import Information
 from satcausal.learners.whole.learned import Learned

@@ -1,37 +1,40 @@
 """The analysis of the findings that a result dropped."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+from satcausal.core import effort
+from satcausal.core.errors import InputError
 from satcausal.core.run import Run
 from satcausal.questions.conflicts import diagnosis, rivals
 from satcausal.questions.conflicts.dissent import dissent_by_study
 from satcausal.records.conflicts import Clash, Disagreement
 from satcausal.records.record import Record
 from satcausal.solver.kept import Kept
-from satcausal.solver.proofs.proofs import Proofs, within
-from satcausal.solver.proofs.tracing import POLISH_SECONDS, trace
+from satcausal.solver.proofs.proofs import Proofs
+from satcausal.solver.proofs.tracing import trace, turn
 
-SECONDS = 20.0
+TRACING, ONE_DIAGNOSIS, RIVALS_BEFORE_REPAIRS = 0.5, 0.05, 0.6
+"""Each stage's share of what is left."""
 
 
 def analyse_conflicts(record: Record, run: Run, repairs: int = 0) -> Disagreement:
-    """The strongest dropped findings are taken first. Without a time limit, all of it gets `SECONDS`."""
-    polish = POLISH_SECONDS if math.isinf(run.remaining) else math.inf
-    run = within(run, SECONDS) if math.isinf(run.remaining) else run
+    """The strongest dropped findings are taken first."""
+    if repairs and record.capabilities.basis != "ranked-findings":
+        raise InputError(f"A result of {record.method!r} has no repairs to list. Use the method 'combine'.")
+    run = run.bounded(effort.CONFLICTS)
     conflicts = sorted(record.conflicts, key=lambda conflict: conflict.finding.rank)
     table = dissent_by_study(record) if len(record.studies) > 1 else []
     if record.capabilities.basis == "ranked-findings" and conflicts:
         proofs = Proofs(Kept(record), (conflict.finding for conflict in conflicts))
-        clashes = trace(proofs, conflicts, run.share(0.5), polish)
-        causes = [diagnosis.likely_cause(record, clash, table, run.share(0.05)) for clash in clashes]
-        clashes = _with_rivals(proofs, clashes, run.share(0.6 if repairs else 1))
+        clashes = trace(proofs, conflicts, run.share(TRACING))
+        causes = [diagnosis.likely_cause(record, clash, table, run.share(ONE_DIAGNOSIS)) for clash in clashes]
+        clashes = _with_rivals(proofs, clashes, run.share(RIVALS_BEFORE_REPAIRS if repairs else 1))
         for place, clash in enumerate(clashes if repairs else ()):
-            turn = run.share(min(1, 3 / (len(clashes) - place)))
-            found = tuple(islice(rivals.repairs(proofs.prover, clash.finding, turn), repairs))
-            clashes[place] = replace(clash, repairs=found if found or not turn.expired else None)
+            stage = run.share(turn(len(clashes) - place))
+            found = tuple(islice(rivals.repairs(proofs.prover, clash.finding, stage), repairs))
+            clashes[place] = replace(clash, repairs=found if found or not stage.expired else None)
     else:
         clashes = [Clash(one.finding, one.against, note=one.note) for one in conflicts]
         causes = [diagnosis.likely_cause(replace(record, studies=[]), clash, table, run) for clash in clashes]
@@ -43,11 +46,11 @@ def _with_rivals(proofs: Proofs, clashes: Sequence[Clash], run: Run) -> list[Cla
     reasons = {clash.finding: set(clash.against) for clash in clashes}
     for done, clash in enumerate(clashes):
         run.report("Had it won", done, len(clashes))
-        turn = run.share(min(1, 3 / (len(clashes) - done)), quiet=True)
-        dropped = None if run.expired else rivals.dropped_if_it_won(proofs.prover, clash.finding, reasons, turn)
+        stage = run.share(turn(len(clashes) - done), quiet=True)
+        dropped = None if run.expired else rivals.dropped_if_it_won(proofs.prover, clash.finding, reasons, stage)
         if dropped is not None:
             overturned = tuple(sorted(dropped - kept.dropped, key=lambda finding: finding.rank))
-            changes = rivals.changes_if_dropped(kept, dropped, turn) if kept.record.has_conclusions else None
+            changes = rivals.changes_if_dropped(kept, dropped, stage) if kept.record.has_conclusions else None
             clash = replace(clash, overturned=overturned, changes=changes, nearby_only=rivals.is_local(kept.record))
         worked_out.append(clash)
     return worked_out

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from scipy import special
 
+from satcausal.graphs.mixed_graph import ordered
 from satcausal.records.conflicts import Cause, StudyDissent
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record, Regime
@@ -21,7 +22,7 @@ GAP = 4.0
 """Two studies dispute a pair if their effects are this many standard errors apart."""
 GAIN_WEIGHT = 0.8
 """More faults destroy a dependence than make one, so in a tie the study that lacks it is the likelier culprit."""
-Pair = tuple[str, str]
+NamedPair = tuple[str, str]
 
 
 class Dependence(NamedTuple):
@@ -35,7 +36,7 @@ class Dependence(NamedTuple):
 
 def dissent_by_study(record: Record) -> list[StudyDissent]:
     """A row for each study, the one that disagrees most first. No solver is needed."""
-    lost: dict[str, tuple[Pair, ...]] = defaultdict(tuple)
+    lost: dict[str, tuple[NamedPair, ...]] = defaultdict(tuple)
     gained, tied = lost.copy(), lost.copy()
     score: dict[str, float] = defaultdict(float)
     for pair, joining, parting in _disputes(record):
@@ -59,15 +60,15 @@ def owners(record: Record) -> dict[str | None, str]:
     return own | {context.regime.name: context.study for context in record.contexts}
 
 
-def _disputes(record: Record) -> Iterator[tuple[Pair, set[str], set[str]]]:
+def _disputes(record: Record) -> Iterator[tuple[NamedPair, set[str], set[str]]]:
     """Each disputed pair, with the studies that find it dependent and those that separate it."""
     regimes = {regime.name: regime for regime in record.studies}
     dependences = _dependences(record)
     links = _links(dependences)
-    unjoined: dict[Pair, list[Finding]] = defaultdict(list)
+    unjoined: dict[NamedPair, list[Finding]] = defaultdict(list)
     for finding in record.findings:
         if finding.kind == "not-joined" and finding.study is not None:
-            unjoined[_pair(*finding.variables)].append(finding)
+            unjoined[ordered(*finding.variables)].append(finding)
     for pair, joining in sorted(dependences.items()):
         parting = [*filter(None, (study.find(*pair) for study in record.separations)), *unjoined[pair]]
         disputed = [
@@ -79,10 +80,10 @@ def _disputes(record: Record) -> Iterator[tuple[Pair, set[str], set[str]]]:
             yield pair, {yes for yes, _ in disputed}, {no for _, no in disputed}
 
 
-def _dependences(record: Record) -> dict[Pair, list[Dependence]]:
+def _dependences(record: Record) -> dict[NamedPair, list[Dependence]]:
     """Of the adjacent pairs, and of the ends of each non-collider, whose effect is that of its two links together."""
     direct = {
-        (one.study, _pair(*one.variables)): Dependence(one.study, _effect(one.log_p, one.n), one.n)
+        (one.study, ordered(*one.variables)): Dependence(one.study, _effect(one.log_p, one.n), one.n)
         for one in record.findings
         if one.kind == "adjacent" and one.study and one.log_p is not None and one.n
     }
@@ -90,13 +91,13 @@ def _dependences(record: Record) -> dict[Pair, list[Dependence]]:
     for (_, pair), dependence in direct.items():
         found[pair].append(dependence)
     for (x, z, y), study in ((one.variables, one.study) for one in record.findings if one.kind == "non-collider"):
-        if study and (left := direct.get((study, _pair(x, z)))) and (right := direct.get((study, _pair(z, y)))):
+        if study and (left := direct.get((study, ordered(x, z)))) and (right := direct.get((study, ordered(z, y)))):
             effect = math.tanh(left.effect) * math.tanh(right.effect)
-            found[_pair(x, y)].append(Dependence(study, effect, min(left.rows, right.rows), (z,)))
+            found[ordered(x, y)].append(Dependence(study, effect, min(left.rows, right.rows), (z,)))
     return found
 
 
-def _links(dependences: Mapping[Pair, Sequence[Dependence]]) -> dict[str, set[str]]:
+def _links(dependences: Mapping[NamedPair, Sequence[Dependence]]) -> dict[str, set[str]]:
     links = defaultdict(set)
     for (a, b), found in dependences.items():
         if not all(dependence.via for dependence in found):
@@ -133,10 +134,6 @@ def _effect(log_p: float, rows: int) -> float:
     return -float(special.ndtri_exp(log_p - math.log(2))) / math.sqrt(rows)
 
 
-def _pair(a: str, b: str) -> Pair:
-    return min(a, b), max(a, b)
-
-
 def _suspicion(row: StudyDissent, rows: Sequence[StudyDissent]) -> Cause | None:
     """A study stands out if it is outvoted on two pairs or more and twice as often as the typical other, or if it alone
     has lost one. A single pair gained is too often a route that the other studies could adjust for."""
@@ -156,7 +153,7 @@ def _swapped(row: StudyDissent) -> tuple[str, ...]:
     """Two variables that are in most of the study's disputes, and whose exchange turns a link gained into one lost."""
     pairs = (*row.lost, *row.gained)
     exchanges = {
-        _pair(*ends) for lost, gained in product(row.lost, row.gained) if len(ends := {*lost} ^ {*gained}) == 2
+        ordered(*ends) for lost, gained in product(row.lost, row.gained) if len(ends := {*lost} ^ {*gained}) == 2
     }
     covered = {ends: sum(not set(pair).isdisjoint(ends) for pair in pairs) for ends in sorted(exchanges)}
     best = max(covered, key=covered.__getitem__, default=None)

@@ -1,21 +1,29 @@
 """The results that might have been: had a dropped finding won, or had other findings given way to it."""
 
-from collections.abc import Collection, Iterator, Mapping
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pysat.examples.hitman import Hitman
+from pysat.examples.rc2 import RC2
+from pysat.formula import WCNF
 
 from satcausal.core.run import Run
 from satcausal.records.conflicts import Change
 from satcausal.records.findings import CERTAIN, Finding
-from satcausal.records.record import Conflict, Record, Status
+from satcausal.records.record import FIELDS, Conflict, Record, Status, claims_about, status_of
 from satcausal.solver.backbone import Backbone
 from satcausal.solver.kept import Kept
 from satcausal.solver.proofs.prover import Prover
-from satcausal.solver.summary import FIELDS, claims_about, status_of
+from satcausal.solver.sat import PROPAGATIONS_A_UNIT
 
 ALL_PAIRS = 25
 """With more variables than this, changes are sought only at those of the findings that change sides."""
+ONE_STRENGTHENING = 0.3
+"""Of what is left, as several findings may have to go."""
+WEIGHTS_A_UNIT = 10
+"""Strengths are compared to a tenth."""
+MOST_CONFLICTS = 20_000
+"""In one call of the MaxSAT solver's oracle, during which Ctrl-C waits."""
 
 
 def dropped_if_it_won(
@@ -30,7 +38,7 @@ def dropped_if_it_won(
         dropped = set(still_beaten)
         while (core := prover.against(winner, dropped, run)).fits is False and core.findings:
             # The weakest of the strongest core is the first finding that the walk would fail on.
-            dropped.add(prover.strengthened(core, winner, dropped, run.share(0.3)).findings[-1])
+            dropped.add(prover.strengthened(core, winner, dropped, run.share(ONE_STRENGTHENING)).findings[-1])
         if not core.fits:
             return None
         if not (freed := {finding for finding in still_beaten if not dropped.isdisjoint(reasons.get(finding, ()))}):
@@ -42,9 +50,8 @@ def changes_if_dropped(kept: Kept, dropped: set[Finding], run: Run) -> tuple[Cha
     """The statuses that differ when these are dropped instead. None if some were not settled."""
     record = kept.record
     engine = Kept(replace(record, conflicts=list(map(Conflict, dropped)))).engine()
-    if not engine.solve([], run).fits:
+    if not engine.find_example(run):
         return None
-    engine.make_home()
     names, before = record.variables, {frozenset((edge.a, edge.b)): edge for edge in record.edges}
     near = {name for finding in dropped ^ kept.dropped for name in finding.variables}
     pairs = {frozenset((names[a], names[b])): (names[a], names[b]) for a, b in engine.formula.candidates.pairs()}
@@ -78,7 +85,7 @@ def repairs(prover: Prover, finding: Finding, run: Run) -> Iterator[tuple[Findin
 
     Each is a lightest set that meets every core found so far, and is either shown to work or yields a new core.
     """
-    with Hitman(htype="rc2") as hitman:
+    with _HittingSets(run) as sets:
         removal: list[Finding] | None = []
         while removal is not None:
             core = prover.against(finding, {*prover.kept.dropped, *removal}, run)
@@ -86,11 +93,48 @@ def repairs(prover: Prover, finding: Finding, run: Run) -> Iterator[tuple[Findin
                 return
             if core.fits:
                 yield tuple(sorted(removal, key=lambda one: one.rank))
-                hitman.block(removal)
-            elif weights := {
-                one: 1 + round(10 * max(one.strength, 0)) for one in core.findings if one.strength < CERTAIN
-            }:
-                hitman.hit(list(weights), weights)
+                sets.block(removal)
+            elif doubtful := [one for one in core.findings if one.strength < CERTAIN]:
+                sets.hit(doubtful)
             else:
                 return
-            removal = hitman.get()
+            removal = sets.lightest()
+
+
+class _HittingSets(RC2):
+    """MaxSAT on the run's meter. pysat's own `Hitman` takes no budget, and Ctrl-C would corrupt its solver."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(WCNF())
+        self._run, self._propagations = run, 0
+        self._variable: dict[Finding, int] = {}
+
+    def hit(self, core: Sequence[Finding]) -> None:
+        new = [one for one in core if one not in self._variable]
+        self._variable |= {one: number for number, one in enumerate(new, len(self._variable) + 1)}
+        self.add_clause([self._variable[one] for one in core])
+        for one in new:
+            self.add_clause([-self._variable[one]], weight=1 + round(WEIGHTS_A_UNIT * max(one.strength, 0)))
+
+    def block(self, removal: Sequence[Finding]) -> None:
+        self.add_clause([-self._variable[one] for one in removal])
+
+    def lightest(self) -> list[Finding] | None:
+        """None if there is no further set, or if the search gave up, which stops the run."""
+        self._meter()
+        if (model := self.compute(expect_interrupt=True)) is None:
+            if self.interrupted or self.oracle.get_status() is None:
+                self._run.stop()
+            return None
+        chosen = set(model)
+        return [one for one, variable in self._variable.items() if variable in chosen]
+
+    def process_core(self) -> None:
+        super().process_core()
+        self._meter()
+        self.interrupted = self._run.expired
+
+    def _meter(self) -> None:
+        before, self._propagations = self._propagations, self.oracle.accum_stats()["propagations"]
+        self._run.spend((self._propagations - before + len(self.sels) + len(self.sums)) / PROPAGATIONS_A_UNIT)
+        self.oracle.conf_budget(math.ceil(MOST_CONFLICTS * self._run.effort))

@@ -3,97 +3,97 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations
 
-from satcausal.core.errors import InputError
+from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, closure
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.integrators.listing.conditions import Evidence
 from satcausal.integrators.listing.equivalent_mags import confined_to, mags_of, possible_effects
 from satcausal.integrators.listing.hitting_sets import ion_search
-from satcausal.integrators.listing.limits import OutOfTime, bounded, check_clock, check_size
-from satcausal.integrators.listing.listing import edge_namer, status
-from satcausal.integrators.listing.marginals import all_findings, numbered
+from satcausal.integrators.listing.limits import Stopped, check_size, take_step
+from satcausal.integrators.listing.listing import edge_namer
 from satcausal.integrators.listing.partial_mag import Draft
 from satcausal.integrators.slpr import Deductions
+from satcausal.questions.explain.queries import Examples, Queries, refuting
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
-from satcausal.records.record import NamedEdges, Record, Status
-
-EXPLAIN_SECONDS = 20
-TRIAL_SECONDS = 0.5
-"""What is spent on showing that one finding is not needed. Fewer findings leave far more graphs to rule out."""
+from satcausal.records.record import NamedEdges, Record, Status, all_findings, status_seen
+from satcausal.solver.assumptions import minimal_core
 
 
-class NativeQueries:
-    def __init__(self, record: Record) -> None:
-        self._answers = _RuleQueries(record) if record.capabilities.basis == "rules" else _ListQueries(record)
+class _SearchQueries(Queries):
+    def bounded(self, run: Run, *, listing: bool = False) -> Run:
+        return run.bounded(effort.LISTING)
 
-    def causes(self, a: str, b: str, run: Run) -> Status:
-        return self._answers.status(Finding("causes", (a, b)), bounded(run))
-
-    def graphs(self, limit: int, run: Run) -> Iterator[NamedEdges]:
-        """The fitting MAGs; for SLPR, the fitting DAGs."""
-        try:
-            yield from islice(self._answers.graphs(bounded(run)), limit)
-        except OutOfTime:
-            if not run.expired:  # the caller set no limit, and would take a short list for the whole
-                raise InputError("The search for graphs takes too long. Ask for fewer, or give a time_limit.") from None
-
-    def explain(self, claim: Finding, run: Run) -> Reason:
-        return self._answers.explain(claim, bounded(run, EXPLAIN_SECONDS))
+    def _searched_graphs(self, assumed: Sequence[Finding], run: Run) -> Iterator[NamedEdges]:
+        record = self._record
+        evidence = Evidence(record.variables, record.studies, (*all_findings(record), *assumed))
+        with suppress(Stopped):
+            for fit in ion_search(evidence, run):
+                yield from map(edge_namer(record.variables), mags_of(confined_to(evidence.start, fit.pag), run))
 
 
-class _ListQueries:
-    """Answers from the listed PAGs."""
+class ListQueries(_SearchQueries):
+    """Answers from the listed PAGs. Their members are MAGs."""
 
     def __init__(self, record: Record) -> None:
-        self._record = record
+        super().__init__(record)
         self._named = edge_namer(record.variables)
+        self._is_whole = record.pag_list is not None and record.pag_list.list_complete
+        self._found: dict[Finding, NamedEdges | None] = {}
 
-    def status(self, claim: Finding, run: Run) -> Status:
-        return self._examples(claim, run)[0]
-
-    def graphs(self, run: Run) -> Iterator[NamedEdges]:
-        if not (self._record.pag_list and self._record.pag_list.list_complete):
-            yield from _searched_graphs(self._record, (), run)
+    def members(self, limit: int, run: Run) -> Iterator[NamedEdges]:
+        if not self._is_whole:
+            yield from self._searched_graphs((), run)
             return
         start = self._start()
-        for pag in self._pags():
-            yield from map(self._named, mags_of(confined_to(start, pag), run))
+        with suppress(Stopped):
+            for pag in self._pags():
+                yield from map(self._named, mags_of(confined_to(start, pag), run))
 
-    def explain(self, claim: Finding, run: Run) -> Reason:
-        answer, with_it, without_it = self._examples(claim, run)
-        if answer == "possible":
-            steps = ("One fitting MAG has it and another does not.",)
-            return Reason(claim, answer, steps=steps, with_it=with_it, without_it=without_it)
-        if answer == "undecided":
-            why = "Time ran out before every graph was looked at." if self._record.complete else _why_open(self._record)
-            return Reason(claim, answer, steps=(why,))
-        findings, minimal = self._forcing(claim.denied() if answer == "present" else claim, run)
-        step = f"It holds in {'every' if answer == 'present' else 'no'} MAG that fits these findings."
-        return Reason(claim, answer, tuple(findings), minimal, (step,))
+    def status(self, claim: Finding, run: Run) -> Status:
+        try:
+            with_it, without_it = self.examples(claim, run)
+        except Stopped:
+            return "undecided"
+        return status_seen(with_it is not None, without_it is not None, self._record.complete)
+
+    def examples(self, claim: Finding, run: Run) -> Examples:
+        for wanted in (claim, claim.denied()):
+            if wanted not in self._found:
+                self._found[wanted] = self._example(wanted, run)
+        return self._found[claim], self._found[claim.denied()]
+
+    def reason(self, claim: Finding, status: Status, run: Run) -> Reason:
+        if status == "possible":
+            return Reason(claim, status, steps=("One fitting MAG has it and another does not.",))
+        if status == "undecided":
+            return Reason(claim, status, steps=(self._why_open(run),))
+        findings, minimal = self._forcing(refuting(claim, status), run.bounded(effort.EXPLAINING_A_LIST))
+        step = f"It holds in {'every' if status == 'present' else 'no'} MAG that fits these findings."
+        return Reason(claim, status, tuple(findings), minimal, (step,))
+
+    def _why_open(self, run: Run) -> str:
+        if self._record.complete:
+            return f"Not every graph was looked at. {run.remedy}"
+        if self._is_whole:
+            return "No graph fits the studies. The method 'combine' drops the weakest findings and says why."
+        return "The list of graphs was cut short, and those on it all agree on this."
 
     def _pags(self) -> Iterator[MixedGraph]:
-        return (numbered(edges, self._record.variables) for edges in self._record.graphs)
+        return (MixedGraph.from_named(edges, self._record.variables) for edges in self._record.graphs)
 
     def _start(self, *claims: Finding) -> Draft:
         return Evidence(self._record.variables, self._record.studies, (*all_findings(self._record), *claims)).start
-
-    def _examples(self, claim: Finding, run: Run) -> tuple[Status, NamedEdges | None, NamedEdges | None]:
-        try:
-            with_it, without_it = self._example(claim, run), self._example(claim.denied(), run)
-        except OutOfTime:
-            return "undecided", None, None
-        return status(with_it is not None, without_it is not None, self._record.complete), with_it, without_it
 
     def _example(self, claim: Finding, run: Run) -> NamedEdges | None:
         start = self._start(claim)
         if not start.settle():
             return None
         for pag in self._pags():
-            check_clock(run)
+            take_step(run, pag.size)
             if _may_hold(start, pag) and (mag := next(mags_of(confined_to(start, pag), run), None)):
                 return self._named(mag)
         return None
@@ -103,28 +103,15 @@ class _ListQueries:
         record, ends = self._record, set(impossible.variables)
         # Those far from the claim are tried first, and in runs, so that the near ones remain.
         untried = sorted(all_findings(record), key=lambda finding: len(ends.intersection(finding.variables)))
-        needed: list[Finding] = []
-        minimal, length = True, len(untried)
-        while untried and not run.expired:
-            length = min(length, len(untried))
-            evidence = Evidence(record.variables, record.studies, (*needed, *untried[length:], impossible))
-            fits = None
-            with suppress(OutOfTime):
-                fits = next(ion_search(evidence, Run(max(1e-9, min(TRIAL_SECONDS, run.remaining)))), None) is not None
-            if fits is False:
-                untried, length = untried[length:], 2 * length
-            elif length > 1:
-                length //= 2
-            else:
-                needed.append(untried.pop(0))
-                minimal &= fits is True
-        return needed + untried, minimal and not untried
 
+        def fits(some: list[Finding]) -> tuple[bool | None, list[Finding]]:
+            evidence = Evidence(record.variables, record.studies, (*some, impossible))
+            try:
+                return next(ion_search(evidence, run.capped(effort.DOING_WITHOUT_A_FINDING)), None) is not None, some
+            except Stopped:
+                return None, some
 
-def _searched_graphs(record: Record, assumed: Sequence[Finding], run: Run) -> Iterator[NamedEdges]:
-    evidence = Evidence(record.variables, record.studies, (*all_findings(record), *assumed))
-    for fit in ion_search(evidence, run):
-        yield from map(edge_namer(record.variables), mags_of(confined_to(evidence.start, fit.pag), run))
+        return minimal_core(fits, reversed(untried), lambda: run.expired, leap=True)
 
 
 def _may_hold(start: Draft, pag: MixedGraph) -> bool:
@@ -137,17 +124,8 @@ def _may_hold(start: Draft, pag: MixedGraph) -> bool:
     )
 
 
-def _why_open(record: Record) -> str:
-    if record.pag_list and record.pag_list.list_complete:
-        return "No graph fits the studies. The method 'combine' drops the weakest findings and says why."
-    return "The list of graphs was cut short, and those on it all agree on this."
-
-
-class _RuleQueries:
+class RuleQueries(_SearchQueries):
     """Answers from SLPR's rules, which are run again on the record's findings."""
-
-    def __init__(self, record: Record) -> None:
-        self._record = record
 
     @cached_property
     def _deduced(self) -> Deductions:
@@ -161,29 +139,31 @@ class _RuleQueries:
         )
         return "undecided" if answer == "possible" and not self._record.complete else answer
 
-    def graphs(self, run: Run) -> Iterator[NamedEdges]:
+    def members(self, limit: int, run: Run) -> Iterator[NamedEdges]:
         """The rules give no graphs, so these come from ION's search with hidden common causes forbidden."""
         check_size("graphs", len(self._record.variables))
         unconfounded = [Finding("not-confounded", pair) for pair in combinations(self._record.variables, 2)]
-        return _searched_graphs(self._record, unconfounded, run)
+        return self._searched_graphs(unconfounded, run)
 
-    def explain(self, claim: Finding, run: Run) -> Reason:
-        answer = self.status(claim, run)
+    def examples(self, claim: Finding, run: Run) -> Examples:
+        return None, None  # "possible" only means that no rule applies
+
+    def reason(self, claim: Finding, status: Status, run: Run) -> Reason:
         a, b = claim.variables
         if claim.kind == "confounded":
-            return Reason(claim, answer, steps=("SLPR assumes that there are no hidden common causes.",))
-        if answer not in ("present", "absent"):
-            return Reason(claim, answer, steps=("SLPR's rules neither prove it nor rule it out.",))
+            return Reason(claim, status, steps=("SLPR assumes that there are no hidden common causes.",))
+        if status not in ("present", "absent"):
+            return Reason(claim, status, steps=("SLPR's rules neither prove it nor rule it out.",))
         if claim.kind == "causes":
             grounds = [self._about_ancestry(a, b)]
-        elif answer == "absent":
+        elif status == "absent":
             grounds = [self._against(a, b), *([self._against(b, a)] if claim.kind == "joined" else [])]
         else:
             finding = self._deduced.needed_by[self._deduced.node[a], self._deduced.node[b]]
             step = "No other path that is left explains the dependence." if finding.study else "The edge is required."
             grounds = [(step, [finding]), *([self._against(b, a)] if claim.kind == "edge" else [])]
         findings = dict.fromkeys(finding for _, findings in grounds for finding in findings)
-        return Reason(claim, answer, tuple(findings), False, tuple(dict.fromkeys(step for step, _ in grounds)))
+        return Reason(claim, status, tuple(findings), False, tuple(dict.fromkeys(step for step, _ in grounds)))
 
     def _against(self, a: str, b: str) -> tuple[str, Sequence[Finding]]:
         """Why a is no direct cause of b."""

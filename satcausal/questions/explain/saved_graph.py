@@ -6,13 +6,12 @@ from functools import cached_property
 
 from satcausal.graphs.bitsets import bitset
 from satcausal.graphs.completions import Completions
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.rules import Triples
 from satcausal.graphs.separation import ancestors
-from satcausal.learners.adjacency.skeleton import Pair, ordered
 from satcausal.learners.whole.background import Background
 from satcausal.records.findings import Finding
-from satcausal.records.record import NamedEdges, Record
+from satcausal.records.record import Record
 from satcausal.studies.knowledge import Knowledge
 
 
@@ -57,9 +56,6 @@ class SavedGraph:
 
     def separation(self, a: int, b: int) -> Finding | None:
         return next((each.find(self.names[a], self.names[b]) for each in self.record.separations), None)
-
-    def named(self, graph: MixedGraph) -> NamedEdges:
-        return [(self.names[a], marks, self.names[b]) for a, marks, b in graph.edges()]
 
     def _is_collider(self, path: Sequence[int]) -> bool | None:
         if self.record.separations:

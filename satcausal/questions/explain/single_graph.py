@@ -9,11 +9,11 @@ from itertools import combinations, islice, pairwise
 
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import closure, members
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.partial import is_visible, possible_children, shortest_route, shows_selection
 from satcausal.graphs.separation import Step, ancestors, descendants, directed_path
 from satcausal.graphs.zhang import possible_effects
-from satcausal.learners.adjacency.skeleton import Pair, ordered
+from satcausal.questions.explain.queries import Examples, Queries
 from satcausal.questions.explain.saved_graph import SavedGraph, rule_sentence
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
@@ -24,35 +24,39 @@ Verdict = tuple[Status, str, Sequence[Pair]]
 """A status, a sentence, and the edges whose marks it rests on."""
 
 
-class GraphQueries:
+class GraphQueries(Queries):
     def __init__(self, record: Record) -> None:
-        self._record, self._saved = record, SavedGraph(record)
+        super().__init__(record)
+        self._saved = SavedGraph(record)
         self._names, self._graph, self._hidden = record.variables, self._saved.graph, self._saved.hidden
 
-    def causes(self, a: str, b: str, run: Run) -> Status:
-        return self._causes(self._saved.node[a], self._saved.node[b])[0]
-
-    def graphs(self, limit: int, run: Run) -> Iterator[NamedEdges]:
+    def members(self, limit: int, run: Run) -> Iterator[NamedEdges]:
         """DAGs, or for a PAG its MAGs. There are none if an edge is undecided, or if the marks fit no such graph."""
-        return map(self._saved.named, islice(self._members((), run), limit))
+        return (member.named(self._names) for member in self._members((), run))
 
-    def explain(self, claim: Finding, run: Run) -> Reason:
+    def status(self, claim: Finding, run: Run) -> Status:
+        a, b = (self._saved.node[name] for name in claim.variables)
+        if claim.kind == "causes":
+            return self._causes(a, b)[0]
+        joined = self._joined(a, b)[0]
+        return joined if claim.kind == "joined" else self._marked(a, b, claim.kind == "confounded", joined)[0]
+
+    def reason(self, claim: Finding, status: Status, run: Run) -> Reason:
         a, b = (self._saved.node[name] for name in claim.variables)
         findings: list[Finding] = []
         steps: list[str] = []
         if claim.kind == "causes":
-            status, sentence, pairs = self._causes(a, b)
+            _, sentence, pairs = self._causes(a, b)
         else:
-            status, findings, steps = self._joined(a, b)
+            joined, findings, steps = self._joined(a, b)
             sentence, pairs = "", []
             if claim.kind != "joined":
                 pairs = [ordered(a, b)]
-                status, sentence = self._marked(a, b, claim.kind == "confounded", status)
+                _, sentence = self._marked(a, b, claim.kind == "confounded", joined)
         history = self._history(pairs)
         findings += filter(None, map(self._collider, history))
         steps += [*map(rule_sentence, history), *self._clashes(pairs), sentence]
-        reason = Reason(claim, status, tuple(dict.fromkeys(findings)), minimal=False, steps=tuple(filter(None, steps)))
-        return self._with_examples(reason, a, b, run) if status == "possible" else reason
+        return Reason(claim, status, tuple(dict.fromkeys(findings)), minimal=False, steps=tuple(filter(None, steps)))
 
     def _joined(self, a: int, b: int) -> tuple[Status, list[Finding], list[str]]:
         saved, record, pair = self._saved, self._record, ordered(a, b)
@@ -190,8 +194,9 @@ class GraphQueries:
             if ordered(node[step[0]], node[step[2]]) in wanted:
                 yield f"Not applied, since it clashed: {rule_sentence(step)}"
 
-    def _with_examples(self, reason: Reason, a: int, b: int, run: Run) -> Reason:
-        graph, kind = self._graph, reason.claim.kind
+    def examples(self, claim: Finding, run: Run) -> Examples:
+        a, b = (self._saved.node[name] for name in claim.variables)
+        graph, kind = self._graph, claim.kind
 
         def holds(member: MixedGraph) -> bool:
             if kind == "causes":
@@ -205,12 +210,12 @@ class GraphQueries:
         elif kind != "joined" and graph.adjacent(a, b):
             towards = away = [[(a, marks, b)] for marks in ("-->", "<--", "<->")]
         else:
-            return reason
+            return None, None
         examples = []
         for options, wanted in ((towards, True), (away, False)):
             firsts = (member for edges in options for member in islice(self._members(edges, run), 1))
-            examples.append(next((self._saved.named(member) for member in firsts if holds(member) == wanted), None))
-        return replace(reason, with_it=examples[0], without_it=examples[1])
+            examples.append(next((member.named(self._names) for member in firsts if holds(member) == wanted), None))
+        return examples[0], examples[1]
 
     def _members(self, edges: Sequence[Step], run: Run) -> Iterator[MixedGraph]:
         if any(edge.status == "undecided" for edge in self._record.edges):

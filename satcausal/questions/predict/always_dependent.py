@@ -1,30 +1,29 @@
 """The pairs never measured together that every fitting graph of a result makes dependent."""
 
+from bisect import bisect_left
 from contextlib import suppress
 
 import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.core.run import Run
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, Pair
 from satcausal.graphs.separation import Walks
 from satcausal.integrators.listing.equivalent_mags import any_mag
-from satcausal.integrators.listing.limits import OutOfTime, check_clock
-from satcausal.integrators.listing.marginals import numbered
-from satcausal.integrators.listing.pairs import measured_together
+from satcausal.integrators.listing.limits import Stopped, take_step
 from satcausal.records.findings import Finding
 from satcausal.records.predictions import Forecast, Prediction
-from satcausal.records.record import Record
+from satcausal.records.record import Record, measured_together
+from satcausal.solver.assumptions import backbone
 from satcausal.solver.kept import Kept
-
-Pair = tuple[int, int]
 
 
 def always_dependent(record: Record, run: Run) -> Forecast:
     """Dependent means connected given nothing, in the system with no intervention."""
     names = record.variables
-    measured = np.isin(names, [name for study in record.studies for name in study.measured])
-    apart = ~measured_together(names, [study.measured for study in record.studies]) & measured & measured[:, None]
+    together = measured_together(names, record.studies)
+    measured = together.diagonal() > 0
+    apart = (together == 0) & measured & measured[:, None]
     pairs = {(a, b) for a, b in np.argwhere(np.triu(apart)).tolist()}
     if record.capabilities.basis == "ranked-findings":
         proven, unsettled = _ask_the_solver(record, pairs, run)
@@ -56,33 +55,33 @@ def _ask_the_solver(record: Record, pairs: set[Pair], run: Run) -> tuple[set[Pai
     if not record.has_conclusions:  # the run stopped before it had settled which findings to keep
         return set(), pairs
     engine = Kept(record).engine()
-    if not (fits := engine.solve([], run).fits):
+    if not (fits := engine.find_example(run)):
         if fits is False:
             raise _nothing_fits(record)
         return set(), pairs
-    engine.make_home()
-    left, proven = _connected(engine.graph, pairs), set()
-    for done, (a, b) in enumerate(queue := sorted(left)):
-        run.report("Looking for graphs that leave a pair independent", done, len(queue))
-        if (a, b) not in left or run.expired:
-            continue
-        engine.go_home()
-        independent = Finding("independent", (record.variables[a], record.variables[b]))
-        fits = engine.solve([engine.literal(independent)], run).fits
-        if fits:
-            left = _connected(engine.graph, left)
-        elif fits is False:
-            proven.add((a, b))
-    return proven, left - proven
+    queue = sorted(_connected(engine.graph, pairs))
+
+    def can_be_independent(pair: Pair) -> bool | None:
+        run.report("Looking for graphs that leave a pair independent", bisect_left(queue, pair), len(queue))
+        independent = Finding("independent", tuple(record.variables[node] for node in pair))
+        return engine.solve([engine.literal(independent)], run).fits
+
+    def independent(waiting: list[Pair]) -> set[Pair]:
+        return set(waiting) - _connected(engine.graph, set(waiting))
+
+    can = backbone(can_be_independent, independent, queue, lambda: run.expired)
+    return {pair for pair in queue if can.get(pair) is False}, {pair for pair in queue if can.get(pair) is None}
 
 
 def _read_the_list(record: Record, pairs: set[Pair], run: Run) -> tuple[set[Pair], set[Pair]]:
     if record.none_fits:
         raise _nothing_fits(record)
-    with suppress(OutOfTime):
+    with suppress(Stopped):
         for edges in record.graphs:
-            check_clock(run)
-            if mag := any_mag(numbered(edges, record.variables), run):  # a PAG's MAGs have the same connections
+            take_step(run, len(record.variables))
+            if mag := any_mag(
+                MixedGraph.from_named(edges, record.variables), run
+            ):  # a PAG's MAGs have the same connections
                 pairs = _connected(mag, pairs)
         if record.complete:
             return pairs, set()

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from satcausal.core.effort import WORK_A_SECOND
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.independence.base import Batch, IndependenceTest
@@ -49,6 +50,7 @@ class ChainTests:
         log_p, step = np.full(len(x), np.nan), batch_size(self.test)
         for part in (slice(start, start + step) for start in range(0, len(x), step)):
             if not run.expired:
+                self._spend(run, len(x[part]))
                 log_p[part] = self._run((0, 1), (x[part], y[part])).log_p
         return log_p
 
@@ -68,6 +70,7 @@ class ChainTests:
             if len(places) == 3 or self._has_gaps.any():
                 if run.expired:
                     return np.zeros_like(candidates)
+                self._spend(run, len(pair))
                 log_p = self._on_chain(places, (x[pair], own[place], w[pair])).log_p
                 passed = log_p > self._log_independent if places == tests[0] else log_p < self.test.log_alpha
                 pair, place = pair[passed], place[passed]
@@ -82,6 +85,9 @@ class ChainTests:
         log_p, _, rows = results.transpose(1, 2, 0)
         self.test.count = counted  # these were all run before
         return log_p.tolist(), rows.astype(int).tolist()
+
+    def _spend(self, run: Run, tests: int) -> None:
+        run.spend(tests * self.test.cost / 1e6 * WORK_A_SECOND)  # a cost is in microseconds
 
     def _on_chain(self, places: Sequence[int], chain: Sequence[np.ndarray]) -> Batch:
         """One of the rule's tests, on the rows that are complete for each chain."""

@@ -16,11 +16,11 @@ from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.independence.choose import study_tests
 from satcausal.integrators.listing.limits import why_not_observational
-from satcausal.integrators.listing.pairs import measured_together
 from satcausal.learners.adjacency.separators import batch_size
 from satcausal.questions.predict.chain_tests import ChainTests
 from satcausal.questions.predict.strength import chain_correlation, matched_correlations
 from satcausal.records.predictions import CHAIN_TESTS, Forecast, Prediction, Quadruple, Rule
+from satcausal.records.record import measured_together
 from satcausal.studies.prepared import PreparedStudy, StudySet
 
 DEFAULT_ALPHA = 0.001
@@ -49,7 +49,7 @@ def inca(
     if not alpha <= independent_above < 1:
         raise InputError(f"independent_above is {independent_above}. Give a p-value from alpha ({alpha}) to below 1.")
     sides = [ChainTests(study, tests[study.name], rule, independent_above, testing) for study in usable]
-    together = measured_together(studies.variables, [study.measured for study in studies.studies])
+    together = measured_together(studies.variables, studies.studies) > 0
     node = {name: position for position, name in enumerate(studies.variables)}
     found: dict[frozenset[str], list[Prediction]] = {}
     for first, second in combinations(sides, 2):
@@ -60,7 +60,7 @@ def inca(
         notes.append("No two studies share two variables, which the rule needs. Use `rename` if the names differ.")
     predictions = sorted(map(_merged, found.values()), key=lambda one: (-(one.quadruples or 0), one.a, one.b))
     count = sum(side.test.count for side in sides)
-    return Forecast(rule, predictions, int((~together).sum()) // 2, not run.expired, count, notes=notes)
+    return Forecast(rule, predictions, int(np.triu(~together, 1).sum()), not run.expired, count, notes=notes)
 
 
 def _usable(studies: StudySet) -> tuple[tuple[PreparedStudy, ...], list[str]]:

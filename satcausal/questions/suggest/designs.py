@@ -1,17 +1,22 @@
 """A study's design, the limits that the user sets on it, and what it would find. Sets of variables are bitsets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import NamedTuple
 
+from satcausal.core.errors import InputError, unknown
+from satcausal.core.options import whole_number
 from satcausal.evidence.triples import decided_paths
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.rules import Triples
 from satcausal.records.findings import Finding
+from satcausal.records.record import Record
 from satcausal.solver.constraints import Setting
 from satcausal.solver.monitor import Lineage, inseparable_from
+
+Names = str | Iterable[str] | None
 
 
 class Design(NamedTuple):
@@ -36,6 +41,38 @@ class Allowed:
     manipulable: int
     panel_size: int
     max_targets: int
+
+    @classmethod
+    def of(
+        cls, record: Record, measurable: Names, manipulable: Names, panel_size: int | None, max_targets: int | None
+    ) -> "Allowed":
+        def nodes(names: Names, default: int, place: str) -> int:
+            if names is None:
+                return default
+            chosen = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+            for name in chosen:
+                if name not in record.variables:
+                    raise unknown("variable", name, record.variables, place)
+            return bitset(map(record.variables.index, chosen))
+
+        panel_size = panel_size if panel_size is None else whole_number("panel_size", panel_size, 2)
+        max_targets = max_targets if max_targets is None else whole_number("max_targets", max_targets)
+        can_measure = nodes(measurable, (1 << len(record.variables)) - 1, "measurable")
+        can_randomise = nodes(manipulable, can_measure, "manipulable")
+        can_measure |= can_randomise  # whoever assigns a value knows it
+        if record.graph == "mag-summary":
+            if max_targets or (manipulable is not None and can_randomise):
+                raise InputError(
+                    "The MAGs of csat cannot express an experiment. Run integrate with the method 'combine'."
+                )
+            can_randomise = 0
+        elif max_targets == 0 and manipulable is not None and can_randomise:
+            raise InputError("manipulable has no effect when max_targets is 0. Leave one of them out.")
+        if can_measure.bit_count() < 2:
+            raise InputError("Fewer than two variables can be measured, and a study needs a pair. Allow more.")
+        size = min(panel_size or max([2, *(len(study.measured) for study in record.studies)]), can_measure.bit_count())
+        targets = min(1 if max_targets is None else max_targets, can_randomise.bit_count(), size)
+        return cls(can_measure, can_randomise if targets else 0, size, targets)
 
     def every_design(self, most: int, smallest: int = 2) -> list[Design] | None:
         """Those that measure at least `smallest` variables; None if there are more than `most`."""

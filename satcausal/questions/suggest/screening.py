@@ -17,6 +17,7 @@ from satcausal.questions.suggest.designs import Allowed, Design
 from satcausal.records.findings import Finding, Kind
 
 Claim = tuple[Kind, int, int]
+WORK_A_PATTERN = 0.01
 
 
 class Pattern(NamedTuple):
@@ -64,6 +65,7 @@ class Screen:
             for targets in bases:
                 if run.expired:
                     break
+                run.spend(WORK_A_PATTERN * len(self._gains))
                 for design, score in self.grown(targets, start, self._allowed.panel_size, count if not targets else 2):
                     scores[design] = score
                     found[targets] = max(score, found.get(targets, 0))

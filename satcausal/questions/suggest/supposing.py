@@ -3,20 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.questions.suggest.budget import Budget, effort
 from satcausal.questions.suggest.designs import Design, Findings, outcome_of
 from satcausal.records.findings import Finding
-from satcausal.records.record import NamedEdges, Record, Regime
+from satcausal.records.record import FIELDS, NamedEdges, Record, Regime, claims_about
+from satcausal.solver.assumptions import backbone, minimal_core
 from satcausal.solver.engine import Answer, Engine
-from satcausal.solver.judge import NEED_EDGES, Judge
+from satcausal.solver.judge import Judge
 from satcausal.solver.kept import Kept
-from satcausal.solver.summary import FIELDS, claims_about
 
-WORK_ON_ONE_CLAIM = 40
-WORK_ON_ONE_STEP = 150
+WORK_AN_OUTCOME, WORK_AN_ENGINE = 0.05, 0.5
+WORK_A_FINDING, WORK_A_CHECK, WORK_A_LITERAL = 1 / 200, 1 / 500, 1 / 50
+"""Measured rates, for what is done outside the solver's queries."""
+WORK_ALLOWED_A_CLAIM = 0.5
 
 
 def claim_statuses(record: Record) -> dict[Finding, str]:
@@ -29,16 +31,12 @@ def claim_statuses(record: Record) -> dict[Finding, str]:
 
 
 class Supposer:
-    """A claim counts as settled only if the solver refutes its denial, so giving up can only understate a study.
-
-    `work` adds up the effort in the engine's units, so that a run without a time limit is repeatable.
-    """
+    """A claim counts as settled only if the solver refutes its denial, so giving up can only understate a study."""
 
     def __init__(self, record: Record, run: Run) -> None:
         self.record = record = record.with_contexts()
         self.run, self.judge = run, Judge(record)
         self.contexts = bitset(self.judge.node[context.name] for context in record.contexts)  # fixed in a new study
-        self.work = 0.0
         proved = (
             claim if status == "present" else claim.denied()
             for claim, status in claim_statuses(record).items()
@@ -47,13 +45,17 @@ class Supposer:
         self._known = [*record.findings, *proved]  # what the summary proved spares proving it again
         self._prefix = "+" * (1 + max((len(study.name) for study in record.studies), default=0))  # no study's name
 
+    @property
+    def work(self) -> float:
+        return self.run.spent
+
     def outcome(self, graph: MixedGraph, design: Design) -> Findings:
         findings = outcome_of(graph, design, self.record.variables, self.contexts)
-        self.work += 0.05 + len(findings) / 200
+        self.run.spend(WORK_AN_OUTCOME + WORK_A_FINDING * len(findings))
         return findings
 
     def named(self, graph: MixedGraph) -> NamedEdges:
-        return self.judge.named(self.without_contexts(graph))
+        return self.without_contexts(graph).named(self.record.variables)
 
     def without_contexts(self, graph: MixedGraph) -> MixedGraph:
         return MixedGraph(graph.size, ((a, m, b) for a, m, b in graph.edges() if not self.contexts & (1 << a | 1 << b)))
@@ -66,22 +68,28 @@ class Supposer:
         standing = [claim if self.judge.holds(claim, graph) else claim.denied() for claim in claims]
         measured = set(self.names(design.measured))
         # The likeliest come first, in case the work runs out. Absences shorten the proofs that other edges are needed.
-        waiting = sorted(standing, key=lambda one: (len(set(one.variables) - measured), one.kind in NEED_EDGES))
-        limit, proved = self.work + WORK_ON_ONE_STEP + len(waiting) / 2, list[Finding]()
-        allowance = WORK_ON_ONE_CLAIM if len(waiting) > 1 else WORK_ON_ONE_STEP
-        engine = None
-        while waiting and self.work < limit and not self.run.expired:
-            claim = waiting.pop(0)
+        waiting = sorted(standing, key=lambda one: (len(set(one.variables) - measured), one.meaning.affirms))
+        limit = self.work + self.run.allows(effort.SUPPOSING) + WORK_ALLOWED_A_CLAIM * len(waiting)
+        allowance = effort.SUPPOSING_ONE_OF_MANY if len(waiting) > 1 else effort.SUPPOSING
+        proved: list[Finding] = []
+        engine: Engine | None = None
+
+        def can_fail(claim: Finding) -> bool | None:
+            nonlocal engine
             engine = engine or self._engine({design: findings}, graph, proved)
-            fits = self._solve(engine, [claim.denied()], allowance).fits
-            if fits:
-                waiting = [other for other in waiting if self.judge.holds(other, engine.graph)]
-                self.work += len(waiting) / 500
-            elif fits is False:
+            if (fits := self._solve(engine, [claim.denied()], allowance).fits) is False:
                 proved.append(claim)
                 engine.commit([engine.literal(claim)])
-            else:
+            elif fits is None:
                 engine = None  # the clauses of a hard query would slow down all that follow
+            return fits
+
+        def failing(others: list[Finding]) -> list[Finding]:
+            assert engine
+            self.run.spend(WORK_A_CHECK * len(others))
+            return [other for other in others if not self.judge.holds(other, engine.graph)]
+
+        backbone(can_fail, failing, waiting, lambda: self.work >= limit or self.run.expired)
         return tuple(sorted(proved, key=standing.index))
 
     def rival(self, outcomes: Mapping[Design, Findings], graph: MixedGraph, claim: Finding) -> Engine | None:
@@ -91,18 +99,20 @@ class Supposer:
 
     def premise(self, design: Design, findings: Findings, graph: MixedGraph, claim: Finding) -> Findings:
         """A few of the findings that suffice for the claim; none if the solver gives up."""
-        engine, limit = self._engine({design: ()}, graph, [claim.denied()]), self.work + WORK_ON_ONE_STEP
+        engine, limit = (
+            self._engine({design: ()}, graph, [claim.denied()]),
+            self.work + self.run.allows(effort.SUPPOSING),
+        )
 
-        def core_of(some: Sequence[Finding]) -> Findings:
-            answer = self._solve(engine, map(self._in_study, some))
+        def fits(some: Sequence[Finding]) -> tuple[bool | None, list[Finding]]:
+            if not some:  # the claim is open without the study
+                return True, []
+            answer = self._solve(engine, map(self._in_study, sorted(some, key=findings.index)))
             blamed = {engine.findings[literal] for literal in answer.core} if answer.fits is False else set()
-            return tuple(finding for finding in some if self._in_study(finding) in blamed)
+            return answer.fits, [finding for finding in some if self._in_study(finding) in blamed]
 
-        needed = core_of(findings)
-        for spare in reversed(needed):
-            if spare in needed and len(needed) > 1 and self.work < limit:
-                needed = core_of([finding for finding in needed if finding != spare]) or needed
-        return needed
+        needed, _ = minimal_core(fits, fits(findings)[1], lambda: self.work >= limit)
+        return tuple(sorted(needed, key=findings.index))
 
     def every_outcome(self, design: Design, limit: float) -> Iterator[tuple[Findings, MixedGraph] | None]:
         """Each possible outcome once, with a graph that gives it. A last None says that the solver gave up, or that
@@ -123,12 +133,10 @@ class Supposer:
                 ordered = tuple(dict.fromkeys((*assumed, *findings)))
                 branches += [(ordered, place) for place in range(len(assumed), len(ordered))]
 
-    def _solve(self, engine: Engine, assumed: Iterable[Finding], work: float = WORK_ON_ONE_STEP) -> Answer:
-        before, literals = effort(engine), [engine.literal(finding) for finding in assumed]
-        engine.go_home()
-        answer = engine.solve(literals, Budget(self.run, engine, work))
-        self.work += effort(engine) - before + len(literals) / 200
-        return answer
+    def _solve(self, engine: Engine, assumed: Iterable[Finding], budget: effort.Budget = effort.SUPPOSING) -> Answer:
+        literals = list(map(engine.literal, assumed))
+        self.run.spend(WORK_A_FINDING * len(literals))
+        return engine.solve(literals, self.run.capped(budget))
 
     def _in_study(self, finding: Finding, number: int = 0) -> Finding:
         return Finding(finding.kind, finding.variables, f"{self._prefix}{number}")
@@ -146,8 +154,8 @@ class Supposer:
         # Otherwise a separation that is only supposed would be taken up for good, as the kept ones are.
         engine.commit([], lambda finding: kept.has(finding) and not (finding.study or "").startswith(self._prefix))
         if near is not None:
-            engine.start_from(self.judge.named(near))
-        self.work += 0.5 + len(engine.findings) / 50
+            engine.set_phases(near.named(engine.variables))
+        self.run.spend(WORK_AN_ENGINE + WORK_A_LITERAL * len(engine.findings))
         return engine
 
 

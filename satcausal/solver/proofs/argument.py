@@ -7,9 +7,9 @@ from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import directed_path
 from satcausal.records.explanation import Argument, Deduction
-from satcausal.records.findings import OPPOSITE, Finding
+from satcausal.records.findings import Finding
 from satcausal.solver.constraints import Connection
-from satcausal.solver.judge import NEED_EDGES, Judge
+from satcausal.solver.judge import Judge
 from satcausal.solver.proofs.mus import Shrinking, shrink
 from satcausal.solver.proofs.prover import Prover
 
@@ -23,10 +23,10 @@ def argue(prover: Prover, state: Shrinking, run: Run) -> Argument | None:
     (supposed,) = state.claims
     if not state.findings or sum(finding.kind != "separated" for finding in state.findings) > MOST_PREMISES:
         return None
-    needing = [finding for finding in state.findings if finding.kind in NEED_EDGES]
-    if len(state.findings) == 1 and state.findings[0].kind == OPPOSITE.get(supposed.kind):
+    needing = [finding for finding in state.findings if finding.meaning.affirms]
+    if len(state.findings) == 1 and state.findings[0].kind == supposed.meaning.opposite:
         return Argument(supposed, state.findings[0])
-    if len(needing) == 1 and supposed.kind not in NEED_EDGES:
+    if len(needing) == 1 and not supposed.meaning.affirms:
         return Argument(supposed, needing[0])
     if not state.minimal:
         return None
@@ -36,7 +36,7 @@ def argue(prover: Prover, state: Shrinking, run: Run) -> Argument | None:
 
     def suitability(finding: Finding) -> tuple[bool, bool, int]:
         on_path = {name for a, _, b in paths[finding] for name in (a, b)}
-        return finding.kind not in NEED_EDGES, named.issuperset(on_path | {*finding.variables}), len(paths[finding])
+        return not finding.meaning.affirms, named.issuperset(on_path | {*finding.variables}), len(paths[finding])
 
     def ending_at(last: Finding) -> Argument:
         premises = [finding for finding in state.findings if finding != last]
@@ -52,9 +52,9 @@ def _deduce(prover: Prover, supposed: Finding, finding: Finding, premises: list[
     for one_of in _consequences(finding):
         claims = [supposed, *(claim.denied() for claim in one_of)]
         core = prover.among(claims, premises, run)
-        if core.fits is False and core.findings and not core.walled:
+        if core.fits is False and core.findings and not core.closed_at:
             needed = shrink(prover, Shrinking(claims, list(core.findings)), run)
-            because = core.findings if needed.walled else tuple(needed.findings)
+            because = core.findings if needed.closed_at else tuple(needed.findings)
             return Deduction(one_of, because, bool(prover.among(claims[1:], because, run).fits))
     return None
 

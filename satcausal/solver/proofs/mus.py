@@ -1,4 +1,4 @@
-"""Shrinking a core until each finding has a witness: a graph that fits the claim and all the others."""
+"""Shrinking a core to a minimal one (a MUS), where each finding has a witness: a graph that fits all the others."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,27 +9,31 @@ from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.findings import Finding
 from satcausal.solver.engine import Engine
-from satcausal.solver.judge import NEED_EDGES, Judge
+from satcausal.solver.judge import Judge
 from satcausal.solver.proofs.prover import Core, Prover
 
 PATIENCES = (6, 40, 300)
 """Most findings that can go do so quickly, so each gets a short try before any gets a long one."""
 MOST_GUESSES = 6
+"""Witnesses tried by analogy before the solver is asked."""
 MOST_IN_PLAY = 12
+"""Up to this many variables get an engine of their own."""
+WORK_A_FINDING = 0.005
+"""On checking it against a guess."""
 
 
 @dataclass
 class Shrinking:
-    """No graph fits the `claims`, the `findings` and the separations that close edges at the `walled` variables."""
+    """No graph fits the `claims`, the `findings` and the separations of the closed edges at variables `closed_at`."""
 
     claims: Sequence[Finding]
     findings: list[Finding]
-    walled: frozenset[str] = frozenset()
+    closed_at: frozenset[str] = frozenset()
     witnesses: dict[Finding, MixedGraph] = field(default_factory=dict)
 
     @property
     def minimal(self) -> bool:
-        return not self.walled and all(finding in self.witnesses for finding in self.findings)
+        return not self.closed_at and all(finding in self.witnesses for finding in self.findings)
 
 
 def shrink(prover: Prover, state: Shrinking, run: Run) -> Shrinking:
@@ -43,6 +47,7 @@ def shrink(prover: Prover, state: Shrinking, run: Run) -> Shrinking:
         if finding in state.witnesses or finding not in state.findings:
             continue
         others = [other for other in state.findings if other != finding]
+        run.spend(WORK_A_FINDING * len(others))
         if guess := _witness_by_analogy(judge, state, finding, others):
             state.witnesses[finding] = guess
             continue
@@ -54,13 +59,13 @@ def shrink(prover: Prover, state: Shrinking, run: Run) -> Shrinking:
             judge.read_like(prover.engine)
             state.witnesses[finding] = _without_spare_edges(judge, prover, prover.engine, [*state.claims, *others])
         elif rest.fits is False and _is_shorter(prover, rest, state):
-            state.findings, state.walled = list(rest.findings), rest.walled
+            state.findings, state.closed_at = list(rest.findings), rest.closed_at
     return state
 
 
 def _is_shorter(prover: Prover, core: Core, state: Shrinking) -> bool:
     """One finding less is no gain if it takes all the separations of another variable."""
-    return prover.length(core.findings, core.walled) < prover.length(state.findings, state.walled)
+    return prover.length(core.findings, core.closed_at) < prover.length(state.findings, state.closed_at)
 
 
 def _small_witness(judge: Judge, prover: Prover, state: Shrinking, finding: Finding, run: Run) -> MixedGraph | None:
@@ -74,7 +79,7 @@ def _small_witness(judge: Judge, prover: Prover, state: Shrinking, finding: Find
     pairs = combinations(sorted(judge.node[name] for name in names), 2)
     edges = [(a, marks, b) for a, b in pairs for marks in ("-->", "<--", "<->")]
     engine = prover.kept.blank_engine(MixedGraph(len(record.variables), edges))
-    engine.start_from(())
+    engine.set_phases(())
     # A separation holds by itself if one of its ends has no edges.
     inside = [one for one in others if names.issuperset(one.variables)]
     if not engine.solve(map(engine.literal, inside), run, patience=PATIENCES[1]).fits:
@@ -87,7 +92,7 @@ def _without_spare_edges(judge: Judge, prover: Prover, engine: Engine, findings:
     graph = engine.graph.copy()
     if prover.kept.record.graph == "mag-summary":  # a MAG less an edge may be no MAG
         return graph
-    fragile = [one for one in findings if one.kind in NEED_EDGES or one.kind == "acts-through"]
+    fragile = [one for one in findings if one.is_fragile]
     for edge in graph.edges():
         graph.toggle(*edge)
         if not all(judge.holds(finding, graph) for finding in fragile):

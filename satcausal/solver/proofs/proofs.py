@@ -1,6 +1,6 @@
 """A set of kept findings that rules a claim out: first any, then, as time allows, the strongest and a minimal one."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,12 +16,10 @@ ALL_OPEN = 12
 """With no more variables than this, proofs are sought among all graphs from the start."""
 MOST_OPEN = 160
 """With more variables than this, there are too many edges ever to open them all."""
-OPEN_FINDINGS_A_SECOND = 200
-
-
-def within(run: Run, seconds: float) -> Run:
-    """A stage of the run that ends after these seconds at the latest."""
-    return Run(max(1e-9, min(seconds, run.remaining)), run.report)
+WORK_AN_OPEN_FINDING = 12
+"""About what it takes to show one finding needed among all graphs."""
+NEARBY, STRENGTHENING, FIRST_SHRINKING, HALFWAY, LAST_SHRINKING = 0.15, 0.3, 0.3, 0.4, 0.8
+"""Each step's share of what is left for bettering a proof. The argument gets the rest."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +49,10 @@ class Proofs:
     def _open(self) -> Prover:
         return Prover(self.kept, all_open=True)
 
-    def against(self, claim: Finding, run: Run, seconds: float) -> Proof | bool | None:
+    def against(self, claim: Finding, run: Run, bettering: Callable[[], Run]) -> Proof | bool | None:
         """True if the claim fits the kept findings, and None if that was not settled.
 
-        The first proof may take the whole run. Bettering it takes up to `seconds`.
+        The first proof may take the whole run. `bettering` then gives the stage in which to better it.
         """
         prover, dropped = self.prover, self.kept.dropped
         core = prover.against(claim, dropped, run)
@@ -63,21 +61,21 @@ class Proofs:
             core = prover.against(claim, dropped, run)
         if core.fits is not False:
             return core.fits
-        polish = within(run, seconds)
-        simple = [core, *prover.nearby(claim, dropped, polish.share(0.15))] if core.walled else [core]
-        firm = prover.strengthened(core, claim, dropped, polish.share(0.3))
-        shortest = min(simple, key=lambda one: prover.length(one.findings, one.walled))
-        core = shortest if len(firm.walled) > len(shortest.walled) else firm
-        state = shrink(prover, Shrinking([claim], list(core.findings), core.walled), polish.share(0.3))
-        ceiling, firmest = _weakest(firm.findings), _weakest([*firm.findings, *prover.closing(firm.walled)])
-        findings = sorted({*state.findings, *prover.closing(state.walled)}, key=lambda finding: finding.rank)
-        if not state.walled:
-            findings = shrink(prover, state, polish.share(0.8 if prover.all_open else 0.4)).findings
-        affordable = self._size <= MOST_OPEN and len(findings) <= OPEN_FINDINGS_A_SECOND * polish.remaining
+        polish = bettering()
+        simple = [core, *prover.nearby(claim, dropped, polish.share(NEARBY))] if core.closed_at else [core]
+        firm = prover.strengthened(core, claim, dropped, polish.share(STRENGTHENING))
+        shortest = min(simple, key=lambda one: prover.length(one.findings, one.closed_at))
+        core = shortest if len(firm.closed_at) > len(shortest.closed_at) else firm
+        state = shrink(prover, Shrinking([claim], list(core.findings), core.closed_at), polish.share(FIRST_SHRINKING))
+        ceiling, firmest = _weakest(firm.findings), _weakest([*firm.findings, *prover.closing(firm.closed_at)])
+        findings = sorted({*state.findings, *prover.closing(state.closed_at)}, key=lambda finding: finding.rank)
+        if not state.closed_at:
+            findings = shrink(prover, state, polish.share(LAST_SHRINKING if prover.all_open else HALFWAY)).findings
+        affordable = self._size <= MOST_OPEN and WORK_AN_OPEN_FINDING * len(findings) <= polish.work_left
         if affordable and not state.minimal and not prover.all_open:
             prover = self._open
-            state = shrink(prover, Shrinking([claim], findings), polish.share(0.8))
-        findings = findings if state.walled else state.findings
+            state = shrink(prover, Shrinking([claim], findings), polish.share(LAST_SHRINKING))
+        findings = findings if state.closed_at else state.findings
         support = max(firmest, _weakest(findings))
         exact = firm.strongest and support >= ceiling
         return Proof(tuple(findings), state.minimal, exact, argue(prover, state, polish), support)

@@ -17,8 +17,8 @@ import numpy as np
 
 from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.records.findings import CERTAIN, OPPOSITE, Finding, Kind
-from satcausal.solver.acceptance import Rank
+from satcausal.records.findings import CERTAIN, Finding, Kind
+from satcausal.solver.acceptance import LAST, Rank
 from satcausal.solver.engine import PATIENCE, Engine
 from satcausal.solver.judge import contradict_outright
 from satcausal.solver.kept import Closures, Kept
@@ -26,9 +26,8 @@ from satcausal.solver.kept import Closures, Kept
 OPENED_EDGES = 50
 """Each edge that is opened makes the proofs harder."""
 QUICK = 20
+"""The patience for a core that is only hoped for."""
 ELSEWHERE = ""
-_NAME_AN_EDGE = {"adjacent", "dependent", "causes", "edge", "confounded", "joined"}
-_LAST: Rank = (float("inf"),)
 
 
 @dataclass(frozen=True)
@@ -36,12 +35,12 @@ class Core:
     """`fits` is None if the query was not settled.
 
     After False, the claims are ruled out by `findings` (strongest first) and the separations that close edges at the
-    `walled` variables. `strongest` says that the findings which rank above the last of `findings` do not suffice.
+    variables `closed_at`. `strongest` says that the findings which rank above the last of `findings` do not suffice.
     """
 
     fits: bool | None
     findings: tuple[Finding, ...] = ()
-    walled: frozenset[str] = frozenset()
+    closed_at: frozenset[str] = frozenset()
     strongest: bool = False
 
 
@@ -53,15 +52,15 @@ class Prover:
         self.kept = kept
         self._ancestral = record.graph == "mag-summary"
         level = np.inf if all_open else _closing_level(kept.closures)
-        named = (*about, *kept.dropped, *(one for one in record.findings if one.kind in _NAME_AN_EDGE))
+        named = (*about, *kept.dropped, *(one for one in record.findings if one.meaning.names_an_edge))
         self._open = kept.closures.candidates({one.variables[:2] for one in named if len(one.variables) > 1}, level)
         self.all_open = not np.isfinite(level)
-        walled = () if self.all_open else range(size)
-        exits = [(node, marks, size) for node in walled for marks in ("-->", "<--", "<->")]
+        closed_at = () if self.all_open else range(size)
+        exits = [(node, marks, size) for node in closed_at for marks in ("-->", "<--", "<->")]
         candidates = MixedGraph(size + 1, [*self._open.edges(), *exits])
         names = (*record.variables, ELSEWHERE)
         self.engine = Engine(names, record.studies, candidates, record.separations, ancestral=self._ancestral)
-        self._walls = {self.engine.literal(Finding("not-joined", (names[a], ELSEWHERE))): names[a] for a in walled}
+        self._exits = {self.engine.literal(Finding("not-joined", (names[a], ELSEWHERE))): names[a] for a in closed_at}
         self._regimes = {regime.name: regime for regime in record.studies}
         self._seen: dict[tuple[Kind, tuple[str, ...]], set[Finding]] = defaultdict(set)
         self._near_example: bool | None = None
@@ -78,20 +77,20 @@ class Prover:
 
     def among(self, claims: Sequence[Finding], findings: Iterable[Finding], run: Run, patience: int = PATIENCE) -> Core:
         """Whether a graph fits the claims and just these findings. The search starts from the empty graph."""
-        self._go_home(near_example=False)
+        self._set_phases(near_example=False)
         literals = map(self._literal, (*claims, *findings))
-        answer = self.engine.solve([*self._walls, *literals], run, patience=patience)
+        answer = self.engine.solve([*self._exits, *literals], run, patience=patience)
         return self._core(answer.fits, answer.core, claims)
 
     def against(
-        self, claim: Finding, without: Collection[Finding], run: Run, stop: Rank = _LAST, patience: int = PATIENCE
+        self, claim: Finding, without: Collection[Finding], run: Run, stop: Rank = LAST, patience: int = PATIENCE
     ) -> Core:
         """Whether a graph fits the claim and every finding that ranks before `stop`, but for those to do `without`."""
-        self._go_home(near_example=True)
+        self._set_phases(near_example=True)
         left_out = set(map(self._literal, (claim, *without)))
         assumed = [literal for literal in self._literals[: self._place(stop)] if literal not in left_out]
         answer = self.engine.solve(
-            [*self._walls, self._literal(claim), *assumed],
+            [*self._exits, self._literal(claim), *assumed],
             run,
             separations=lambda finding: finding.rank < stop and finding not in without,
             patience=patience,
@@ -107,9 +106,9 @@ class Prover:
             if (core := self.against(claim, far.union(without), run, patience=QUICK)).fits is False:
                 yield core
 
-    def length(self, findings: Collection[Finding], walled: Collection[str]) -> int:
-        """About how long the list gets once the separations at the walled variables are spelled out."""
-        return len(findings) + len(walled) * self._open.size
+    def length(self, findings: Collection[Finding], closed_at: Collection[str]) -> int:
+        """About how long the list gets once the separations at the variables `closed_at` are spelled out."""
+        return len(findings) + len(closed_at) * self._open.size
 
     def strengthened(self, best: Core, claim: Finding, without: Collection[Finding], run: Run) -> Core:
         """From one core that `against` found, the one whose weakest finding is strongest, as far as time allows."""
@@ -128,9 +127,9 @@ class Prover:
             just_above = not just_above
         return replace(best, strongest=not best.findings)
 
-    def closing(self, walled: Collection[str]) -> Iterator[Finding]:
+    def closing(self, closed_at: Collection[str]) -> Iterator[Finding]:
         """For each closed edge at these variables, the strongest separation that closes it."""
-        if not walled:
+        if not closed_at:
             return
         closures, size = self.kept.closures, self._open.size
         closed_arrow, closed_confounded = np.ones((2, size, size), bool)
@@ -143,7 +142,7 @@ class Prover:
             place = np.ix_(*[np.array([closures.node[name] for name in study.variables], int)] * 2)
             closes = closed_arrow[place] & (study.strength == closures.arrows[place])
             closes |= closed_confounded[place] & (study.strength == closures.confounded[place])
-            inside = np.isin(study.variables, list(walled))
+            inside = np.isin(study.variables, list(closed_at))
             for a, b in np.argwhere(np.triu((closes | closes.T) & (inside | inside[:, None]), 1)).tolist():
                 if (finding := study.find(study.variables[a], study.variables[b])) and self.kept.has(finding):
                     yield finding
@@ -151,9 +150,9 @@ class Prover:
     def _literal(self, finding: Finding) -> int:
         """The engine would go through every path to see that two studies say the opposite, so it is told."""
         literal, alike = self.engine.literal(finding), self._seen[finding.kind, finding.variables]
-        if finding.study is not None and finding.kind in OPPOSITE and finding not in alike:
+        if finding.study is not None and (opposite := finding.meaning.opposite) and finding not in alike:
             alike.add(finding)
-            for other in self._seen[OPPOSITE[finding.kind], finding.variables]:
+            for other in self._seen[opposite, finding.variables]:
                 if contradict_outright(finding, other, self._regimes):
                     self.engine.formula.add([-literal, -self.engine.literal(other)])
         return literal
@@ -161,25 +160,23 @@ class Prover:
     def _place(self, rank: Rank) -> int:
         return bisect_left(self._ranked, rank, key=lambda finding: finding.rank)
 
-    def _go_home(self, near_example: bool) -> None:
-        if near_example == self._near_example:
-            self.engine.go_home()
-        else:
-            self.engine.start_from((self.kept.record.example or ()) if near_example else ())
+    def _set_phases(self, near_example: bool) -> None:
+        if near_example != self._near_example:
+            self.engine.set_phases((self.kept.record.example or ()) if near_example else ())
         self._near_example = near_example
 
     def _core(self, fits: bool | None, literals: list[int], claims: Sequence[Finding]) -> Core:
         if fits is not False:
             return Core(fits)
-        findings = {self.engine.findings[literal] for literal in literals if literal not in self._walls}
-        walled = {self._walls[literal] for literal in literals if literal in self._walls}
+        findings = {self.engine.findings[literal] for literal in literals if literal not in self._exits}
+        closed_at = {self._exits[literal] for literal in literals if literal in self._exits}
         # The clauses of these two can ask for a closed edge without naming a way out.
-        if self._walls:
-            walled |= {name for one in findings if one.kind == "acts-through" for name in one.variables}
+        if self._exits:
+            closed_at |= {name for one in findings if one.kind == "acts-through" for name in one.variables}
         if self._ancestral and not _is_outright(findings | set(claims)):
-            walled |= set(self._walls.values())
+            closed_at |= set(self._exits.values())
         ranked = sorted(findings.difference(claims), key=lambda finding: finding.rank)
-        return Core(False, tuple(ranked), frozenset(walled))
+        return Core(False, tuple(ranked), frozenset(closed_at))
 
 
 def _is_outright(findings: Collection[Finding]) -> bool:

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.records.conflicts import Clash, is_knowledge
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import Conflict, Record
 from satcausal.solver.kept import Kept
-from satcausal.solver.proofs.proofs import Proof, Proofs, within
+from satcausal.solver.proofs.proofs import Proof, Proofs
 
-POLISH_SECONDS = 2.0
 FILLED_IN = 10
-FILL_SECONDS = 5.0
-"""The reasons that a run saves must not hold it up."""
+FAIR_SHARES, LEAST_SHARE = 3, 0.1
+"""One conflict may take several fair shares of what is left, since most need far less than one."""
+BETTERING = 0.8
+"""Of one fair share."""
 NOT_MINIMAL = "Fewer of the findings against it may do."
 
 
@@ -30,7 +33,7 @@ def fill_in_reasons(record: Record, run: Run, most: int = FILLED_IN) -> None:
     if not chosen or run.expired:
         return
     proofs = Proofs(Kept(record), (conflict.finding for conflict in chosen))
-    traced = trace(proofs, chosen, within(run, FILL_SECONDS), POLISH_SECONDS)
+    traced = trace(proofs, chosen, run.capped(effort.SAVED_REASONS))
     clashes = {clash.finding: clash for clash in traced}
     for place, conflict in enumerate(record.conflicts):
         if (clash := clashes.get(conflict.finding)) and clash.against:
@@ -38,12 +41,13 @@ def fill_in_reasons(record: Record, run: Run, most: int = FILLED_IN) -> None:
             record.conflicts[place] = replace(conflict, against=clash.against, note=note)
 
 
-def trace(proofs: Proofs, conflicts: Sequence[Conflict], run: Run, polish: float) -> list[Clash]:
+def trace(proofs: Proofs, conflicts: Sequence[Conflict], run: Run) -> list[Clash]:
     clashes = []
     for done, conflict in enumerate(conflicts):
         run.report("Tracing conflicts", done, len(conflicts))
-        finding, fair = conflict.finding, run.remaining / (len(conflicts) - done)
-        proof = None if run.expired else proofs.against(finding, within(run, max(1, 3 * fair)), min(polish, 0.8 * fair))
+        finding, left = conflict.finding, len(conflicts) - done
+        bettering = partial(_bettering, run, left)
+        proof = None if run.expired else proofs.against(finding, run.share(max(LEAST_SHARE, turn(left))), bettering)
         if isinstance(proof, Proof) and not proof.findings:
             clashes.append(_between_hard_targets(finding))
         elif isinstance(proof, Proof):
@@ -54,6 +58,15 @@ def trace(proofs: Proofs, conflicts: Sequence[Conflict], run: Run, polish: float
         else:
             clashes.append(Clash(finding, () if proof else conflict.against, fits=bool(proof)))
     return clashes
+
+
+def turn(left: int) -> float:
+    """The share for the next of so many conflicts."""
+    return min(1, FAIR_SHARES / left)
+
+
+def _bettering(run: Run, left: int) -> Run:
+    return run.share(BETTERING / left).bounded(effort.SHORTENING_A_CLASH)
 
 
 def _between_hard_targets(finding: Finding) -> Clash:

@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from satcausal.core.errors import InputError
-from satcausal.records.record import Edge, Record
-from satcausal.views.edge_filter import CLAIMS, forward, is_summary
+from satcausal.records.record import FIELDS, Edge, Record
+from satcausal.views.edge_filter import forward, is_summary
 from satcausal.views.formats.adjacency import CHOICES
 from satcausal.views.formats.foreign import ForeignGraph, refuse_summary
 from satcausal.views.formats.spreadsheet import guarded, to_csv, unguarded
@@ -18,14 +18,14 @@ _USERS_TEXT = ("a", "b", "given", "meaning")
 def columns(record: Record) -> list[str]:
     """They depend on the kind of graph alone, so that tables of several runs can be stacked."""
     if is_summary(record):
-        supports = ["support", *(f"support_{claim}" for claim in CLAIMS[1:])]
-        return ["a", "marks", "b", *CLAIMS, *supports, "together", "inseparable", "meaning"]
+        supports = ["support", *(f"support_{claim}" for claim in FIELDS[1:])]
+        return ["a", "marks", "b", *FIELDS, *supports, "together", "inseparable", "meaning"]
     return ["a", "marks", "b", "status", "log_p", "given", "meaning"]
 
 
 def row(edge: Edge, record: Record) -> dict[str, Any]:
     edge = forward(edge)
-    values = vars(edge) | {f"support_{claim}": edge.support.get(claim) for claim in CLAIMS}
+    values = vars(edge) | {f"support_{claim}": edge.support.get(claim) for claim in FIELDS}
     values |= {
         "support": edge.support.get("status"),
         "given": "|".join(edge.given or ()),

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from satcausal.core.escaping import plain_text
 from satcausal.records.findings import Finding
-from satcausal.records.record import Conflict, Edge, Record
+from satcausal.records.record import FIELDS, Conflict, Edge, Record
 from satcausal.views import legend
-from satcausal.views.edge_filter import CLAIMS, grouped, has_statuses, is_summary, strokes
+from satcausal.views.edge_filter import grouped, has_statuses, is_summary, strokes
 from satcausal.views.placement import positions
 from satcausal.views.sentences import conflict_sentence, sentence
 
-Pair = frozenset[str]
+Ends = frozenset[str]
 
 
 class Item(NamedTuple):
@@ -25,16 +25,16 @@ class Item(NamedTuple):
     conflict: Conflict | None
 
 
-class Evidence:
+class PairFindings:
     """What a record holds about the `wanted` pairs."""
 
-    def __init__(self, record: Record, wanted: set[Pair]) -> None:
+    def __init__(self, record: Record, wanted: set[Ends]) -> None:
         self._separations = record.separations
         self._dropped = {_identity(conflict.finding): conflict for conflict in record.conflicts}
         listed = {_identity(finding) for finding in record.findings}
         # A learner's clashes are in `conflicts` alone, and separations are looked up pair by pair.
         unlisted = [conflict.finding for identity, conflict in self._dropped.items() if identity not in listed]
-        self._items: dict[Pair, list[Item]] = defaultdict(list)
+        self._items: dict[Ends, list[Item]] = defaultdict(list)
         for finding in (*record.findings, *unlisted):
             conflict = self._dropped.get(_identity(finding))
             for pair in _pairs(finding):
@@ -57,14 +57,14 @@ def _identity(finding: Finding) -> Hashable:
     return finding.kind, finding.study, finding.variables, finding.given, finding.ends
 
 
-def _pairs(finding: Finding) -> Iterator[Pair]:
+def _pairs(finding: Finding) -> Iterator[Ends]:
     first, *others = finding.variables
-    if finding.kind in ("collider", "non-collider"):
+    if finding.meaning.about == "triple":
         first, others = others[0], [first, others[1]]
     return (frozenset((first, other)) for other in others)
 
 
-def _narrowed(finding: Finding, pair: Pair) -> Finding:
+def _narrowed(finding: Finding, pair: Ends) -> Finding:
     """A tier bars hundreds of effects in one finding; the reader wants the one at hand."""
     if finding.kind != "does-not-cause":
         return finding
@@ -93,7 +93,7 @@ def payload(record: Record) -> dict[str, Any]:
     pairs = {frozenset((edge.a, edge.b)) for _, edge in edges}
     if with_absent := len(number) <= MOST_FOR_ABSENT_PAIRS:
         pairs |= set(map(frozenset, combinations(number, 2)))
-    evidence, findings, shapes = Evidence(record, pairs), _Pool(), _Pool()
+    evidence, findings, shapes = PairFindings(record, pairs), _Pool(), _Pool()
     about = {}
     for a, b in sorted(sorted(number[name] for name in pair) for pair in pairs):
         if items := evidence.about(record.variables[a], record.variables[b]):
@@ -135,7 +135,7 @@ def _shape(group: str, edge: Edge, record: Record) -> tuple[Any, ...]:
         (getattr(edge, claim), None, "")
         if (value := edge.support.get(claim)) is None
         else (getattr(edge, claim), min(value, _INFINITE), legend.support_text(value, record))
-        for claim in CLAIMS
+        for claim in FIELDS
     )
     return group, edge.marks, tuple(strokes(edge)), legend.wording(edge, record.graph), legend.backing(edge), claims
 

@@ -118,4 +118,4 @@ def test_a_dependence_between_two_hard_targets_is_traced_to_the_declaration():
     (clash,) = report.clashes
     assert [one.variables for one in clash.against] == [("A",), ("B",)] and clash.margin == math.inf
     assert (report.groups[0].cause.kind, report.groups[0].cause.study) == ("failed-intervention", "trial")
-    assert "time given" not in report.text()
+    assert "effort" not in report.text()

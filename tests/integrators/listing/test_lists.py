@@ -14,7 +14,7 @@ from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.integrators.combine.combine import csat
 from satcausal.integrators.listing.methods import iod, ion, ion_from_pags
-from satcausal.questions.explain.listed import NativeQueries
+from satcausal.questions.explain.queries import queries_for
 from satcausal.records.findings import Finding
 from satcausal.studies.prepared import PreparedStudy, Statement, StudySet
 from tests.integrators import mag_census
@@ -50,7 +50,7 @@ def assert_lists(record, classes):
     if mags:
         assert statuses(record) == mag_census.summary(mags)
     if len(mags) < 200:
-        assert as_sorted(NativeQueries(record).graphs(1000, Run())) == as_sorted(mags)
+        assert as_sorted(queries_for(record).graphs(1000, Run())) == as_sorted(mags)
 
 
 def learned_pag(arcs, observed, **options):
@@ -215,7 +215,7 @@ def test_pooling_settles_a_test_on_which_the_studies_differ():
 
 def test_a_saved_result_explains_itself(tmp_path):
     sc.Result(ion(CHAIN.studies(), Run(), Testing())).save(tmp_path / "chain.json")
-    queries = NativeQueries(sc.load(tmp_path / "chain.json").record)
+    queries = queries_for(sc.load(tmp_path / "chain.json").record)
     forced = queries.explain(Finding("joined", ("Y", "Z")), Run())
     assert forced.status == "present" and forced.minimal
     assert {finding.given for finding in forced.findings if finding.kind == "separated"} == {("Y",), ("Z",)}

@@ -9,7 +9,6 @@ from satcausal.api.result import Result
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.integrators.weighted import methods
-from satcausal.integrators.weighted.outcome import recorded_status
 from satcausal.records.findings import Finding
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.prepared import PreparedStudy, Statement, StudySet
@@ -56,7 +55,7 @@ def solve(method, names, studies, knowledge=None, **options):
 
 def statuses(result, causes=True):
     kinds, pairs = ("joined", "edge", "confounded", "causes")[: 3 + causes], list(permutations(result.variables, 2))
-    return {(kind, *pair): recorded_status(result.record, Finding(kind, pair)) for kind in kinds for pair in pairs}
+    return {(kind, *pair): result.record.status(Finding(kind, pair)) for kind in kinds for pair in pairs}
 
 
 def lightest(losses):

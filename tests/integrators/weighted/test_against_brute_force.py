@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from satcausal.core.run import Run
-from satcausal.questions.explain.queries import ExactQueries
+from satcausal.questions.explain.queries import queries_for
 from satcausal.records.findings import Finding
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.prepared import PreparedStudy, Statement
@@ -100,7 +100,7 @@ def test_knowledge_narrows_the_graphs(method):
     known &= ~(has("causes", "b", "a") | has("causes", "c", "a") | has("causes", "c", "d"))
     result = solve(method, "abcd", studies, knowledge)
     assert statuses(result) == everything.statuses(known & (everything.losses(studies) == 0))
-    reason = ExactQueries(result.record).explain(Finding("edge", ("b", "c")), Run())
+    reason = queries_for(result.record).explain(Finding("edge", ("b", "c")), Run())
     assert (reason.support, [finding.source for finding in reason.findings]) == (math.inf, ["required_edges"])
 
 
@@ -111,7 +111,7 @@ def test_explanations_and_listed_graphs(method):
     said += [("a", "b", ("c",), True, 0.25)] * (method == "asp")
     studies = [PreparedStudy("s", tuple("abc"), None, tuple(Statement(*one) for one in said))]
     losses, result = everything.losses(studies), solve(method, "abc", studies)
-    best, queries = lightest(losses), ExactQueries(result.record)
+    best, queries = lightest(losses), queries_for(result.record)
     assert sorted(map(everything.number, result.graphs(600))) == np.flatnonzero(best).tolist()
     examples = {status: claim for claim, status in statuses(result).items()}
     assert len(examples) == 3

@@ -6,7 +6,7 @@ import pytest
 import satcausal as sc
 from satcausal.core.run import Run
 from satcausal.integrators.weighted.dropping import SCALE, Dropping
-from satcausal.questions.explain.queries import ExactQueries
+from satcausal.questions.explain.queries import queries_for
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record
 from satcausal.studies.findings import regime_of, reported_statements
@@ -55,6 +55,6 @@ def test_explanations_range_over_tied_optima():
     said = {"one": ("a", "b", [], "dependent", 2), "two": ("a", "b", [], "independent", 2)}
     studies = [sc.Study(statements=[statement], name=name) for name, statement in said.items()]
     studies.append(sc.Study(statements=[("a", "c", [], "independent", 1.5)], name="three"))
-    queries = ExactQueries(sc.integrate(studies, "asp", evidence="findings").record)
+    queries = queries_for(sc.integrate(studies, "asp", evidence="findings").record)
     tied, forced = (queries.explain(Finding("joined", ("a", other)), Run()) for other in "bc")
     assert (tied.status, forced.status, forced.support) == ("possible", "absent", 1.5)

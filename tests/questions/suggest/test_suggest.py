@@ -100,7 +100,7 @@ def test_undecided_claims_are_not_called_settled():
     edges = [replace(edge, a_to_b="undecided", b_to_a="undecided", confounded="undecided") for edge in record.edges]
     found = sc.suggest(sc.Result(replace(record, edges=edges, complete=False)))
     assert found.verdict == "not-found"
-    assert "more time" in found.record.notes[0]
+    assert "more time or effort" in found.record.notes[0]
 
 
 @pytest.mark.parametrize(
