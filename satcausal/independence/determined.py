@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from satcausal.core.gaussian import SINGULAR, to_correlations
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.gaussian import SINGULAR
 from satcausal.tables.table import Correlations, Table
 
 ROWS_PER_VALUE = 5
@@ -65,9 +65,8 @@ class KnowingCopies(IndependenceTest):
 
 def _is_linear(covariances: np.ndarray, rows: int) -> bool:
     """Whether the last variable is a linear function of the others."""
-    scale = np.sqrt(np.diag(covariances))
-    if rows < len(covariances) + ROWS_PER_VALUE or not scale.all():
+    if rows < len(covariances) + ROWS_PER_VALUE or not covariances.diagonal().all():
         return False
-    correlations = covariances / scale / scale[:, None]
+    correlations = to_correlations(covariances.astype(float))
     explained = correlations[-1, :-1] @ np.linalg.lstsq(correlations[:-1, :-1], correlations[-1, :-1])[0]
     return math.isclose(explained, 1, abs_tol=SINGULAR)

@@ -5,13 +5,12 @@ import math
 import numpy as np
 from scipy import special
 
+from satcausal.core.gaussian import NEARLY_ONE, SINGULAR, cholesky, correlate, eliminate
 from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.tails import log_chi_square_tail, log_normal_two_sided
 from satcausal.tables.table import Correlations, Table
 
-SINGULAR = 1e-10
-"""A variable with less than this share of its variance left is determined by the others."""
 FEW = 6
 """Up to this many conditions, a large batch is quicker entry by entry than matrix by matrix."""
 Residuals = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -52,10 +51,7 @@ class FisherZ(IndependenceTest):
             for test in np.flatnonzero(self._gaps[columns].any(axis=0)):
                 matrices[..., test], rows[test] = self._on_complete_rows(columns[:, test])
         with np.errstate(divide="ignore", invalid="ignore"):
-            residual, _ = eliminate(matrices, given.shape[1])
-            if len(residual) > 2:
-                return wilks(residual, xs.shape[1], rows, given.shape[1])
-            return fisher_batch(residual[0, 0], residual[1, 0], residual[1, 1], rows, given.shape[1])
+            return matrix_batch(matrices, xs.shape[1], rows, given.shape[1])
 
     def _quick_residuals(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Residuals | None:
         """None where the general routine is as quick, or must sort out a singular matrix."""
@@ -64,11 +60,7 @@ class FisherZ(IndependenceTest):
             return self._residuals([*given.T, x, y]) if len(x) > 16 * size**2 else None
         shared = bool((given == given[0]).all())
         columns = given[:1] if shared else np.column_stack([given, x, y])
-        try:
-            factors = np.linalg.cholesky(matrix[columns[:, :, None], columns[:, None]])
-        except np.linalg.LinAlgError:
-            return None
-        if not (factors.diagonal(axis1=1, axis2=2) ** 2 > SINGULAR).all():
+        if (factors := cholesky(matrix[columns[:, :, None], columns[:, None]])) is None:
             return None
         if shared:  # as when a blanket grows: one factor serves every test
             whitening = np.linalg.inv(factors[0]).T
@@ -101,36 +93,20 @@ class FisherZ(IndependenceTest):
         return correlate(values), len(values)
 
 
+def matrix_batch(matrices: np.ndarray, left: int, rows: np.ndarray, conditions: int) -> Batch:
+    """Each test's correlations have the conditions first, then the `left` variables of one side, then the other."""
+    residual, _ = eliminate(matrices, conditions)
+    if len(residual) > 2:
+        return wilks(residual, left, rows, conditions)
+    return fisher_batch(residual[0, 0], residual[1, 0], residual[1, 1], rows, conditions)
+
+
 def fisher_batch(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray, rows: np.ndarray, conditions: int) -> Batch:
     spare = rows - conditions - 3
     decidable = (xx > SINGULAR) & (yy > SINGULAR) & (spare > 0)
-    r = np.clip(xy / np.sqrt(xx * yy), -1 + 1e-15, 1 - 1e-15)
+    r = np.clip(xy / np.sqrt(xx * yy), -NEARLY_ONE, NEARLY_ONE)
     z = np.where(decidable, np.arctanh(r) * np.sqrt(spare), np.nan)
     return Batch(log_normal_two_sided(z), z, rows)
-
-
-def correlate(values: np.ndarray) -> np.ndarray:
-    """NaN for a column that is constant or has gaps."""
-    if len(values) < 2:
-        return np.full((values.shape[1],) * 2, np.nan)
-    centred = values - values[0]  # exactly zero for a constant column
-    centred -= centred.mean(axis=0)
-    products = centred.T @ centred
-    with np.errstate(divide="ignore", invalid="ignore"):
-        scale = 1 / np.sqrt(np.diag(products))
-        products *= scale
-        products *= scale[:, None]
-    return products
-
-
-def eliminate(matrices: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The covariances left after regressing on the first `count` variables, and those variables' log determinant."""
-    log_determinant = np.zeros(matrices.shape[-1])
-    for _ in range(count):
-        pivot = np.where(matrices[0, 0] > SINGULAR, matrices[0, 0], np.nan)
-        log_determinant += np.log(pivot)
-        matrices = matrices[1:, 1:] - matrices[1:, :1] * (matrices[1:, 0] / pivot)
-    return matrices, log_determinant
 
 
 def wilks(residual: np.ndarray, left: int, rows: np.ndarray, conditions: int) -> Batch:

@@ -5,9 +5,10 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg import solve_triangular
 
+from satcausal.core.gaussian import cholesky, correlate
 from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.gaussian import SINGULAR, correlate, eliminate, fisher_batch, wilks
+from satcausal.independence.gaussian import fisher_batch, matrix_batch
 from satcausal.independence.rank import RankTest, with_normal_scores
 from satcausal.tables.table import Table
 
@@ -52,11 +53,7 @@ class WideFisherZ(IndependenceTest):
     def _screen(self, xs: np.ndarray, y: int, given: list[int]) -> Batch | None:
         """Many variables against one, given one set: a single factorisation serves all. None if that is singular."""
         with_set = np.array([self._with_all(variable) for variable in given]).reshape(len(given), self.size)
-        try:
-            factor = np.linalg.cholesky(with_set[:, given])
-        except np.linalg.LinAlgError:
-            return None
-        if not (factor.diagonal() ** 2 > SINGULAR).all():
+        if (factor := cholesky(with_set[:, given])) is None:
             return None
         explained = solve_triangular(factor, with_set, lower=True, check_finite=False) if given else with_set
         left = 1 - np.einsum("ij,ij->j", explained, explained)
@@ -75,10 +72,7 @@ class WideFisherZ(IndependenceTest):
             own = values[places[:, test]]
             complete = own[:, ~np.isnan(own).any(axis=0)].T
             matrices[..., test], rows[test] = correlate(complete), len(complete)
-        residual, _ = eliminate(matrices, conditions)
-        if len(residual) > 2:
-            return wilks(residual, left, rows, conditions)
-        return fisher_batch(residual[0, 0], residual[1, 0], residual[1, 1], rows, conditions)
+        return matrix_batch(matrices, left, rows, conditions)
 
 
 def _to_unit_length(columns: np.ndarray, has_gaps: bool) -> None:

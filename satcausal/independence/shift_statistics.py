@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from satcausal.core.gaussian import cholesky
 from satcausal.independence.regression import REDUNDANT, triangular_factor
 
 DEPARTURE = 1e-4
@@ -50,12 +51,9 @@ def normal_theory(first: Moments, second: Moments) -> Statistic:
     balance, gap = first.rows * second.rows / rows, first.means - second.means
     within = first.scatter + second.scatter
     scatters = np.array([first.scatter, second.scatter, within, within + balance * np.outer(gap, gap)])
-    try:
-        left = np.linalg.cholesky(scatters).diagonal(axis1=1, axis2=2) ** 2
-    except np.linalg.LinAlgError:
+    if (factors := cholesky(scatters, REDUNDANT * scatters.diagonal(axis1=1, axis2=2))) is None:
         return UNDECIDABLE
-    if not (left > REDUNDANT * scatters.diagonal(axis1=1, axis2=2)).all():
-        return UNDECIDABLE
+    left = factors.diagonal(axis1=1, axis2=2) ** 2
     own, spare = left[:2, -1], np.array([first.rows, second.rows]) - terms
     coefficients = (rows - 1.5 * terms - 1) * math.log(left[3, -1] / own.sum())
     variances = spare @ np.log(own.sum() / spare.sum() * spare / own)

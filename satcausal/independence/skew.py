@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from satcausal.core.gaussian import standardised
 from satcausal.independence.rank import normal_scores, with_normal_scores
 from satcausal.tables.table import Table
 
@@ -15,15 +16,6 @@ FEWEST_ROWS = 20
 """With fewer, the residuals of a pair show no shape."""
 COLUMNS_AT_ONCE = 256
 """So that a wide table is not copied whole."""
-
-
-def standardised(values: np.ndarray) -> np.ndarray:
-    """Each column with mean 0 and variance 1 over the values that it has, and 0 in its gaps."""
-    present = ~np.isnan(values)
-    rows = np.maximum(present.sum(axis=0), 1)
-    centred = np.where(present, values - np.nansum(values, axis=0) / rows, 0)
-    spread = np.sqrt((centred * centred).sum(axis=0) / rows)
-    return centred / np.where(spread > 0, spread, 1)
 
 
 def columns_needing_ranks(data: Table) -> list[int]:

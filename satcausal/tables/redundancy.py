@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from satcausal.core.gaussian import cholesky
 from satcausal.tables.table import Correlations, Table
 
 EXACT = 1e-10
@@ -81,11 +82,8 @@ def _without(relation: Relation, other: Relation, column: int) -> Relation:
 
 def _relations(matrix: np.ndarray, columns: Sequence[int]) -> list[Relation]:
     """One for each column of a correlation matrix that those before it determine."""
-    try:
-        if np.linalg.cholesky(matrix).diagonal().min(initial=1) ** 2 > EXACT:
-            return []
-    except np.linalg.LinAlgError:
-        pass
+    if cholesky(matrix, EXACT) is not None:
+        return []
     factor = np.zeros_like(matrix)
     free: list[int] = []
     bound: list[int] = []

@@ -7,6 +7,8 @@ from typing import Literal
 
 import numpy as np
 
+from satcausal.core.gaussian import to_correlations
+
 ColumnType = Literal["continuous", "binary", "ordinal", "categorical"]
 
 
@@ -42,12 +44,7 @@ class Table:
         means = np.where(np.abs(means - origin) <= 1e-13 * np.abs(origin), origin, means)
         step = max(4_096, 4_000_000 // max(1, len(self.names)))
         blocks = (self.values[start : start + step] - means for start in range(0, self.rows, step))
-        products = reduce(np.add, (block.T @ block for block in blocks))
-        with np.errstate(divide="ignore", invalid="ignore"):
-            scale = 1 / np.sqrt(products.diagonal())
-            products *= scale
-            products *= scale[:, None]
-        return products
+        return to_correlations(reduce(np.add, (block.T @ block for block in blocks)))
 
     def select(self, names: Sequence[str]) -> "Table":
         if tuple(names) == self.names:

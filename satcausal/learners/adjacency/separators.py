@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satcausal.core.gaussian import SINGULAR
 from satcausal.core.run import Run
 from satcausal.independence.base import IndependenceTest, kernels
-from satcausal.independence.gaussian import SINGULAR, FisherZ
+from satcausal.independence.gaussian import FisherZ
 
 Search = tuple[int, int, Sequence[int]]
 """A pair, and the pool that its conditioning sets are drawn from."""

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from satcausal.core.errors import InputError
+from satcausal.core.gaussian import cholesky
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.gaussian import SINGULAR
 from satcausal.tables.table import Correlations, Table
 
 Score = Callable[[int, frozenset[int]], float]
@@ -83,12 +83,9 @@ def _bdeu(columns: np.ndarray) -> Score:
 
 def _bic(correlations: Callable[[list[int]], np.ndarray], rows: int) -> Score:
     def score(child: int, parents: frozenset[int]) -> float:
-        try:
-            left = np.diag(np.linalg.cholesky(correlations([*sorted(parents), child]))) ** 2
-        except np.linalg.LinAlgError:
+        factor = cholesky(correlations([*sorted(parents), child]))
+        if factor is None or rows <= len(parents) + 3:
             return math.nan
-        if left.min() <= SINGULAR or rows <= len(parents) + 3:
-            return math.nan
-        return -(rows * math.log(left[-1]) + len(parents) * math.log(rows)) / 2
+        return -(rows * math.log(factor[-1, -1] ** 2) + len(parents) * math.log(rows)) / 2
 
     return score

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import special
 
 from satcausal.core.errors import InputError
+from satcausal.core.gaussian import NEARLY_ONE, SINGULAR
 from satcausal.core.run import Run
 from satcausal.independence.base import IndependenceTest
-from satcausal.independence.gaussian import SINGULAR, FisherZ
+from satcausal.independence.gaussian import FisherZ
 from satcausal.independence.oracle import Oracle
 from satcausal.learners.adjacency.skeleton import AdjacencySearch
 from satcausal.learners.local.grow_shrink import gsmb
@@ -79,7 +80,7 @@ def given_the_rest(test: IndependenceTest, nodes: np.ndarray, targets: np.ndarra
     # The ridge lets a determined variable through, with those that determine it as its blanket.
     precision = np.linalg.inv(test.correlations[np.ix_(nodes, nodes)] + SINGULAR * np.eye(len(nodes)))
     scale = np.sqrt(np.abs(precision.diagonal()))
-    r = np.clip(precision[targets] / scale[targets, None] / scale, -1 + 1e-15, 1 - 1e-15)
+    r = np.clip(precision[targets] / scale[targets, None] / scale, -NEARLY_ONE, NEARLY_ONE)
     r[np.arange(len(targets)), targets] = 0
     df = test.rows - len(nodes)
     test.tally(len(targets) * (len(nodes) - 1) // (2 if len(targets) > 1 else 1))
