@@ -1,18 +1,23 @@
-"""What a long batch adds to `satcausal.core.tasks`: hard time limits, a journal to resume from, and a cluster."""
+"""What a long batch adds to plain tasks: hard time limits, a journal to resume from, and a Dask cluster."""
 
 import hashlib
 import os
 from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
+from functools import cache, partial
+from itertools import islice
+from typing import Any
 
-from satcausal.batches.cluster import cluster_outcomes
 from satcausal.batches.isolation import CRASHED, Children
 from satcausal.batches.journal import Journal, as_json
-from satcausal.core.errors import InputError
+from satcausal.core.errors import InputError, optional
 from satcausal.core.run import Progress, Run
 from satcausal.core.tasks import Row, TaskFunction, check_jobs, outcomes
+
+CONNECT_SECONDS = 30
+MAX_SUBMITTED = 2000
+_workers_children = cache(Children)
 
 
 def run_tasks(
@@ -58,7 +63,7 @@ def run_tasks(
             run.report("resumed", len(ended), len(tasks))
         if waiting := {number: task for number, task in enumerate(tasks) if number not in ended}:
             if scheduler:
-                arriving = cluster_outcomes(function, waiting, scheduler, time_limit)
+                arriving = _cluster_outcomes(function, waiting, scheduler, time_limit)
             else:
                 arriving = _local_outcomes(function, waiting, jobs, time_limit)
             for number, outcome in stack.enter_context(closing(arriving)):
@@ -92,3 +97,50 @@ def _keys(function: TaskFunction, tasks: Sequence[Row], time_limit: float | None
         seen[digest] += 1
         keys.append(f"{digest}-{seen[digest]}")
     return keys
+
+
+def _cluster_outcomes(
+    function: TaskFunction, tasks: Mapping[int, Row], scheduler: str, time_limit: float | None
+) -> Generator[tuple[int, Row], None, None]:
+    """By Dask's own futures: joblib's Dask backend waits for ever on a task that fails outside its function."""
+    with _connected(scheduler) as client:
+        from distributed import as_completed
+
+        waiting, numbers = iter(tasks), {}
+        arriving = as_completed(loop=client.loop)
+
+        def submit(count: int) -> None:
+            for number in islice(waiting, count):
+                future = client.submit(partial(_attempt, function, tasks[number], time_limit), pure=False)
+                numbers[future.key] = number
+                arriving.add(future)
+
+        submit(MAX_SUBMITTED)
+        for future in arriving:
+            if future.status == "finished":
+                outcome = future.result()
+            elif future.status == "error":
+                outcome = {"error": f"{CRASHED} on the cluster: {future.exception()!r}", "seconds": 0.0}
+            else:
+                raise InputError(
+                    f"The scheduler at {scheduler} dropped the batch. Check the cluster, and run it again."
+                )
+            yield numbers.pop(future.key), outcome
+            submit(1)
+
+
+def _attempt(function: TaskFunction, task: Row, time_limit: float | None) -> Row:
+    return _workers_children().attempt(function, task, time_limit)
+
+
+def _connected(scheduler: str) -> Any:
+    try:
+        client = optional("distributed", "A scheduler").Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler} ({error}). Check the address.") from error
+    try:
+        client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+    except TimeoutError as error:
+        client.close()
+        raise InputError(f"The scheduler at {scheduler} has no workers. Start some with `dask worker`.") from error
+    return client

@@ -18,8 +18,7 @@ from satcausal.independence.gaussian import FisherZ
 from satcausal.independence.gaussian_wide import WideFisherZ
 from satcausal.independence.information import MutualInformation
 from satcausal.independence.mixed import MixedTest
-from satcausal.independence.rank import RankTest
-from satcausal.independence.skew import columns_needing_ranks
+from satcausal.independence.rank import RankTest, columns_needing_ranks
 from satcausal.studies.prepared import PreparedStudy
 from satcausal.tables.table import Correlations, Table
 

@@ -7,7 +7,7 @@ from scipy import special
 
 from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.coded import CodedColumns
+from satcausal.independence.counting import CodedColumns
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL
 from satcausal.independence.tails import log_chi_square_tail
 from satcausal.tables.table import Table

@@ -8,11 +8,10 @@ import numpy as np
 from satcausal.core.gaussian import standardised
 from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.coded import CodedColumns
+from satcausal.independence.counting import CodedColumns
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL, GSquare
-from satcausal.independence.rank import with_normal_scores
+from satcausal.independence.rank import columns_needing_ranks, with_normal_scores
 from satcausal.independence.regression import REDUNDANT, fit_logistic, triangular_factor
-from satcausal.independence.skew import columns_needing_ranks
 from satcausal.independence.tails import log_chi_square_tail
 from satcausal.tables.table import Table
 

@@ -1,10 +1,11 @@
-"""The rank test, for variables that are Gaussian only after some unknown monotone change of scale."""
+"""The rank test, for variables that are Gaussian only after a monotone change of scale, and when skew calls for it."""
 
 from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
+from satcausal.core.gaussian import standardised
 from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.independence.gaussian import FisherZ
 from satcausal.tables.table import Table
@@ -37,3 +38,63 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     """The normal quantile of each value's rank. Ties share their mean rank."""
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     return special.ndtri((np.cumsum(counts) - (counts - 1) / 2) / (len(values) + 1))[codes]
+
+
+HEAVY_SKEW = 1.0
+SKEW_BY_CHANCE = 5
+"""Standard errors of a Gaussian sample's skewness, which a small sample must exceed as well."""
+
+MOST_PAIRS = 30
+"""Enough to tell a bent scale from skewed noise, however wide the table."""
+FEWEST_ROWS = 20
+"""With fewer, the residuals of a pair show no shape."""
+COLUMNS_AT_ONCE = 256
+"""So that a wide table is not copied whole."""
+
+
+def columns_needing_ranks(data: Table) -> list[int]:
+    """The heavily skewed continuous columns, unless straight lines fit their values better than their ranks.
+
+    Skew alone is not enough: where effects are linear and only the noise is skewed, ranks would bend them.
+    """
+    starts = range(0, len(data.names), COLUMNS_AT_ONCE)
+    heavy = [flag for start in starts for flag in _heavily_skewed(data.values[:, start : start + COLUMNS_AT_ONCE])]
+    continuous = {
+        name: flag for name, kind, flag in zip(data.names, data.types, heavy, strict=True) if kind == "continuous"
+    }
+    if not any(continuous.values()):
+        return []
+    numbers = data.select(sorted(continuous))
+    skewed = [column for column, name in enumerate(numbers.names) if continuous[name]]
+    ranked = with_normal_scores(numbers, skewed).values
+    pairs = _closest_pairs(standardised(ranked), skewed)
+    if sum(_misfit(numbers.values[:, pair]) - _misfit(ranked[:, pair]) for pair in pairs) < 0:
+        return []
+    chosen = {numbers.names[column] for column in skewed}
+    return [column for column, name in enumerate(data.names) if name in chosen]
+
+
+def _heavily_skewed(values: np.ndarray) -> np.ndarray:
+    raw, rows = standardised(values), np.maximum((~np.isnan(values)).sum(axis=0), 1)
+    return np.abs((raw * raw * raw).sum(axis=0)) / rows > np.maximum(HEAVY_SKEW, SKEW_BY_CHANCE * np.sqrt(6 / rows))
+
+
+def _closest_pairs(values: np.ndarray, columns: list[int]) -> list[list[int]]:
+    """Some of these columns, each with the one that it is most correlated with."""
+    columns = columns[:: len(columns) // MOST_PAIRS + 1]
+    strength = np.abs(values[:, columns].T @ values)
+    strength[np.arange(len(columns)), columns] = -1
+    partners = zip(columns, strength.argmax(axis=1).tolist(), strict=True)
+    return [[a, b] for a, b in sorted({(min(pair), max(pair)) for pair in partners}) if a != b]
+
+
+def _misfit(pair: np.ndarray) -> float:
+    """How much a line's residuals still vary with its predictor, in level or spread, in the better direction."""
+    pair = pair[~np.isnan(pair).any(axis=1)]
+    if len(pair) < FEWEST_ROWS:
+        return 0.0
+    x, y = standardised(pair).T
+    slope = x @ y / len(x)
+    scores = np.array([normal_scores(part) for part in (x, y - slope * x, y, x - slope * y)])
+    moments = standardised(np.vstack([scores, scores * scores]).T).T.reshape(2, 4, -1)
+    return float(min(((moments[:, i] @ moments[:, i + 1].T / len(x)) ** 2).sum() for i in (0, 2)))

@@ -10,8 +10,7 @@ from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import open_test
 from satcausal.records.record import Regime
 from satcausal.studies.findings import regime_of
-from satcausal.studies.knowledge import Knowledge, read_knowledge
-from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.studies.knowledge import Knowledge, read_knowledge, refuse_contradictions
 from satcausal.studies.loading import load_study
 from satcausal.studies.prepared import PreparedStudy, StudySet
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.core.saving import read_stored
-from satcausal.online.bookmark import Bookmark
+from satcausal.online.chunks import Bookmark
 from satcausal.online.detectors import Detector, WindowDetector, start_detector
 from satcausal.online.estimate import Estimate
 from satcausal.online.relearning import Sets, Stretch

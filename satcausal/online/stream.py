@@ -8,26 +8,28 @@ import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.core.options import Testing, pick, plain_values
+from satcausal.core.phrases import few_of
 from satcausal.core.run import Progress, Run
 from satcausal.core.saving import Answer, Format, Inputs
 from satcausal.independence.choose import restored_test
 from satcausal.learners.single_study import SingleStudy
 from satcausal.learners.whole.learning import describe
 from satcausal.online.chunks import Chunk, chunk_of
-from satcausal.online.notes import ASSUMPTION, is_too_early, stream_notes
+from satcausal.online.detectors import WindowDetector
 from satcausal.online.relearning import METHODS, STUDY, Learner, PlugIn
 from satcausal.online.settings import PLUG_IN, Settings, checked_settings
 from satcausal.online.state import State, read_state, state_text
-from satcausal.online.tracker import Tracker
+from satcausal.online.tracker import Tracker, is_too_early
 from satcausal.records.changes import Change, Event, Timeline, event_json
 from satcausal.records.record import Record, Regime, stamp
 from satcausal.records.result_file import plain
 from satcausal.studies.inputs import inputs_of
-from satcausal.studies.knowledge import Knowledge, read_knowledge
-from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.studies.knowledge import Knowledge, read_knowledge, refuse_contradictions
 from satcausal.tables.cells import clean
 from satcausal.tables.study import Study
 
+ASSUMPTION = "Between changes, the rows are independent draws from one linear model with roughly normal errors."
+SERIAL_LIMIT = 1.8
 _FOR_SEARCHES = ("test", "max_depth", "knowledge", "time_limit", "jobs")
 
 
@@ -188,3 +190,28 @@ def stream_settings(names: Iterable[str], method: str, options: dict[str, Any]) 
         plain_values(options)
         | {"test": testing.settings["test"], "variables": variables, "method": method, "knowledge": stated}
     )
+
+
+def stream_notes(state: State) -> tuple[str, ...]:
+    settings, estimate, notes = state.settings, state.estimate, []
+    if state.changes:
+        weak = " Weak edges may be missing until more have come." if estimate.size < settings.settling else ""
+        notes.append(
+            f"The stream last changed near row {state.changes[-1].row:,}, "
+            f"and the graph rests on about {int(estimate.size):,} rows.{weak}"
+        )
+    if is_too_early(state):
+        notes.append("There are too few rows to tell a missing edge from a weak one, so the graph is not complete.")
+    if settings.tests_with_row_count and state.used > 1.1 * estimate.size:
+        notes.append(f"The tests were told of all {state.used:,} rows, as published, so expect false edges.")
+    if state.skipped:
+        first = state.first_skipped[0]
+        notes.append(f"Rows skipped: {state.skipped:,} of {state.rows:,}. First at row {first.row:,}: {first.reason}.")
+    if determined := [
+        name for name, is_so in zip(sorted(settings.variables), estimate.determined(), strict=True) if is_so
+    ]:
+        notes.append(f"Other variables determine {few_of(determined)}, so not all of them can be tested. Drop one.")
+    if isinstance(state.detector, WindowDetector) and state.detector.serial_dependence > SERIAL_LIMIT:
+        remedy = "Thin the stream" if settings.difference else "Take differences, or thin the stream"
+        notes.append(f"Rows resemble the rows before them, which makes false edges likelier. {remedy}.")
+    return tuple(notes)

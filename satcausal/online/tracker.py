@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from satcausal.online.chunks import Chunk
-from satcausal.online.detectors import PublishedDetector, WindowDetector, start_detector
+from satcausal.online.detectors import SPARE_ROWS, PublishedDetector, WindowDetector, start_detector
 from satcausal.online.estimate import Estimate
-from satcausal.online.notes import is_too_early
 from satcausal.online.relearning import Learner, Relearning
 from satcausal.online.state import State
 from satcausal.records.changes import Change, Event, Relearned, Skipped
@@ -172,3 +171,8 @@ class Tracker:
 
 def is_news(old: Change, new: Change) -> bool:
     return old.relearned is None or (old.came, old.went) != (new.came, new.went)
+
+
+def is_too_early(state: State) -> bool:
+    """With so few rows, a missing edge says nothing."""
+    return state.estimate.size < len(state.settings.variables) + SPARE_ROWS

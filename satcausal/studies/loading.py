@@ -2,25 +2,27 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.studies.column_types import share_types
 from satcausal.studies.concerns import briefly, concerns
 from satcausal.studies.copies import mark_copies
 from satcausal.studies.design import DETERMINED, EMPTY, check_baselines, prepare
-from satcausal.studies.knowledge import Knowledge, merged, read_knowledge
-from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.studies.knowledge import Knowledge, merged, read_knowledge, refuse_contradictions
 from satcausal.studies.naming import content_hash, name_studies
 from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.studies.sources import read_study
 from satcausal.studies.study_file import is_study_file, read_study_file
-from satcausal.studies.transforms import transform
+from satcausal.studies.tidy import by_column
 from satcausal.studies.unprepared import Draft
 from satcausal.tables import limits
 from satcausal.tables.study import Study
-from satcausal.tables.table import Correlations
+from satcausal.tables.table import Correlations, Table
 
 
 def load_study(source: Any, knowledge: Any = None, *, keep_collinear: bool = False) -> StudySet:
@@ -117,3 +119,32 @@ def _joined(
     refuse_contradictions(knowledge)
     guesses = tuple(dict.fromkeys(notes))
     return StudySet(tuple(studies), variables, knowledge, (*guesses, *briefly(concerns(studies))), guesses)
+
+
+FUNCTIONS = {"log": np.log, "log1p": np.log1p, "sqrt": np.sqrt, "asinh": np.arcsinh}
+
+
+def transform(draft: Draft) -> None:
+    """A transform for the whole study touches only its continuous columns."""
+    table, option = draft.data, draft.study.transform
+    if option is None or not isinstance(table, Table):
+        return
+    chosen = by_column(option, draft.columns, "transform")
+    values = table.values.copy(order="K")
+    for position, name in enumerate(table.names):
+        kind = chosen.get(name, "none")
+        if kind == "none" or (table.types[position] != "continuous" and not isinstance(option, Mapping)):
+            continue
+        if name in table.levels:
+            raise InputError(f"{draft.place}, transform: {name!r} holds labels, which have no {kind}. Leave it out.")
+        column = table.values[:, position]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            values[:, position] = FUNCTIONS[kind](column)
+        if (lost := ~np.isfinite(values[:, position]) & ~np.isnan(column)).any():
+            row = int(np.argmax(lost))
+            raise InputError(
+                f"{draft.place}, transform: {name!r} is {column[row]:g} in data row {row + 1}, which has no {kind}. "
+                'Use "log1p" or "asinh", transform by column, or list the value under `missing`.'
+            )
+        draft.transforms[name] = kind
+    draft.data = replace(table, values=values)

@@ -11,11 +11,9 @@ import numpy as np
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.graphs.bitsets import bitset
-from satcausal.independence.ait.approximate import Approximate
-from satcausal.independence.ait.arguments import EVIDENCE_PER_LOG_P, Argument, Evidence
+from satcausal.independence.ait.arguments import EVIDENCE_PER_LOG_P, Argument, KnowledgeBase
 from satcausal.independence.ait.axioms import Claim
-from satcausal.independence.ait.exact import Exact
-from satcausal.independence.ait.top_down import TopDown
+from satcausal.independence.ait.versions import Approximate, Exact, TopDown
 from satcausal.independence.base import Batch, IndependenceTest
 
 __all__ = ["ArguedTest", "argue_with", "overturned_in"]
@@ -46,8 +44,8 @@ class ArguedTest(IndependenceTest):
         self.test = test
         self.name = f"{test.name}, argued ({version})"
         self.cost = 5 * test.cost + 200
-        self._evidence = Evidence(test)
-        self._judge = VERSIONS[version](self._evidence)
+        self._base = KnowledgeBase(test)
+        self._judge = VERSIONS[version](self._base)
         self._overturned: dict[Argument, Argument] = {}
 
     def overturned(self) -> list[str]:
@@ -67,7 +65,7 @@ class ArguedTest(IndependenceTest):
 
     def _judged(self, x: list[int], y: list[int], given: list[int]) -> tuple[float, int]:
         verdict = self.test(x, y, given)
-        result = self._evidence.result(Claim.of(bitset(x), bitset(y), bitset(given), True))
+        result = self._base.result(Claim.of(bitset(x), bitset(y), bitset(given), True))
         if not result or not (argument := self._judge.against(result)):
             return verdict.log_p, verdict.rows
         self._overturned[result] = argument

@@ -61,8 +61,8 @@ def in_words(claim: Claim, names: Sequence[str]) -> str:
     return f"{left} and {right} are {'independent' if claim.independent else 'dependent'}{condition}"
 
 
-class Evidence:
-    """The knowledge base: what the test says of each triple, asked when first needed."""
+class KnowledgeBase:
+    """What the test says of each triple, asked when first needed."""
 
     def __init__(self, test: IndependenceTest) -> None:
         self._test = test

@@ -31,8 +31,7 @@ from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import Record, Regime
 from satcausal.records.separations import Separations
 from satcausal.studies.findings import knowledge_findings, regimes_of, reported_statements
-from satcausal.studies.knowledge import Knowledge, read_knowledge
-from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.studies.knowledge import Knowledge, read_knowledge, refuse_contradictions
 from satcausal.studies.prepared import StudySet
 
 

@@ -5,7 +5,7 @@ import pytest
 import satcausal as sc
 from satcausal.graphs.separation import descendants, is_acyclic
 from satcausal.learners.whole.methods import LEARNERS
-from satcausal.studies.knowledge_checks import refuse_contradictions
+from satcausal.studies.knowledge import refuse_contradictions
 from tests.graphs import brute
 from tests.learners.whole.cases import Case, graph_of, is_sound, oracle, shown
 
