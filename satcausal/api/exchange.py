@@ -1,52 +1,20 @@
 """Another tool's graph as a result, to draw, convert or query."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from unicodedata import normalize
 
-from satcausal import __version__
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError, unknown
-from satcausal.core.phrases import few_of, listed
-from satcausal.core.saving import suffix_of
-from satcausal.core.similar_names import similar_names
-from satcausal.graphs.completions import Completions
-from satcausal.graphs.meek import MEEK_RULES
-from satcausal.graphs.mixed_graph import MixedGraph, mirrored
-from satcausal.graphs.rules import Triples, apply_until_stable
-from satcausal.graphs.zhang import ARROWHEAD_RULES, TAIL_RULES
-from satcausal.records.record import Edge, GraphKind, NamedEdges, Record
 from satcausal.studies.inputs import keeps_inputs
 from satcausal.tables.cells import clean
 from satcausal.tables.text import Delimited, decode, read_bytes
-from satcausal.views.formats import adjacency, dagitty, dot, edge_table, networkx_graph, tetrad
+from satcausal.views.formats import networkx_graph
 from satcausal.views.formats.foreign import ForeignGraph
-from satcausal.views.member import is_dag_with_hidden_causes, with_hidden_nodes
-
-_TEXT_READERS: dict[str, Callable[[str], ForeignGraph]] = {
-    "dagitty": dagitty.read,
-    "tetrad": tetrad.read,
-    "dot": dot.read,
-    "gml": networkx_graph.read,
-}
-_TABLE_READERS: dict[str, Callable[[list[list[str]]], ForeignGraph]] = {
-    "edges": edge_table.read,
-    "amat": adjacency.read,
-    **{coding: partial(adjacency.read, coding=coding) for coding in adjacency.CODINGS},
-}
-_BY_SUFFIX = {
-    ".csv": "edges",
-    ".tsv": "edges",
-    ".amat.csv": "amat",
-    ".gv": "dot",
-    ".tetrad.txt": "tetrad",
-    ".txt": "tetrad",
-}
-_ALLOWED: dict[str, set[str]] = {"dag": {"-->", "<--", "<->"}, "cpdag": {"-->", "<--", "---"}}
+from satcausal.views.formats.importing import TABLE_READERS, TEXT_READERS, format_of, imported
 
 
 @keeps_inputs
@@ -74,89 +42,16 @@ def import_graph(source: Any, format: str | None = None, *, kind: str | None = N
     else:
         raise InputError("Give the path of a file, or a networkx graph without a format.")
     try:
-        return Result(_record(read(), kind, notes))
+        return Result(imported(read(), kind, notes))
     except InputError as error:
         raise InputError(f"{place}: {error}") from error
 
 
 def _reader(path: Path, format: str | None, notes: list[str]) -> Callable[[], ForeignGraph]:
-    suffix = suffix_of(path, _BY_SUFFIX)
-    name = format or _BY_SUFFIX.get(suffix, suffix.removeprefix("."))
-    if name in _TEXT_READERS:
-        text = decode(read_bytes(path), str(path), notes)
-        return partial(_TEXT_READERS[name], normalize("NFC", text.replace("\xa0", " ")))
-    if name not in _TABLE_READERS:
-        raise unknown("format", name, [*_TEXT_READERS, *_TABLE_READERS], str(path))
-    table = Delimited(decode(read_bytes(path), str(path), notes).encode(), str(path))
+    name, text = format_of(path, format), decode(read_bytes(path), str(path), notes)
+    if name in TEXT_READERS:
+        return partial(TEXT_READERS[name], normalize("NFC", text))
+    table = Delimited(text.encode(), str(path))
     if not (rows := [list(map(clean, cells)) for _, cells in table.rows()]):
         raise InputError(f"{path}: the file is empty. Give a table with a row of names.")
-    return partial(_TABLE_READERS[name], rows)
-
-
-def _record(graph: ForeignGraph, kind: str | None, notes: list[str]) -> Record:
-    variables = list(dict.fromkeys([*graph.variables, *(name for a, _, b in graph.edges for name in (a, b))]))
-    if not variables:
-        raise InputError("it holds no variables. Give a graph with at least one.")
-    # The same edge may be written twice, from either end.
-    distinct = {min((a, marks, b), (b, mirrored(marks), a)): (a, marks, b) for a, marks, b in graph.edges}
-    found = list(distinct.values())
-    notes, hidden = [*notes, *graph.notes, *_slips(found, graph.hidden)], list(dict.fromkeys(graph.hidden))
-    if graph.selected:
-        notes.append(
-            f"The mark for selection is lost: {few_of(graph.selected)} will be shown and exported as any other "
-            "variable, and the dependence that selecting on it brings is not shown."
-        )
-    if (kind := kind or graph.kind) is None:
-        used = {marks for _, marks, _ in found}
-        kind = "dag" if used <= {"-->", "<--"} else "cpdag" if used <= _ALLOWED["cpdag"] else "pag"
-        notes.append(f"The source does not say what kind of graph it is; its marks were read as a {kind.upper()}'s.")
-    _check(variables, found, kind)
-    if kind == "dag":
-        added, edges = with_hidden_nodes(variables, found)
-        variables, hidden = variables + added, hidden + added
-    else:
-        closed = _with_implied_marks(variables, found, kind)
-        if changed := [" ".join(new) for old, new in zip(found, closed, strict=True) if new != old]:
-            notes.append(f"These marks follow from the others, and were filled in: {few_of(changed)}.")
-        edges = [Edge(a, b, marks) for a, marks, b in closed]
-    return Record(
-        "import", tuple(variables), edges, cast(GraphKind, kind), version=__version__, notes=notes, hidden=hidden
-    )
-
-
-def _with_implied_marks(variables: list[str], edges: NamedEdges, kind: str) -> NamedEdges:
-    """The marks that every member has. A graph without members is left as it was drawn."""
-    node = {name: place for place, name in enumerate(variables)}
-    drawn = MixedGraph(len(node), ((node[a], marks, node[b]) for a, marks, b in edges))
-    graph, rules = drawn.copy(), MEEK_RULES if kind == "cpdag" else ARROWHEAD_RULES + TAIL_RULES
-    apply_until_stable(graph, Triples(), rules, partial_dag=kind == "cpdag")
-    closed = [(a, graph.marks(node[a], node[b]), b) for a, _, b in edges]
-    return (
-        closed if closed == edges or any(True for _ in Completions(drawn, Triples(), kind == "pag").having()) else edges
-    )
-
-
-def _slips(edges: NamedEdges, hidden: list[str]) -> list[str]:
-    """A mistyped name splits one variable in two. Names that share an edge are meant to differ."""
-    edges_at = defaultdict(set)
-    for a, _, b in edges:
-        for name in {a, b}.difference(hidden):
-            edges_at[name].add(f"{a} {b}")
-    alike = [f"{a!r} with {b!r}" for a, b in similar_names(edges_at)]
-    return [f"Similar names were read as different variables: {listed(alike, most=5)}."] if alike else []
-
-
-def _check(variables: list[str], edges: NamedEdges, kind: str) -> None:
-    pairs = set()
-    for a, marks, b in edges:
-        if a == b:
-            raise InputError(f"{a!r} has an edge to itself. Remove it.")
-        if marks not in _ALLOWED.get(kind, {marks}):
-            raise InputError(f"{a!r} {marks} {b!r} is no edge of a {kind.upper()}. Give another kind.")
-        if frozenset((a, b)) in pairs and kind != "dag":
-            raise InputError(
-                f"{a!r} and {b!r} have two edges, which a {kind.upper()} cannot. Remove one, or give the kind dag."
-            )
-        pairs.add(frozenset((a, b)))
-    if not is_dag_with_hidden_causes(variables, [edge for edge in edges if edge[1] in ("-->", "<--")]):
-        raise InputError(f"its arrows form a cycle, which those of a {kind.upper()} cannot. Remove one of them.")
+    return partial(TABLE_READERS[name], rows)

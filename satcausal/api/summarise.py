@@ -2,15 +2,11 @@
 
 from typing import Any, ClassVar
 
-from satcausal.core.errors import InputError, unknown
-from satcausal.core.phrases import few_of
 from satcausal.core.saving import Answer, Format
 from satcausal.studies.inputs import keeps_inputs
 from satcausal.studies.loading import load_studies
-from satcausal.studies.summary_file import SummaryFile, summarised
+from satcausal.studies.summary_file import SummaryFile, summary_of
 from satcausal.tables.study import Study
-from satcausal.tables.table import Table
-from satcausal.tables.value_checks import skewed
 
 
 class Summary(Answer):
@@ -46,15 +42,5 @@ def summarise(data: Any, *, study: str | None = None) -> Summary:
         Which one, where there are several.
     """
     loaded = load_studies(data, at_site=True)
-    by_name = {each.name: each for each in loaded.studies}
-    if study is None and len(by_name) > 1:
-        raise InputError(f"There are {len(by_name)} studies ({few_of(list(by_name))}). Pick one with `study`.")
-    if study is not None and study not in by_name:
-        raise unknown("study", study, by_name)
-    chosen = loaded.studies[0] if study is None else by_name[study]
-    content = summarised(chosen)
-    if isinstance(chosen.data, Table) and (names := list(skewed(chosen.data))):
-        content.notes.append(
-            f"Heavily skewed, which a summary cannot allow for without a `transform`: {few_of(names)}."
-        )
+    content = summary_of(loaded, study)
     return Summary(content, [*loaded.notes, *content.notes])

@@ -101,3 +101,14 @@ def _typed(details: dict[str, Any]) -> dict[str, Any]:
         if own := {part.name: details[part.name] for part in fields(payload) if part.name in details}:
             typed[name] = own
     return typed
+
+
+def is_saved_result(source: Any) -> bool:
+    """A site's summary is JSON too, but does not read as a result."""
+    if not isinstance(source, str | os.PathLike) or Path(source).suffix.lower() != ".json":
+        return False
+    try:
+        read_record(source)
+    except InputError:
+        return False
+    return True

@@ -9,13 +9,14 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
-from satcausal.core.errors import InputError
+from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import few_of
-from satcausal.studies.prepared import PreparedStudy
+from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.tables.matrices import checked_matrix
 from satcausal.tables.redundancy import empty_and_constant
 from satcausal.tables.table import Correlations, Table
 from satcausal.tables.text import decode, read_bytes
+from satcausal.tables.value_checks import skewed
 
 KIND, FORMAT = "satcausal site summary", 1
 LEAST_ROWS = 10
@@ -147,3 +148,19 @@ def read_summary(source: Any, place: str) -> tuple[SummaryFile, str]:
             f"{place}, {'.'.join(map(str, first['loc']))}: {first['msg']}. Ask for the file again."
         ) from None
     return summary.model_copy(update={"notes": [*summary.notes, *notes]}), sha256
+
+
+def summary_of(loaded: StudySet, study: str | None) -> SummaryFile:
+    """Of the study with this name, or of the only one."""
+    by_name = {each.name: each for each in loaded.studies}
+    if study is None and len(by_name) > 1:
+        raise InputError(f"There are {len(by_name)} studies ({few_of(list(by_name))}). Pick one with `study`.")
+    if study is not None and study not in by_name:
+        raise unknown("study", study, by_name)
+    chosen = loaded.studies[0] if study is None else by_name[study]
+    content = summarised(chosen)
+    if isinstance(chosen.data, Table) and (names := list(skewed(chosen.data))):
+        content.notes.append(
+            f"Heavily skewed, which a summary cannot allow for without a `transform`: {few_of(names)}."
+        )
+    return content
