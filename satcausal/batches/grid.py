@@ -28,6 +28,7 @@ from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.loading import load_studies
 
 MAX_RUNS = 200_000
+"""Every run's task and row are held in memory."""
 _FILES = ("network", "data", "truth")
 _CASE_KEYS = {*_FILES, *Design.model_fields} - {"seed", "changes", "changed_edges"}
 Settings = dict[str, Any]

@@ -17,6 +17,7 @@ from satcausal.core.tasks import Row, TaskFunction, check_jobs, outcomes
 
 CONNECT_SECONDS = 30
 MAX_SUBMITTED = 2000
+"""Enough to keep a large cluster busy, without flooding its scheduler."""
 _workers_children = cache(Children)
 
 

@@ -13,6 +13,8 @@ EXTRAS = {
     "matplotlib": "plots",
     "distributed": "cluster",
 }
+MOST_CHOICES = 30
+"""More would bury the message."""
 
 
 class InputError(ValueError):
@@ -26,7 +28,7 @@ def unknown(what: str, name: str, known: Iterable[str], place: str = "") -> Inpu
     if nearest := get_close_matches(str(name).lower(), by_lower_case, n=1):
         remedy = f"Did you mean {by_lower_case[nearest[0]]!r}?"
     else:
-        remedy = f"Choose from: {', '.join(choices[:30])}{', ...' if len(choices) > 30 else '.'}"
+        remedy = f"Choose from: {', '.join(choices[:MOST_CHOICES])}{', ...' if len(choices) > MOST_CHOICES else '.'}"
     return InputError(f"{place + ': ' if place else ''}unknown {what} {name!r}. {remedy}")
 
 

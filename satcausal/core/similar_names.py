@@ -9,6 +9,8 @@ from itertools import combinations
 
 MOST_ALIKE = 200
 """Among more names than this with the same first letter and digits, only case and punctuation are compared."""
+SLIP = 0.85
+"""The share of letters that agree after one slip in a name of seven."""
 
 
 def similar_names(studies_of: Mapping[str, Set[str]]) -> Iterator[tuple[str, str]]:
@@ -31,4 +33,4 @@ def _alike(short: str, long: str) -> bool:
         return False
     letters = iter(long)
     abbreviated = short[-1] == long[-1] and all(letter in letters for letter in short)
-    return long.startswith(short) or abbreviated or SequenceMatcher(None, short, long).ratio() >= 0.85
+    return long.startswith(short) or abbreviated or SequenceMatcher(None, short, long).ratio() >= SLIP

@@ -61,7 +61,8 @@ class IndependenceTest(ABC):
     name: str
     signed = False
     cost = 1.0
-    """Rough microseconds a test in a batch. Searches size their budgets by it; above 1, batches are cached."""
+    """Rough microseconds a test in a batch. Searches size their budgets by it, so it is a fixed formula and never
+    timed. Above 1, batches are cached."""
     needs_rows = True
     """False if it can also be made from a correlation matrix."""
     accelerated = False

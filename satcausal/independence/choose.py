@@ -9,6 +9,7 @@ import numpy as np
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import DEFAULT_ALPHA, Testing
+from satcausal.core.phrases import few_of
 from satcausal.independence.ait import argue_with
 from satcausal.independence.base import IndependenceTest
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL, ChiSquare, GSquare
@@ -53,7 +54,7 @@ def choose_test(data: Table | Correlations) -> Choice:
             return Choice("mixed", "most columns are ordinal with five levels or more, too many for whole tables")
         return Choice("g2", "all columns are discrete")
     skewed = sorted(data.names[column] for column in columns_needing_ranks(data))
-    named = ", ".join(skewed[:5]) + (f" and {len(skewed) - 5} more" if len(skewed) > 5 else "")
+    named = few_of(skewed)
     if continuous < len(data.types):
         ranked = f"; ranks stand in for the heavily skewed {named}" if skewed else ""
         return Choice(

@@ -33,7 +33,7 @@ class CodedColumns:
         for variable in variables:
             own, levels = self.codes[variable], int(self.levels[variable])
             codes, bound = codes * levels + (own if rows is None else own.take(rows)), bound * levels
-            if bound > 8 * len(codes):
+            if bound > 8 * len(codes):  # most codes are unused: renumber before they overflow
                 seen, codes = np.unique(codes, return_inverse=True)
                 bound = len(seen)
         return codes, bound

@@ -9,6 +9,9 @@ from satcausal.independence.tails import log_chi_square_tail
 from satcausal.tables.table import Table
 
 DEFAULT_ROWS_PER_CELL = 5.0
+"""Cochran's rule for trusting the chi-square law."""
+CELLS_AT_ONCE = 2**20
+"""Bounds the memory of a step. Past twice this, cells are numbered by sorting rather than by position."""
 
 
 class GSquare(IndependenceTest):
@@ -33,7 +36,7 @@ class GSquare(IndependenceTest):
         columns, levels = np.hstack([given, xs, ys]), self._counter.levels
         sizes = levels[columns].prod(axis=1, dtype=float)
         results = np.empty((4, len(xs)))
-        for part in steps(np.flatnonzero(sizes <= DENSE_CELLS), sizes, 2**20):
+        for part in steps(np.flatnonzero(sizes <= DENSE_CELLS), sizes, CELLS_AT_ONCE):
             heights, widths = levels[xs[part]].prod(axis=1), levels[ys[part]].prod(axis=1)
             results[:, part] = self._measure(self._counter.dense(columns[part]), heights, widths)
         for test in np.flatnonzero(sizes > DENSE_CELLS):
@@ -53,7 +56,7 @@ class GSquare(IndependenceTest):
         in_stratum = local % (heights * widths)[table]
         y, corner = in_stratum % width, filled - in_stratum
         stratum, row = _run_numbers(corner), _run_numbers(filled - y)
-        column = np.unique(corner + y, return_inverse=True)[1] if offsets[-1] > 2**21 else corner + y
+        column = np.unique(corner + y, return_inverse=True)[1] if offsets[-1] > 2 * CELLS_AT_ONCE else corner + y
         totals, by_row, by_column = (np.bincount(key, counts) for key in (stratum, row, column))
         terms = self._terms(counts, by_row[row] * by_column[column] / totals[stratum])
 

@@ -57,6 +57,7 @@ class FisherZ(IndependenceTest):
         """None where the general routine is as quick, or must sort out a singular matrix."""
         matrix, size = self.correlations, given.shape[1]
         if size <= FEW:
+            # A small batch is quicker matrix by matrix.
             return self._residuals([*given.T, x, y]) if len(x) > 16 * size**2 else None
         shared = bool((given == given[0]).all())
         columns = given[:1] if shared else np.column_stack([given, x, y])

@@ -9,11 +9,11 @@ from satcausal.core.gaussian import cholesky, correlate
 from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.gaussian import fisher_batch, matrix_batch
-from satcausal.independence.rank import RankTest, with_normal_scores
+from satcausal.independence.rank import COLUMNS_AT_ONCE, RankTest, with_normal_scores
 from satcausal.tables.table import Table
 
-COLUMNS_AT_ONCE = 256
 ENTRIES_AT_ONCE = 2**21
+"""Bounds the memory of a batch's matrices."""
 ROWS_KEPT = 256
 """For how many variables the correlations with all others are remembered."""
 

@@ -12,8 +12,8 @@ from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL
 from satcausal.independence.tails import log_chi_square_tail
 from satcausal.tables.table import Table
 
-FIRST_DRAWS = 100
-MOST_DRAWS = 5000
+FIRST_DRAWS, MOST_DRAWS = 100, 5000
+"""The first settle most independences. Beyond the most, a fitted tail stands in."""
 ENOUGH_AS_LARGE = 10
 """Drawing stops once this many shuffles reach the observed information (Besag and Clifford, Biometrika 78, 1991)."""
 
@@ -70,7 +70,7 @@ class MutualInformation(IndependenceTest):
         while True:
             draws = min(max(FIRST_DRAWS, 2 * len(shuffled)), most - len(shuffled))
             shuffled = np.append(shuffled, self._shuffled(by_x, by_y, draws, rng) - margins)
-            as_large = np.flatnonzero(shuffled >= observed - 1e-7)
+            as_large = np.flatnonzero(shuffled >= observed - 1e-7)  # a tie counts, whatever the rounding
             if len(as_large) >= ENOUGH_AS_LARGE:
                 return math.log(ENOUGH_AS_LARGE / (as_large[ENOUGH_AS_LARGE - 1] + 1))
             counted = math.log((len(as_large) + 1) / (len(shuffled) + 1))

@@ -11,6 +11,7 @@ from satcausal.graphs.separation import is_separated
 from satcausal.independence.base import Batch, IndependenceTest
 
 CERTAIN_LOG_P = -1000.0
+"""Below any alpha, yet finite, so that it can be ranked and saved."""
 
 
 class Oracle(IndependenceTest):

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 RIDGE = 1e-12
+"""Far below `REDUNDANT`, and enough to keep a singular matrix factorable."""
 REDUNDANT = 1e-8
 """A term with less than this share of its sum of squares left is determined by the terms before it."""
 
@@ -14,6 +15,7 @@ CONVERGED = 5e-4
 """The gain in log likelihood that Newton's next step promises. That step is counted, so the error is less."""
 
 MOST_STEPS = 50
+"""Newton's method needs a handful; a fit that takes this many has failed."""
 CELLS_AT_ONCE = 2**15
 """Small enough to stay in the processor's cache."""
 

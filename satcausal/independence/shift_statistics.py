@@ -19,8 +19,9 @@ DEPARTURE = 1e-4
 FEWEST_TO_CHECK = 150
 """With fewer rows the checks would miss departures that matter."""
 KNOTS = (0.1, 0.3, 0.5, 0.7, 0.9)
-MOST_PRODUCTS = 40
-ROWS_PER_BEND = 6
+"""The quantiles at which a predictor's line may bend."""
+MOST_PRODUCTS, ROWS_PER_BEND = 40, 6
+"""Past these, the bends would use up the rows that the comparison needs."""
 
 
 class Statistic(NamedTuple):

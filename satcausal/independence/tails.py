@@ -3,6 +3,9 @@
 import numpy as np
 from scipy import special
 
+FAR, TERMS = -600, 12
+"""Below this log p the plain tail nears underflow, and this many terms of a continued fraction are exact."""
+
 
 def log_normal_two_sided(z: np.ndarray) -> np.ndarray:
     return np.minimum(np.log(2) + special.log_ndtr(-np.abs(z)), 0)
@@ -13,11 +16,11 @@ def log_chi_square_tail(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
     statistic, df = np.broadcast_arrays(np.maximum(statistic, 0.0), df)
     with np.errstate(divide="ignore", invalid="ignore"):
         log_p = np.where(df > 0, np.log(special.chdtrc(df, statistic)), 0.0)
-    if (far := log_p < -600).any():
+    if (far := log_p < FAR).any():
         # Legendre's continued fraction for the upper incomplete gamma function converges at once this far out.
         a, x = df[far] / 2, statistic[far] / 2
         fraction = np.zeros_like(x)
-        for k in range(12, 0, -1):
+        for k in range(TERMS, 0, -1):
             fraction = k * (k - a) / (x + 2 * k + 1 - a - fraction)
         log_p[far] = a * np.log(x) - x - special.gammaln(a) - np.log(x + 1 - a - fraction)
     return log_p

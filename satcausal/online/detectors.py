@@ -22,6 +22,11 @@ WILD_MEMORY, WILD_LIMIT = 50, 4.5
 PROBATION = 32
 """Nothing can judge the rows that open a stretch as they come, so they are judged by this many that follow."""
 P_CLIP = 1e-4
+"""Keeps one row's normal score finite, and from raising an alarm alone."""
+QUIET_LOG_P = -4
+"""Above this nothing stirs, and the estimate may serve as a checkpoint."""
+SERIAL_BLOCKS = 20
+"""Fewer blocks give no usable estimate of how rows depend on each other."""
 
 
 class Advance(NamedTuple):
@@ -76,12 +81,12 @@ class WindowDetector:
 
     @property
     def quiet(self) -> bool:
-        return self.log_p > -4
+        return self.log_p > QUIET_LOG_P
 
     @property
     def serial_dependence(self) -> float:
         """How many times more the sums of rows vary than those of independent rows would."""
-        return float(self.serial[0, 0] / self.serial[1, 0]) if self.watched >= 20 * kernels.BLOCK else 1.0
+        return float(self.serial[0, 0] / self.serial[1, 0]) if self.watched >= SERIAL_BLOCKS * kernels.BLOCK else 1.0
 
     def advance(self, estimate: Estimate, rows: np.ndarray, readings: np.ndarray, settings: Settings) -> Advance:
         variables = rows.shape[1]

@@ -20,6 +20,7 @@ from satcausal.tables.text import HEAD, Delimited, Row, code_page_note, encoding
 
 BLOCK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 22
+"""So that an input without line ends cannot fill the memory."""
 _ROW_OF_NUMBERS = re.compile(rb"\d\"?[\t;,| ]+\"?[-+.]?\d[^\r\n]*[\r\n]")
 
 

@@ -21,6 +21,9 @@ BLOCK = 8
 MEMORIES = (16.0, 48.0, 192.0, 1536.0)
 """In so many rows, each window forgets all but 1/e of what it held."""
 LOCATION_CLIP, SPREAD_CLIP = 1.5, 2.5
+"""Standard deviations at which a score is cut, so that heavy tails raise no alarm."""
+IMPROBABLE = 50
+"""A squared normal score that chance reaches once in 10**12 rows."""
 LONGEST_ROW = 1.0
 """The most that a row's mean squared score counts. One outlier moves all products at once, and is no drift."""
 PRIOR_BLOCKS = 24
@@ -90,7 +93,7 @@ def _normal_scores(size: float, moments: Moments, left: np.ndarray, wild_beyond:
             share = left[j] * left[j] / (pivots[j] + ROUNDING * squares[j])
             squared = freedom * math.log1p(share / leverage)  # Wallace's (1959) map from Student's t
             # With few rows t has long tails, so the row must be improbable as well as far.
-            if wild < 0 and freedom * share / leverage > wild_beyond**2 and squared > 50:
+            if wild < 0 and freedom * share / leverage > wild_beyond**2 and squared > IMPROBABLE:
                 wild = j
             left[j] = math.copysign(math.sqrt(squared) * (8 * freedom + 1) / (8 * freedom + 3), left[j])
             leverage += share

@@ -12,6 +12,7 @@ from satcausal.online.settings import Settings
 GROWTH = 4
 """After a change, each graph rests on this many times the rows of the one before."""
 DEFAULT_RATE = 0.005
+"""A calm stream is then relearned every few dozen rows."""
 
 
 @dataclass

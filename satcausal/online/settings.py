@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from satcausal.core.errors import InputError, unknown
 
 MAX_VARIABLES = 1_000
+"""A row's work and the saved state grow with the square of this."""
 PLUG_IN = "plug-in"
 Rows = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -16,6 +17,12 @@ _REMEDIES = {
     "schedule": 'Give "change", "probabilistic", "demand", a number of rows, or a list of row numbers from 1',
     "difference": 'Give "plain" or "log", or leave it out',
 }
+ALARM_LEVEL, PUBLISHED_ALARM_LEVEL = 1e-5, 0.05
+"""The windows are tested again and again, so only a strict level keeps false alarms rare."""
+WILD = 12.0
+"""Standard deviations. A slip of the decimal point goes this far, and heavy tails seldom do."""
+SETTLING_ROWS, SETTLING_ROWS_A_VARIABLE = 250, 5
+"""A graph from fewer rows would miss too many edges to compare with the last."""
 
 
 class Settings(BaseModel):
@@ -77,16 +84,18 @@ class Settings(BaseModel):
 
     @property
     def alarm_level(self) -> float:
-        return self.threshold if self.threshold is not None else 0.05 if self.published else 1e-5
+        return (
+            self.threshold if self.threshold is not None else PUBLISHED_ALARM_LEVEL if self.published else ALARM_LEVEL
+        )
 
     @property
     def wild_beyond(self) -> float:
         """0 keeps every row. With alarms off that is the default, or a leap would shut out all later rows."""
-        return self.outliers if self.outliers is not None else 12.0 if self.alarm_level else 0.0
+        return self.outliers if self.outliers is not None else WILD if self.alarm_level else 0.0
 
     @property
     def settling(self) -> int:
-        return self.settle or max(250, 5 * len(self.variables))
+        return self.settle or max(SETTLING_ROWS, SETTLING_ROWS_A_VARIABLE * len(self.variables))
 
     @property
     def tests_with_row_count(self) -> bool:

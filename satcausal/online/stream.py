@@ -30,6 +30,7 @@ from satcausal.tables.study import Study
 
 ASSUMPTION = "Between changes, the rows are independent draws from one linear model with roughly normal errors."
 SERIAL_LIMIT = 1.8
+"""Sums of rows that vary this much more than those of independent rows earn a note."""
 _FOR_SEARCHES = ("test", "max_depth", "knowledge", "time_limit", "jobs")
 
 
@@ -202,7 +203,7 @@ def stream_notes(state: State) -> tuple[str, ...]:
         )
     if is_too_early(state):
         notes.append("There are too few rows to tell a missing edge from a weak one, so the graph is not complete.")
-    if settings.tests_with_row_count and state.used > 1.1 * estimate.size:
+    if settings.tests_with_row_count and state.used > 1.1 * estimate.size:  # more than a tenth too many
         notes.append(f"The tests were told of all {state.used:,} rows, as published, so expect false edges.")
     if state.skipped:
         first = state.first_skipped[0]

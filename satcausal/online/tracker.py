@@ -17,6 +17,7 @@ STEP = 128
 LARGEST = 1e100
 """Products of anything larger could overflow."""
 SKIPS_KEPT = 5
+"""The state keeps the reasons of so many skipped rows, and only counts the rest."""
 
 
 @dataclass

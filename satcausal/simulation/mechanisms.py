@@ -34,6 +34,7 @@ class Additive:
         return Additive(intercept=self.intercept + self.noise, noise=self.noise)
 
     def shifted(self) -> "Additive":
+        """The mean moves by one standard deviation of the noise, which grows by a quarter."""
         return replace(self, intercept=self.intercept + self.noise, noise=1.25 * self.noise)
 
     def inhibited(self, parent: str) -> "Additive":

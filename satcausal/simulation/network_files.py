@@ -15,10 +15,13 @@ from satcausal.simulation.mechanisms import Additive, Categorical, Mechanism
 from satcausal.simulation.network import Network
 
 MAX_TABLE_CELLS = 10_000_000
+"""80 MB for one variable's probabilities."""
 _REMARK = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?\*/|(?<=[{;\s])property\s[^;{}]*;', re.DOTALL)
 _VARIABLE = re.compile(r'\bvariable\s+("[^"]*"|[^\s{]+)\s*\{\s*type\s+discrete\s*\[\s*\d+\s*\]\s*\{([^}]*)\}')
 _PROBABILITY = re.compile(r"\bprobability\s*\(([^)]*)\)\s*\{([^}]*)\}")
 _ENTRY = re.compile(r"\s*(?:(table|default)\b|\((.*)\))(.*)", re.DOTALL)
+ROUNDED = 0.02
+"""How far from 1 a row of probabilities may add up, since files round them."""
 
 
 def read_network(path: str | os.PathLike[str]) -> Network:
@@ -86,7 +89,7 @@ def _table(body: str, axes: list[tuple[str, ...]], place: str) -> np.ndarray:
             remedy = f"Give a declared level of each parent, then {shape[-1]} probabilities."
             raise InputError(f"{place}: cannot use {entry.strip()[:60]!r}. {remedy}") from error
     totals = table.sum(axis=-1, keepdims=True)
-    if len(faulty := np.argwhere(~((np.abs(totals - 1) < 0.02) & (table >= 0)))):
+    if len(faulty := np.argwhere(~((np.abs(totals - 1) < ROUNDED) & (table >= 0)))):
         shown = ", ".join(levels[level] for levels, level in zip(axes[:-1], faulty[0], strict=False))
         raise InputError(f"{place}: the row ({shown}) is missing or faulty. Give probabilities that add up to 1.")
     return table / totals

@@ -13,9 +13,10 @@ from satcausal.simulation.network import Network, Seed
 from satcausal.simulation.network_files import MAX_TABLE_CELLS
 
 MODELS = ("linear", "discrete", "nonlinear", "cyclic")
-WEIGHTS = (0.4, 0.9)
-LOG_ODDS = (1.2, 2.2)
+WEIGHTS, LOG_ODDS = (0.4, 0.9), (1.2, 2.2)
+"""The sizes of effects: clear in a thousand rows, and short of determining the effect."""
 MAX_FEEDBACK = 0.8
+"""The spectral radius of a loop. At 1 it would never settle."""
 _CURVES = [shape for shape in SHAPES if shape != "line"]
 
 
@@ -142,7 +143,7 @@ def _additive(parents: Sequence[str], curved: bool, rng: np.random.Generator) ->
 def _categorical(
     parents: Sequence[str], sizes: Sequence[int], levels: tuple[str, ...], rng: np.random.Generator
 ) -> Categorical:
-    mechanism = Categorical((), rng.dirichlet(np.full(len(levels), 20)), levels)
+    mechanism = Categorical((), rng.dirichlet(np.full(len(levels), 20)), levels)  # near even, so that no level is rare
     for parent, size in zip(parents, sizes, strict=True):
         mechanism = _tilted(mechanism, parent, size, rng)
     return mechanism
@@ -155,7 +156,7 @@ def _tilted(mechanism: Categorical, parent: str, size: int, rng: np.random.Gener
         raise InputError(f"A probability table would have over {MAX_TABLE_CELLS:,} cells. Lower degree or levels.")
     favoured = rng.permutation(levels)[np.arange(size) % levels]
     odds = np.exp(rng.uniform(*LOG_ODDS) * np.eye(levels)[favoured] / (1.5 if levels == 2 else 1))
-    table = (mechanism.table[..., None, :] + 1e-3) * odds
+    table = (mechanism.table[..., None, :] + 1e-3) * odds  # a level that was impossible can be raised too
     return Categorical((*mechanism.parents, parent), table / table.sum(axis=-1, keepdims=True), mechanism.levels)
 
 

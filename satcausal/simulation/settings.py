@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.tables.limits import MAX_STUDIES
 
 MAX_VARIABLES = 20_000
-MAX_STUDIES = 1000
 MAX_CELLS = 200_000_000
+"""1.6 GB of values."""
 RANDOM_ONLY = ("variables", "model", "degree", "confounders", "levels")
 STUDIES_ONLY = ("studies", "unmeasured", "experiments", "targets", "intervention", "unknown_targets", "baseline")
 

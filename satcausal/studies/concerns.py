@@ -50,6 +50,7 @@ KINDS = {
 MINOR = ("levels", "scale", "skew")
 """These change no answer under the default settings, so only `check` looks for them."""
 FEW_ROWS = 20
+"""With fewer, only a very strong dependence shows."""
 
 
 class Concern(NamedTuple):

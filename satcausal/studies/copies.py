@@ -10,9 +10,10 @@ from satcausal.studies.prepared import PreparedStudy
 from satcausal.tables.table import Correlations, Table
 
 WINDOW = 16
+"""Values hashed together, to find where one column may continue in another."""
 LEAST_CHANGES = 20
 """A run that changes its value less often than this could agree with another by chance, as sorted columns do."""
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # the golden ratio's bits, which mix a product well
 
 
 def mark_copies(studies: Sequence[PreparedStudy]) -> list[PreparedStudy]:

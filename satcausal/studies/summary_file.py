@@ -20,6 +20,7 @@ from satcausal.tables.value_checks import skewed
 
 KIND, FORMAT = "satcausal site summary", 1
 LEAST_ROWS = 10
+"""The moments of fewer rows all but give the rows away."""
 
 
 class Variable(BaseModel):

@@ -15,6 +15,9 @@ from satcausal.tables.sheet import Sheet
 from satcausal.tables.study import Study
 from satcausal.tables.table import ColumnType, Table
 
+LARGEST = 1e150
+"""Squares of anything larger would overflow."""
+
 
 def by_column(option: Any, columns: Columns, key: str) -> dict[str, Any]:
     """An option that is given either by column or for all columns."""
@@ -120,9 +123,8 @@ def _check_unnamed(sheet: Sheet, position: int, names: Sequence[str]) -> None:
 
 
 def _refuse_infinity(sheet: Sheet, values: np.ndarray, kept: Sequence[int]) -> None:
-    # Squares of anything larger would overflow.
-    if values.size and max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > 1e150:
-        row, column = np.argwhere(np.abs(values) > 1e150)[0]
+    if values.size and max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > LARGEST:
+        row, column = np.argwhere(np.abs(values) > LARGEST)[0]
         raise InputError(
             f"{sheet.cell(row, kept[column])}: {values[row, column]:g} is no measurement. "
             f'Correct it, or add missing = ["{values[row, column]:g}"] in a study file.'

@@ -26,6 +26,8 @@ VERSIONS: dict[str, type[Approximate | TopDown | Exact]] = {
 
 _ARGUING = threading.RLock()
 """Worker threads share one dialogue. It is plain Python, so taking turns costs them nothing."""
+LEAST_MARGIN = 1e-3
+"""So that an overturned result lies on the other side of alpha, and not on it."""
 
 
 class ArguedTest(IndependenceTest):
@@ -70,7 +72,7 @@ class ArguedTest(IndependenceTest):
             return verdict.log_p, verdict.rows
         self._overturned[result] = argument
         # Only the margin of victory counts as evidence, so that a near thing ranks low among the findings.
-        margin = max((argument.log_odds - result.log_odds) / EVIDENCE_PER_LOG_P, 1e-3)
+        margin = max((argument.log_odds - result.log_odds) / EVIDENCE_PER_LOG_P, LEAST_MARGIN)
         return min(self.log_alpha + (margin if argument.claim.independent else -margin), 0.0), verdict.rows
 
 

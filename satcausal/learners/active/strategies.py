@@ -93,7 +93,7 @@ def _best(graph: MixedGraph, allowed: Sequence[int], merit: Merit, costs: Costs 
         for variable in (variable for variable in allowed if nodes >> variable & 1):
             after = outcomes(component, variable)
             cost = (costs or {}).get(variable, 1.0)
-            values = [round(value / cost, 12) for value in merit(component, after)]
+            values = [round(value / cost, 12) for value in merit(component, after)]  # so that rounding breaks no tie
             options.append((values, -variable, _gains(component, after)))
     _, negated, gains = max(options)
     span = f"{min(gains)}" if min(gains) == max(gains) else f"{min(gains)} to {max(gains)}"

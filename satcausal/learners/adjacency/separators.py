@@ -35,6 +35,7 @@ LARGE_MICROSECONDS = 250_000
 COMPILING_SECONDS = 15
 """With less time left than this, their first compilation could overrun the limit."""
 NO_END = 2**62
+"""Stands for any number of subsets that 64 bits cannot hold."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def nearest_separators(
         try:
             shares = [workers.submit(scan.finish, by_length[turn :: 4 * jobs]) for turn in range(4 * jobs)]
             for share in shares:
-                while wait([share], timeout=0.2).not_done:
+                while wait([share], timeout=0.2).not_done:  # short waits let progress and Ctrl-C through
                     scan.report()
                 share.result()
         except BaseException:
@@ -154,6 +155,7 @@ class _Scan:
         while len(live):
             compiled = test.accelerated and (kernels() or kernels(load=self._is_large(rank)))
             if compiled and isinstance(test, FisherZ) and 0 < self.size < test.rows - 3:
+                # A kernel stops at the separator by itself, so long steps waste nothing.
                 attempt, most, ahead = self._try_compiled, COMPILED_BATCH, 256 + 8 * rank
             else:
                 attempt, most, ahead = self._try_batch, batch_size(test), self._stride(rank)

@@ -22,6 +22,10 @@ Pools = Callable[[np.ndarray, np.ndarray], Sequence[Searches]]
 
 AUTO_MICROSECONDS = 25_000
 """What "auto" spends on the sets of one size from one pool, by the test's nominal cost and not by the clock."""
+CHEAPEST, FEWEST_SETS = 5, 256
+"""Under "auto", no test counts as cheaper than so many microseconds, and every test may try so many sets."""
+PAIRS_AT_ONCE = 200_000
+"""So that the pairs of thousands of variables are never listed whole."""
 
 
 @dataclass
@@ -62,7 +66,9 @@ class Skeleton:
 
 def is_within_depth(test: IndependenceTest, max_depth: Depth, pool: int, size: int) -> bool:
     if max_depth == "auto":  # past half the pool the sets get fewer again, but no better
-        return math.comb(pool, min(size, pool // 2)) <= max(AUTO_MICROSECONDS / max(test.cost, 5), pool, 256)
+        return math.comb(pool, min(size, pool // 2)) <= max(
+            AUTO_MICROSECONDS / max(test.cost, CHEAPEST), pool, FEWEST_SETS
+        )
     return max_depth is None or size <= max_depth
 
 
@@ -141,7 +147,7 @@ class AdjacencySearch:
             self.try_sets([(a, b, given) for (a, b), given in stored.items() if given])
             skeleton.distant.update(pair for pair, given in stored.items() if given and not self.joined[pair])
         nothing, step = np.empty((batch_size(test), 0), np.intp), batch_size(test)
-        for top in range(0, size, band := 200_000 // max(size, 1) + 1):
+        for top in range(0, size, band := PAIRS_AT_ONCE // max(size, 1) + 1):
             low, high = np.nonzero(np.triu(self.joined[top : top + band], top + 1))
             for start in range(0, len(low), step):
                 x, y = low[start : start + step] + top, high[start : start + step]
@@ -159,6 +165,7 @@ class AdjacencySearch:
         for a, b, given in queries:
             by_size.setdefault(len(given), []).append((a, b, *given))
         for size, group in by_size.items():
+            # A test's work grows with the square of its set.
             step = max(batch_size(self.test) // (1 + size**2 // 16), 1)
             for start in range(0, len(group), step):
                 table = np.array(group[start : start + step], np.intp)

@@ -9,6 +9,7 @@ from satcausal.independence.determined import KnowingCopies
 from satcausal.learners.local.search import LocalSearch, Members
 
 MOST_REMOVAL_SETS = 20_000
+"""They multiply with each blanket found. Past this the answer is marked as partial."""
 
 
 def knowing_copies(search: LocalSearch) -> LocalSearch:

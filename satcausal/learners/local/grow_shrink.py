@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL
 from satcausal.learners.local.search import LocalSearch, Members
 from satcausal.tables.table import Table
 
 AUTO_LARGEST_SET = 100
 """Under max_depth="auto". With many variables and a lax alpha, chance alone would keep the set growing."""
-FAST_IAMB_ROWS_PER_CELL = 5
 
 Choice = Callable[[list[int], list[int]], Sequence[int]]
 """From the members and the dependent candidates, strongest first, the candidates to admit."""
@@ -178,8 +178,8 @@ def _rows_suffice(search: LocalSearch, columns: list[int]) -> bool:
         return True
     if isinstance(data, Table) and all(data.types[column] != "continuous" for column in columns):
         cells = math.prod(np.count_nonzero(~np.isnan(np.unique(data.values[:, column]))) for column in columns)
-        return bool(data.rows >= FAST_IAMB_ROWS_PER_CELL * cells)
-    return data.rows >= FAST_IAMB_ROWS_PER_CELL * len(columns)
+        return bool(data.rows >= DEFAULT_ROWS_PER_CELL * cells)
+    return data.rows >= DEFAULT_ROWS_PER_CELL * len(columns)
 
 
 def _unless_out_of_time(search: LocalSearch, target: int, members: list[int], undecided: list[int]) -> Members:

@@ -12,6 +12,7 @@ from satcausal.core.errors import InputError, unknown
 from satcausal.learners.local.search import LocalSearch
 
 DEFAULT_INDEPENDENCE_ALPHA = 0.1
+"""A claim rests on an independence, so a p-value just above alpha is not enough."""
 
 
 class Claim(NamedTuple):

@@ -18,6 +18,7 @@ Score = Callable[[int, frozenset[int]], float]
 PRIOR_ROWS = 1.0
 """BDeu's equivalent sample size."""
 FEWEST_ROWS = 10
+"""With fewer, a score says more about its prior than about the data."""
 
 
 class ScoreTest(IndependenceTest):

@@ -10,10 +10,13 @@ from satcausal.learners.local.grow_shrink import Choice, conclude, grow, stronge
 from satcausal.learners.local.search import LocalSearch, Members
 
 LARGEST_EXCLUDING_SET = 3
+"""How many rivals LRH conditions on at once. The sets to try grow steeply with it."""
 RIVALS = 10
 """How many of the strongest dependent variables LRH compares in one round; the others wait for the next."""
 KIAMB_SHARE = 0.8
+"""KIAMB admits the strongest of this random share of the dependent variables; at 1 it is IAMB."""
 MOST_JOINT_TESTS = 200_000
+"""Each round repeats them all, so a wider table is refused at once."""
 LINEAR_TESTS = ("fisher-z", "rank")
 """These see a set only through its members' partial correlations, so a joint test can find nothing new."""
 

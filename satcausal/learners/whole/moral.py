@@ -17,6 +17,7 @@ from satcausal.learners.local.grow_shrink import gsmb
 from satcausal.learners.local.search import LocalSearch
 
 FALSE_MEMBERS = 0.1
+"""How many unrelated variables a blanket may be expected to take in."""
 
 
 def grown_blankets(search: AdjacencySearch, nodes: Sequence[int] | None = None) -> np.ndarray:

@@ -23,6 +23,7 @@ Classify = Callable[[Skeleton], Triples]
 GRACE_SECONDS = 1.0
 """What orientation may take once the time limit has passed."""
 TRIPLES_A_SECOND = 100_000
+"""A rough pace of orientation, to see ahead whether it can end within that time."""
 
 
 def by_rule(search: AdjacencySearch, rule: ColliderRule = "standard") -> Classify:

@@ -27,6 +27,7 @@ from satcausal.learners.whole.pc import mpc_stable
 from satcausal.tables.table import Correlations
 
 ROUNDING = 1e-12
+"""Nats. A smaller rise in information is none."""
 
 
 def tpda(test: IndependenceTest, run: Run, *, threshold: float = 0.0, knowledge: Background = NOTHING) -> Learned:
@@ -237,6 +238,7 @@ def _linear_model(oracle: Oracle) -> FisherZ:
     size, rng = oracle.graph.size, np.random.default_rng(0)
     effects = np.zeros((size, size))
     for child, parents in enumerate(oracle.graph.parents):
+        # Strong, and never so alike that paths cancel.
         effects[list(members(parents)), child] = rng.uniform(0.5, 0.9, parents.bit_count())
     mixing = np.linalg.pinv(np.eye(size) - effects)[:, : oracle.size]
     mixing /= np.linalg.norm(mixing, axis=0)
