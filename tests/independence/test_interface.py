@@ -177,7 +177,7 @@ def test_auto_picks_by_type_and_skew():
         (table(**scales), "mixed"),
     ]
     assert [make_test(data).name for data, _ in expected] == [name for _, name in expected]
-    assert "heavy skew in a, b, c, noise" in choose_test(with_values(gaussian, np.exp(gaussian.values))).reason
+    assert "heavy skew in a, b, c and noise" in choose_test(with_values(gaussian, np.exp(gaussian.values))).reason
 
 
 @pytest.mark.parametrize(
