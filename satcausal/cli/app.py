@@ -11,28 +11,28 @@ from satcausal import __version__
 from satcausal.core.errors import InputError
 
 COMMANDS = {
-    "integrate": "Join several studies into one summary graph.",
-    "check": "Look the studies over before a run.",
-    "explain": "Say why a claim of a saved result holds.",
-    "conflicts": "Say where the studies clash, and why.",
-    "stability": "See which claims survive resampling and leaving a study out.",
-    "suggest": "Rank the studies that could be run next.",
-    "predict": "Predict dependences between variables never measured together.",
-    "summarise": "Write a summary that a site can share in place of its rows.",
-    "export": "Write a saved result in other formats.",
-    "learn": "Learn a graph from one data set.",
-    "blanket": "Find the Markov blanket of one variable.",
-    "stream": "Follow a stream whose structure changes.",
-    "simulate": "Write simulated studies with their truth.",
-    "batch": "Run a grid of methods, settings and cases.",
+    "integrate": ("integrate", "Join several studies into one summary graph."),
+    "check": ("studies", "Look the studies over before a run."),
+    "explain": ("results", "Say why a claim of a saved result holds."),
+    "conflicts": ("results", "Say where the studies clash, and why."),
+    "stability": ("studies", "See which claims survive resampling and leaving a study out."),
+    "suggest": ("results", "Rank the studies that could be run next."),
+    "predict": ("studies", "Predict dependences between variables never measured together."),
+    "summarise": ("studies", "Write a summary that a site can share in place of its rows."),
+    "export": ("results", "Write a saved result in other formats."),
+    "learn": ("learners", "Learn a graph from one data set."),
+    "blanket": ("learners", "Find the Markov blanket of one variable."),
+    "stream": ("stream", "Follow a stream whose structure changes."),
+    "simulate": ("simulation", "Write simulated studies with their truth."),
+    "batch": ("simulation", "Run a grid of methods, settings and cases."),
 }
-"""Each is the function of that name in the module of that name, which is loaded on use."""
+"""Each is the function of that name, with its module, which is loaded on use."""
 
 
 def parser() -> App:
     app = App(name="satcausal", help="Causal discovery across studies.", version=__version__)
-    for name, purpose in COMMANDS.items():
-        app.command(f"satcausal.cli.{name}:{name}", name=name, help=purpose)
+    for name, (module, purpose) in COMMANDS.items():
+        app.command(f"satcausal.cli.{module}:{name}", name=name, help=purpose)
     return app
 
 

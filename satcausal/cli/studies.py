@@ -1,0 +1,142 @@
+"""The commands that take studies, other than `integrate`."""
+
+from pathlib import Path
+
+import satcausal
+from satcausal.cli.common import Effort, Outputs, ReportFiles, Whole, check_outputs, deliver, given, progress_on_stderr
+from satcausal.core.escaping import plain_text
+
+
+def stability(
+    *studies: Path,
+    output: ReportFiles = None,
+    whole: Whole = False,
+    method: str = "combine",
+    knowledge: Path | None = None,
+    resamples: int = 50,
+    fraction: float = 0.632,
+    leave_out: bool = True,
+    seed: int = 0,
+    jobs: int = 1,
+    test: str | None = None,
+    alpha: float | None = None,
+    max_depth: str | None = None,
+    min_rows_per_cell: float | None = None,
+    time_limit: float | None = None,
+    effort: Effort = 1,
+) -> None:
+    """See which claims survive resampling and leaving a study out.
+
+    Parameters
+    ----------
+    studies
+        A study file, or several tables.
+    method
+        Any method of integrate, with its test, alpha, depth and rows per cell.
+    knowledge
+        A TOML file with a knowledge table, added to that of the study file.
+    resamples
+        How many times to draw rows.
+    fraction
+        The share of each study's rows that is drawn, without replacement.
+    leave_out
+        Also run without each study in turn.
+    seed
+        Fixes the draws.
+    jobs
+        How many processes to use; -1 for every core. The answer is the same.
+    time_limit
+        Seconds in all. Runs that have not ended by then are not counted.
+    """
+    from satcausal.api.reports import Report
+
+    check_outputs(output, Report, studies, knowledge)
+    options = given(test=test, alpha=alpha, max_depth=max_depth, min_rows_per_cell=min_rows_per_cell)
+    plan = given(knowledge=knowledge, resamples=resamples, fraction=fraction, leave_out=leave_out, seed=seed, jobs=jobs)
+    with progress_on_stderr() as progress:
+        report = satcausal.stability(
+            list(studies), method, time_limit=time_limit, effort=effort, progress=progress, **plan, **options
+        )
+    deliver(report, output, report.notes, report.text(whole=whole))
+
+
+def check(*studies: Path, output: Outputs = None, knowledge: Path | None = None) -> None:
+    """Look the studies over before a run. It writes .txt or .json.
+
+    Parameters
+    ----------
+    studies
+        A study file, or several tables.
+    knowledge
+        A TOML file of knowledge to check with them.
+    """
+    from satcausal.api.check import Check
+
+    check_outputs(output, Check, studies, knowledge)
+    deliver(satcausal.check(list(studies), knowledge=knowledge), output)
+
+
+def predict(
+    *studies: Path,
+    output: Outputs = None,
+    rule: str | None = None,
+    test: str | None = None,
+    alpha: float | None = None,
+    independent_above: float | None = None,
+    min_rows_per_cell: float | None = None,
+    time_limit: float | None = None,
+    effort: Effort = 1,
+) -> None:
+    """Predict dependences between variables never measured together.
+
+    Parameters
+    ----------
+    studies
+        A study file or several tables, for INCA's rule; or a saved result, for what holds in every fitting graph.
+    rule
+        full (the default), or minimal, which predicts more, on less evidence.
+    test
+        The independence test; by default chosen from the column types.
+    alpha
+        A p-value below this shows dependence (0.001).
+    independent_above
+        A p-value above this shows independence (0.3).
+    min_rows_per_cell
+        A sparser table is undecidable (5); 0 turns the rule off.
+    time_limit
+        Seconds, after which the list is partial and marked so.
+    """
+    from satcausal.api.predict import Predictions
+
+    check_outputs(output, Predictions, studies)
+    options = given(
+        rule=rule,
+        test=test,
+        alpha=alpha,
+        independent_above=independent_above,
+        min_rows_per_cell=min_rows_per_cell,
+        time_limit=time_limit,
+        effort=effort,
+    )
+    with progress_on_stderr() as progress:
+        predictions = satcausal.predict(list(studies), progress=progress, **options)
+    deliver(predictions, output, predictions.notes)
+
+
+def summarise(data: Path, /, *, output: Outputs = None, study: str | None = None) -> None:
+    """Write a summary (.json) that a site can share in place of its rows. It is no privacy guarantee.
+
+    Parameters
+    ----------
+    data
+        A table, or a study file, which can also transform and drop columns and name interventions.
+    study
+        Which study of the file.
+    """
+    from satcausal.api.summarise import Summary
+
+    check_outputs(output, Summary, data)
+    summary = satcausal.summarise(data, study=study)
+    content = summary.content
+    done = plain_text(f"Summarised {content.name}: {len(content.variables):,} variables, {content.rows:,} rows.")
+    deliver(summary, output, summary.notes, done if output else content.text().removesuffix("\n"))
