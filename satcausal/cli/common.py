@@ -22,6 +22,13 @@ Outputs = Annotated[
 ]
 Effort = Annotated[float, Parameter(help="Multiplies every budget of work. Raise it if the answer ran short.")]
 Flag = Annotated[bool | None, Parameter(negative="")]
+Test = Annotated[
+    str | None,
+    Parameter(help="fisher-z, rank, g2, chi2, mutual-information or mixed; by default chosen from the column types."),
+]
+MaxDepth = Annotated[str | None, Parameter(help="The largest conditioning set: a number, auto (the default) or none.")]
+RowsPerCell = Annotated[float | None, Parameter(help="A sparser table is undecidable (5); 0 turns the rule off.")]
+Argue = Annotated[bool | None, Parameter(negative="", help="Let tests correct each other by argumentation (AIT).")]
 Names = Annotated[list[str] | None, Parameter(negative="", consume_multiple=True)]
 ReportFiles = Annotated[
     list[Path] | None,
@@ -36,9 +43,12 @@ REDRAW_SECONDS, LOG_SECONDS = 0.1, 5.0
 """Between two bars on a terminal, and in a log, where each one stays."""
 
 
-def given(**options: Any) -> dict[str, Any]:
-    """The options that the user set, so that each method keeps its own defaults and refuses what it lacks."""
-    chosen = {name: value for name, value in options.items() if value is not None}
+def given(arguments: dict[str, Any], *own: str) -> dict[str, Any]:
+    """Of a command's arguments, the options that the user set, less those that are the command's `own`.
+
+    So each method keeps its own defaults, and refuses what it lacks.
+    """
+    chosen = {name: value for name, value in arguments.items() if value is not None and name not in ("output", *own)}
     if isinstance(depth := chosen.get("max_depth"), str):
         chosen["max_depth"] = int(depth) if depth.isdecimal() else None if depth.lower() == "none" else depth
     return chosen

@@ -3,21 +3,33 @@
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import Effort, Flag, Outputs, check_outputs, deliver, given, progress_on_stderr
+from satcausal.cli.common import (
+    Argue,
+    Effort,
+    Flag,
+    MaxDepth,
+    Outputs,
+    RowsPerCell,
+    Test,
+    check_outputs,
+    deliver,
+    given,
+    progress_on_stderr,
+)
 
 
 def integrate(
     *studies: Path,
     output: Outputs = None,
     method: str = "combine",
-    test: str | None = None,
+    test: Test = None,
     alpha: float | None = None,
-    max_depth: str | None = None,
-    min_rows_per_cell: float | None = None,
+    max_depth: MaxDepth = None,
+    min_rows_per_cell: RowsPerCell = None,
     time_limit: float | None = None,
     effort: Effort = 1,
     jobs: int | None = None,
-    argue: Flag = None,
+    argue: Argue = None,
     knowledge: Path | None = None,
     ranking: str | None = None,
     support: bool | None = None,
@@ -38,20 +50,12 @@ def integrate(
         A study file, or several tables. For ion, also saved results of fci.
     method
         combine, csat, sat, asp, ion, iod or slpr.
-    test
-        The independence test; by default chosen from the column types.
     alpha
         The level of the tests.
-    max_depth
-        The largest conditioning set: a number, auto or none.
-    min_rows_per_cell
-        A sparser table is undecidable (5); 0 turns the rule off.
     time_limit
         Seconds, after which the answer is partial and marked so.
     jobs
         How many studies to test at once.
-    argue
-        Let tests correct each other by argumentation (AIT).
     knowledge
         A TOML file with a knowledge table, added to that of the study file.
     ranking
@@ -75,28 +79,8 @@ def integrate(
     limit
         ion, iod: the most graphs to list (100,000).
     """
+    options = given(locals(), "studies")
     check_outputs(output, satcausal.Result, studies, knowledge)
-    options = given(
-        test=test,
-        alpha=alpha,
-        max_depth=max_depth,
-        min_rows_per_cell=min_rows_per_cell,
-        time_limit=time_limit,
-        effort=effort,
-        jobs=jobs,
-        argue=argue,
-        knowledge=knowledge,
-        ranking=ranking,
-        support=support,
-        cycles=cycles,
-        sigma=sigma,
-        no_confounders=no_confounders,
-        weights=weights,
-        evidence=evidence,
-        strategy=strategy,
-        facts=facts,
-        limit=limit,
-    )
     with progress_on_stderr() as progress:
-        result = satcausal.integrate(list(studies), method, progress=progress, **options)
+        result = satcausal.integrate(list(studies), progress=progress, **options)
     deliver(result, output, result.notes)

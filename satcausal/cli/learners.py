@@ -6,7 +6,19 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import satcausal
-from satcausal.cli.common import Flag, Names, Outputs, check_outputs, deliver, given, progress_on_stderr
+from satcausal.cli.common import (
+    Argue,
+    Flag,
+    MaxDepth,
+    Names,
+    Outputs,
+    RowsPerCell,
+    Test,
+    check_outputs,
+    deliver,
+    given,
+    progress_on_stderr,
+)
 from satcausal.core.errors import unknown
 
 
@@ -18,17 +30,17 @@ def blanket(
     method: str | None = None,
     equivalent: Annotated[bool, Parameter(negative="")] = False,
     max_blankets: int | None = None,
-    test: str | None = None,
+    test: Test = None,
     alpha: float | None = None,
-    max_depth: str | None = None,
+    max_depth: MaxDepth = None,
     symmetry: bool | None = None,
     interleaved: Flag = None,
     repair: bool | None = None,
     base: str | None = None,
     largest_set: int | None = None,
     seed: int | None = None,
-    min_rows_per_cell: float | None = None,
-    argue: Flag = None,
+    min_rows_per_cell: RowsPerCell = None,
+    argue: Argue = None,
     time_limit: float | None = None,
 ) -> None:
     """Find the Markov blanket of one variable, its neighbours, or its direct causes and effects.
@@ -48,12 +60,8 @@ def blanket(
         List all equivalent blankets (TIE*), by repeating iamb, inter-iamb or hiton-pc.
     max_blankets
         The most that --equivalent lists (100).
-    test
-        The independence test; by default chosen from the column types.
     alpha
         The level of the tests: 0.01, or 0.5 divided by the number of variables if that is less.
-    max_depth
-        The largest conditioning set: a number, auto (the default) or none.
     symmetry
         HITON and MMPC: keep a neighbour only if its own search agrees (on).
     interleaved
@@ -66,13 +74,10 @@ def blanket(
         WLCMB: the most variables tested jointly (2).
     seed
         For kiamb (0).
-    min_rows_per_cell
-        A sparser table is undecidable (5); 0 turns the rule off.
-    argue
-        Let tests correct each other by argumentation (AIT).
     time_limit
         Seconds, after which the answer is partial and marked so.
     """
+    options = given(locals(), "data", "target", "equivalent")
     from satcausal.learners.local.methods import BLANKETS, NEIGHBOURS, STRUCTURES
     from satcausal.records.local import LocalRecord
 
@@ -81,9 +86,6 @@ def blanket(
     if method is not None and method not in entries:
         raise unknown("method", method, entries)
     check_outputs(output, LocalRecord, data)
-    options = given(method=method, test=test, alpha=alpha, max_depth=max_depth, time_limit=time_limit, argue=argue)
-    options |= given(symmetry=symmetry, interleaved=interleaved, repair=repair, base=base, largest_set=largest_set)
-    options |= given(seed=seed, min_rows_per_cell=min_rows_per_cell, max_blankets=max_blankets)
     find = getattr(satcausal, "equivalent_blankets" if equivalent else entries.get(method or "", "blanket"))
     with progress_on_stderr() as progress:
         result = find(data, target, progress=progress, **options)
@@ -96,14 +98,14 @@ def learn(
     *,
     output: Outputs = None,
     method: str = "pc-stable",
-    test: str | None = None,
+    test: Test = None,
     alpha: float | None = None,
-    max_depth: str | None = None,
-    min_rows_per_cell: float | None = None,
+    max_depth: MaxDepth = None,
+    min_rows_per_cell: RowsPerCell = None,
     knowledge: Path | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
-    argue: Flag = None,
+    argue: Argue = None,
     colliders: str | None = None,
     order: Names = None,
     threshold: float | None = None,
@@ -119,22 +121,14 @@ def learn(
         With no hidden common causes: sgs, pc, pc-stable, cpc, mpc, cpc-stable, mpc-stable, vcsgs, acpc, pc-fdr, tpda,
         tpda-ii, gsbn, tc, tc-bw, rai, decomposition, dsep-tree or recursive. Allowing them: ic-star, fci, rfci or
         mbcs-star.
-    test
-        fisher-z, rank, g2, chi2, mutual-information or mixed; by default chosen from the column types.
     alpha
         The level of the tests (0.01); for pc-fdr, the false discovery rate.
-    max_depth
-        The largest conditioning set: a number, auto (the default) or none.
-    min_rows_per_cell
-        A sparser table is undecidable (5); 0 turns the rule off.
     knowledge
         A TOML file with tiers, causes, does_not_cause, required_edges, forbidden_edges or not_adjacent.
     time_limit
         Seconds, after which the answer is partial and marked so.
     jobs
         How many threads share the search (1).
-    argue
-        Let tests correct each other by argumentation (AIT).
     colliders
         For pc, pc-stable, fci and rfci: standard, checked (pc-stable's default), conservative or majority.
     order
@@ -144,10 +138,8 @@ def learn(
     any_dependence
         For pc-fdr: hold the rate however the tests depend on each other.
     """
+    options = given(locals(), "data")
     check_outputs(output, satcausal.Result, data, knowledge)
-    options = given(test=test, alpha=alpha, max_depth=max_depth, min_rows_per_cell=min_rows_per_cell, argue=argue)
-    options |= given(knowledge=knowledge, time_limit=time_limit, jobs=jobs, colliders=colliders)
-    options |= given(order=order, threshold=threshold, any_dependence=any_dependence)
     with progress_on_stderr() as progress:
-        result = satcausal.learn(data, method, progress=progress, **options)
+        result = satcausal.learn(data, progress=progress, **options)
     deliver(result, output, result.notes)

@@ -74,7 +74,7 @@ def export(
     if member:
         result = result.member(time_limit=time_limit)
     statuses = status and [word.strip() for words in status for word in words.split(",")]
-    result = result.filter(**given(status=statuses, min_support=min_support, around=around))
+    result = result.filter(status=statuses, min_support=min_support, around=around)
     deliver(result, output, result.notes)
 
 
@@ -185,11 +185,10 @@ def suggest(
     time_limit
         Seconds, after which the ranking rests on fewer graphs and is marked so.
     """
+    options = given(locals(), "result")
     from satcausal.api.suggest import Suggestions
 
     check_outputs(output, Suggestions, result)
-    limits = given(panel_size=panel_size, measurable=measurable, manipulable=manipulable, max_targets=max_targets)
-    options = given(question=question, claim=claim, top=top, seed=seed, time_limit=time_limit, effort=effort)
     with progress_on_stderr() as progress:
-        suggestions = satcausal.suggest(result, progress=progress, **limits, **options)
+        suggestions = satcausal.suggest(result, progress=progress, **options)
     deliver(suggestions, output, suggestions.record.notes)

@@ -78,25 +78,12 @@ def simulate(
     overwrite
         Replace files of the same names in the folder.
     """
-    settings = given(
-        variables=variables,
-        model=model,
-        degree=degree,
-        confounders=confounders,
-        levels=levels,
-        hidden=int(hidden[0]) if hidden and len(hidden) == 1 and hidden[0].isdecimal() else hidden,
-        studies=studies,
-        rows=rows[0] if rows and len(rows) == 1 else rows,
-        unmeasured=unmeasured,
-        experiments=experiments,
-        targets=targets,
-        intervention=intervention,
-        unknown_targets=unknown_targets,
-        baseline=baseline,
-        changes=changes,
-        changed_edges=changed_edges,
-    )
-    simulation = satcausal.simulate(network, seed=seed, **settings)
+    settings = given(locals(), "folder", "overwrite")
+    if hidden and len(hidden) == 1 and hidden[0].isdecimal():
+        settings["hidden"] = int(hidden[0])
+    if rows and len(rows) == 1:
+        settings["rows"] = rows[0]
+    simulation = satcausal.simulate(**settings)
     simulation.save(folder, overwrite=overwrite)
     print(simulation)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 import satcausal
-from satcausal.cli.common import Flag, Names, Outputs, given, note
+from satcausal.cli.common import Flag, MaxDepth, Names, Outputs, given, note
 
 
 def stream(
@@ -26,7 +26,7 @@ def stream(
     method: str | None = None,
     test: str | None = None,
     alpha: float | None = None,
-    max_depth: str | None = None,
+    max_depth: MaxDepth = None,
     knowledge: Path | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
@@ -73,8 +73,6 @@ def stream(
         Only fisher-z works without the rows.
     alpha
         The level of the tests (0.01).
-    max_depth
-        The largest conditioning set: a number, auto (the default) or none.
     knowledge
         A TOML file with tiers, causes, does_not_cause, required_edges, forbidden_edges or not_adjacent.
     time_limit
@@ -102,18 +100,17 @@ def stream(
     forgetting
         In place of a detector, forget this share of the past at every row.
     """
+    options = given(
+        locals(), "data", "timeline", "json", "state", "columns", "drop", "date", "decimal", "log_difference"
+    )
+    if log_difference:
+        options["difference"] = "log"
+    if schedule and "," in schedule:
+        options["schedule"] = [row.strip() for row in schedule.split(",") if row.strip()]
     from satcausal.cli.stream_output import StreamOutput
     from satcausal.online.session import Session, Source
 
-    options = given(method=method, test=test, alpha=alpha, max_depth=max_depth, knowledge=knowledge, jobs=jobs)
-    options |= given(time_limit=time_limit, schedule=_schedule(schedule), settle=settle, rate=rate, seed=seed)
-    options |= given(threshold=threshold, outliers=outliers, published=published, damping=damping)
-    options |= given(sample_size=sample_size, forgetting=forgetting, difference="log" if log_difference else difference)
     source = Source(None if data == Path("-") else data, columns, drop or [], date, decimal)
     out = StreamOutput(output or [], timeline, bool(json))
     out.check(state, source.path, knowledge)
     Session(satcausal.OnlineLearner, source, state, options, out.show, note, out.finish).run()
-
-
-def _schedule(text: str | None) -> str | list[str] | None:
-    return [row.strip() for row in text.split(",") if row.strip()] if text and "," in text else text

@@ -3,7 +3,19 @@
 from pathlib import Path
 
 import satcausal
-from satcausal.cli.common import Effort, Outputs, ReportFiles, Whole, check_outputs, deliver, given, progress_on_stderr
+from satcausal.cli.common import (
+    Effort,
+    MaxDepth,
+    Outputs,
+    ReportFiles,
+    RowsPerCell,
+    Test,
+    Whole,
+    check_outputs,
+    deliver,
+    given,
+    progress_on_stderr,
+)
 from satcausal.core.escaping import plain_text
 
 
@@ -18,10 +30,10 @@ def stability(
     leave_out: bool = True,
     seed: int = 0,
     jobs: int = 1,
-    test: str | None = None,
+    test: Test = None,
     alpha: float | None = None,
-    max_depth: str | None = None,
-    min_rows_per_cell: float | None = None,
+    max_depth: MaxDepth = None,
+    min_rows_per_cell: RowsPerCell = None,
     time_limit: float | None = None,
     effort: Effort = 1,
 ) -> None:
@@ -48,15 +60,12 @@ def stability(
     time_limit
         Seconds in all. Runs that have not ended by then are not counted.
     """
+    options = given(locals(), "studies", "whole")
     from satcausal.api.reports import Report
 
     check_outputs(output, Report, studies, knowledge)
-    options = given(test=test, alpha=alpha, max_depth=max_depth, min_rows_per_cell=min_rows_per_cell)
-    plan = given(knowledge=knowledge, resamples=resamples, fraction=fraction, leave_out=leave_out, seed=seed, jobs=jobs)
     with progress_on_stderr() as progress:
-        report = satcausal.stability(
-            list(studies), method, time_limit=time_limit, effort=effort, progress=progress, **plan, **options
-        )
+        report = satcausal.stability(list(studies), progress=progress, **options)
     deliver(report, output, report.notes, report.text(whole=whole))
 
 
@@ -80,10 +89,10 @@ def predict(
     *studies: Path,
     output: Outputs = None,
     rule: str | None = None,
-    test: str | None = None,
+    test: Test = None,
     alpha: float | None = None,
     independent_above: float | None = None,
-    min_rows_per_cell: float | None = None,
+    min_rows_per_cell: RowsPerCell = None,
     time_limit: float | None = None,
     effort: Effort = 1,
 ) -> None:
@@ -95,29 +104,17 @@ def predict(
         A study file or several tables, for INCA's rule; or a saved result, for what holds in every fitting graph.
     rule
         full (the default), or minimal, which predicts more, on less evidence.
-    test
-        The independence test; by default chosen from the column types.
     alpha
         A p-value below this shows dependence (0.001).
     independent_above
         A p-value above this shows independence (0.3).
-    min_rows_per_cell
-        A sparser table is undecidable (5); 0 turns the rule off.
     time_limit
         Seconds, after which the list is partial and marked so.
     """
+    options = given(locals(), "studies")
     from satcausal.api.predict import Predictions
 
     check_outputs(output, Predictions, studies)
-    options = given(
-        rule=rule,
-        test=test,
-        alpha=alpha,
-        independent_above=independent_above,
-        min_rows_per_cell=min_rows_per_cell,
-        time_limit=time_limit,
-        effort=effort,
-    )
     with progress_on_stderr() as progress:
         predictions = satcausal.predict(list(studies), progress=progress, **options)
     deliver(predictions, output, predictions.notes)

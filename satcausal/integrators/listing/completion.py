@@ -11,7 +11,7 @@ from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.rules import Triple, Triples, apply_until_stable, unshielded_colliders
 from satcausal.graphs.zhang import ARROWHEAD_RULES, TAIL_RULES
-from satcausal.integrators.listing.conditions import Evidence
+from satcausal.integrators.listing.conditions import Conditions
 from satcausal.integrators.listing.equivalent_mags import one_mag, possible_edges, refined
 from satcausal.integrators.listing.limits import take_step
 from satcausal.integrators.listing.partial_mag import Draft, Question
@@ -24,13 +24,13 @@ class Fit(NamedTuple):
     edges: MixedGraph
 
 
-def iod_search(evidence: Evidence, run: Run) -> Iterator[Fit]:
+def iod_search(evidence: Conditions, run: Run) -> Iterator[Fit]:
     """Try every subset of the removable edges, and then of the possible colliders (Tillman and Spirtes 2011)."""
     if draft := first_draft(evidence, run):
         yield from completions(draft, evidence, run)
 
 
-def first_draft(evidence: Evidence, run: Run) -> Draft | None:
+def first_draft(evidence: Conditions, run: Run) -> Draft | None:
     """What the studies settle, with every edge fixed that cannot be removed or cannot stay. None if nothing fits."""
     draft = evidence.start.copy()
     if not evidence.narrow(draft):
@@ -47,7 +47,7 @@ def first_draft(evidence: Evidence, run: Run) -> Draft | None:
     return draft
 
 
-def branches(draft: Draft, question: Question, evidence: Evidence) -> list[Draft]:
+def branches(draft: Draft, question: Question, evidence: Conditions) -> list[Draft]:
     """The draft after a yes and after a no, less those that cannot fit."""
     yes, no = draft.copy(), draft.copy()
     yes.decide(question, True)
@@ -55,7 +55,7 @@ def branches(draft: Draft, question: Question, evidence: Evidence) -> list[Draft
     return [branch for branch in (yes, no) if evidence.narrow(branch)]
 
 
-def completions(narrowed: Draft, evidence: Evidence, run: Run) -> Iterator[Fit]:
+def completions(narrowed: Draft, evidence: Conditions, run: Run) -> Iterator[Fit]:
     stack = [narrowed]
     while stack:
         take_step(run, narrowed.size)
@@ -76,7 +76,7 @@ def _next_question(draft: Draft) -> Question | None:
     return next(draft.open_pairs(), None) or next(open_triples, None)
 
 
-def _pags(skeleton: MixedGraph, colliders: set[Triple], evidence: Evidence) -> Iterator[MixedGraph]:
+def _pags(skeleton: MixedGraph, colliders: set[Triple], evidence: Conditions) -> Iterator[MixedGraph]:
     """The fitting PAGs with these adjacencies and unshielded colliders. They differ on discriminating paths."""
     stack = [_Discriminations(evidence, {})]
     while stack:
@@ -101,7 +101,7 @@ def _has_only(mag: MixedGraph, colliders: set[Triple]) -> bool:
 class _Discriminations:
     """Answers Zhang's R4 from a study's separating set, or else from a guess about the path's last edge."""
 
-    def __init__(self, evidence: Evidence, guesses: dict[tuple[int, int], bool]) -> None:
+    def __init__(self, evidence: Conditions, guesses: dict[tuple[int, int], bool]) -> None:
         self._sepsets = evidence.sepsets
         self.guesses = guesses
         self.unanswered: list[tuple[int, int]] = []

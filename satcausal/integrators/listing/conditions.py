@@ -10,7 +10,7 @@ from satcausal.records.findings import Finding
 from satcausal.records.record import Regime
 
 
-class Evidence:
+class Conditions:
     """What a MAG must satisfy. Findings about single edges are read as about the MAG's edges.
 
     Attributes

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import members
 from satcausal.integrators.listing.completion import Fit, completions, first_draft
-from satcausal.integrators.listing.conditions import Evidence
+from satcausal.integrators.listing.conditions import Conditions
 from satcausal.integrators.listing.limits import take_step
 from satcausal.integrators.listing.partial_mag import Draft, Question
 
@@ -22,7 +22,7 @@ Change = tuple[Question, bool]
 Changes = tuple[Change, ...]
 
 
-def ion_search(evidence: Evidence, run: Run) -> Iterator[Fit]:
+def ion_search(evidence: Conditions, run: Run) -> Iterator[Fit]:
     if draft := first_draft(evidence, run):
         sets: dict[Changes, None] = {}
         for x, y, given in evidence.separations:
@@ -64,7 +64,7 @@ def _changes(draft: Draft, path: tuple[int, ...], given: int) -> Changes:
     return tuple(change for change in (*deletions, *shields, *turns) if draft.answer(change[0]) is None)
 
 
-def _hitting_sets(start: Draft, sets: list[Changes], evidence: Evidence, run: Run) -> Iterator[Draft]:
+def _hitting_sets(start: Draft, sets: list[Changes], evidence: Conditions, run: Run) -> Iterator[Draft]:
     """Drafts in which every set is hit. They have no graph in common, and together hold all that fit."""
     stack = [(start, sets)]
     while stack:

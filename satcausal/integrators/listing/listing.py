@@ -9,14 +9,14 @@ from typing import Literal
 from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.integrators.listing.completion import Fit
-from satcausal.integrators.listing.conditions import Evidence
+from satcausal.integrators.listing.conditions import Conditions
 from satcausal.integrators.listing.limits import Stopped
 from satcausal.integrators.listing.marginals import Marginals, PairCounts
 from satcausal.integrators.listing.partial_mag import EDGE_KINDS
 from satcausal.records.payloads import PagList
 from satcausal.records.record import Edge, NamedEdges, Record, Status, all_findings, status_seen
 
-Search = Callable[[Evidence, Run], Iterator[Fit]]
+Search = Callable[[Conditions, Run], Iterator[Fit]]
 
 ASSUMPTIONS = [
     "The edges are those of a MAG, not direct causes: a --> b says that a is an ancestor of b and that no set of "
@@ -97,7 +97,7 @@ class Listing(Iterator[NamedEdges]):
         run.report("Listing the graphs that fit", 0, 0)
         try:
             for fit in (
-                () if found.impossible else search(Evidence(found.variables, found.studies, all_findings(found)), run)
+                () if found.impossible else search(Conditions(found.variables, found.studies, all_findings(found)), run)
             ):
                 if self._count == limit:
                     self.stopped_by = "limit"

@@ -9,7 +9,7 @@ from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, closure
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.integrators.listing.conditions import Evidence
+from satcausal.integrators.listing.conditions import Conditions
 from satcausal.integrators.listing.equivalent_mags import confined_to, mags_of, possible_effects
 from satcausal.integrators.listing.hitting_sets import ion_search
 from satcausal.integrators.listing.limits import Stopped, check_size, take_step
@@ -29,7 +29,7 @@ class _SearchQueries(Queries):
 
     def _searched_graphs(self, assumed: Sequence[Finding], run: Run) -> Iterator[NamedEdges]:
         record = self._record
-        evidence = Evidence(record.variables, record.studies, (*all_findings(record), *assumed))
+        evidence = Conditions(record.variables, record.studies, (*all_findings(record), *assumed))
         with suppress(Stopped):
             for fit in ion_search(evidence, run):
                 yield from map(edge_namer(record.variables), mags_of(confined_to(evidence.start, fit.pag), run))
@@ -86,7 +86,7 @@ class ListQueries(_SearchQueries):
         return (MixedGraph.from_named(edges, self._record.variables) for edges in self._record.graphs)
 
     def _start(self, *claims: Finding) -> Draft:
-        return Evidence(self._record.variables, self._record.studies, (*all_findings(self._record), *claims)).start
+        return Conditions(self._record.variables, self._record.studies, (*all_findings(self._record), *claims)).start
 
     def _example(self, claim: Finding, run: Run) -> NamedEdges | None:
         start = self._start(claim)
@@ -105,7 +105,7 @@ class ListQueries(_SearchQueries):
         untried = sorted(all_findings(record), key=lambda finding: len(ends.intersection(finding.variables)))
 
         def fits(some: list[Finding]) -> tuple[bool | None, list[Finding]]:
-            evidence = Evidence(record.variables, record.studies, (*some, impossible))
+            evidence = Conditions(record.variables, record.studies, (*some, impossible))
             try:
                 return next(ion_search(evidence, run.capped(effort.DOING_WITHOUT_A_FINDING)), None) is not None, some
             except Stopped:
