@@ -30,7 +30,7 @@ CONFLICTS_PER_FAILURE, WORK_PER_FAILURE = 50, 25
 """Patience also limits the SAT conflicts of one round, and the work of a query, at these rates."""
 SINGLE_BANS = 2
 """After this many walks were banned one by one for a constraint, a whole region is."""
-WALKS_A_UNIT, WORK_A_ROUND, MODEL_VARIABLES_A_UNIT = 25, 0.3, 20_000
+WALKS_A_UNIT, WORK_A_ROUND, MODEL_VARIABLES_A_UNIT, NEW_VARIABLES_A_UNIT = 25, 0.3, 20_000, 30
 """Measured rates, which make the units of work take about equally long."""
 
 Chosen = Callable[[Finding], bool]
@@ -231,16 +231,22 @@ class Engine:
             solver.prefer([*self._phases, *range(-len(self._phases) - 1, -solver.variables - 1, -1)])
         if patience >= PATIENCE:  # quick tries stay quick, whatever the effort
             patience = math.ceil(patience * run.effort)
-        self._metered = self.work
+        self._metered = self.work + self._growth
         answer = self._search(list(assumed), run, separations, patience)
         self._meter(run)
         return answer
 
     def _meter(self, run: Run) -> float:
-        """Charge the run with the work since the last look, and return the work so far."""
-        before, self._metered = self._metered, self.work
+        """Charge the run for what was done since the last look, and return the work so far."""
+        work = self.work
+        before, self._metered = self._metered, work + self._growth
         run.spend(self._metered - before)
-        return self._metered
+        return work
+
+    @property
+    def _growth(self) -> float:
+        """New variables slow every later query, so the run pays for them on top of the work."""
+        return self.formula.solver.variables / NEW_VARIABLES_A_UNIT
 
     def _search(self, assumptions: list[int], run: Run, separations: Chosen, patience: int) -> Answer:
         self._assume(set(assumptions))

@@ -104,15 +104,17 @@ class Supposer:
             self.work + self.run.allows(effort.SUPPOSING),
         )
 
+        place = {finding: number for number, finding in enumerate(findings)}
+
         def fits(some: Sequence[Finding]) -> tuple[bool | None, list[Finding]]:
             if not some:  # the claim is open without the study
                 return True, []
-            answer = self._solve(engine, map(self._in_study, sorted(some, key=findings.index)))
+            answer = self._solve(engine, map(self._in_study, sorted(some, key=place.__getitem__)))
             blamed = {engine.findings[literal] for literal in answer.core} if answer.fits is False else set()
             return answer.fits, [finding for finding in some if self._in_study(finding) in blamed]
 
         needed, _ = minimal_core(fits, fits(findings)[1], lambda: self.work >= limit)
-        return tuple(sorted(needed, key=findings.index))
+        return tuple(sorted(needed, key=place.__getitem__))
 
     def every_outcome(self, design: Design, limit: float) -> Iterator[tuple[Findings, MixedGraph] | None]:
         """Each possible outcome once, with a graph that gives it. A last None says that the solver gave up, or that
@@ -134,8 +136,8 @@ class Supposer:
                 branches += [(ordered, place) for place in range(len(assumed), len(ordered))]
 
     def _solve(self, engine: Engine, assumed: Iterable[Finding], budget: effort.Budget = effort.SUPPOSING) -> Answer:
-        literals = list(map(engine.literal, assumed))
-        self.run.spend(WORK_A_FINDING * len(literals))
+        before, literals = engine.work, list(map(engine.literal, assumed))
+        self.run.spend(engine.work - before + WORK_A_FINDING * len(literals))
         return engine.solve(literals, self.run.capped(budget))
 
     def _in_study(self, finding: Finding, number: int = 0) -> Finding:
