@@ -3,7 +3,6 @@
 import hashlib
 import math
 import os
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
@@ -26,6 +25,7 @@ from satcausal.simulation.simulation import read_truth
 from satcausal.studies.inputs import inputs_of
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.loading import load_studies
+from satcausal.studies.study_file import parse_toml, read_lines
 
 MAX_RUNS = 200_000
 """Every run's task and row are held in memory."""
@@ -73,7 +73,11 @@ def read_grid(source: str | os.PathLike[str] | Mapping[str, Any]) -> Grid:
     if isinstance(source, Mapping):
         place, folder, content = "the grid", Path(), source
     else:
-        place, folder, content = str(source), Path(source).parent, _parsed(Path(source))
+        place, folder, content = (
+            str(source),
+            Path(source).parent,
+            parse_toml(read_lines(Path(source), []), Path(source)),
+        )
     grid = validated(_GridFile, content, place)
     seeds = range(grid.seeds) if isinstance(grid.seeds, int) else list(dict.fromkeys(grid.seeds))
     runs = len(seeds) * sum(map(_combinations, grid.case)) * sum(map(_combinations, grid.method))
@@ -91,15 +95,6 @@ def read_grid(source: str | os.PathLike[str] | Mapping[str, Any]) -> Grid:
         if uses > 1:
             raise InputError(f"{place}: the {kind} {label!r} appears {uses} times. Keep one, or name them apart.")
     return Grid(chosen["case"], chosen["method"], list(seeds), grid.time_limit)
-
-
-def _parsed(path: Path) -> Settings:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Give the path of a grid file.") from error
-    except ValueError as error:
-        raise InputError(f"{path}: not TOML in UTF-8 ({error}). Mend it; in paths, write / for \\.") from error
 
 
 def _combinations(entry: Settings) -> int:

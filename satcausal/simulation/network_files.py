@@ -1,10 +1,8 @@
 """Reading discrete networks from BIF, and linear Gaussian ones from JSON."""
 
-import gzip
 import math
 import os
 import re
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +11,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 from satcausal.core.errors import InputError, unknown
 from satcausal.simulation.mechanisms import Additive, Categorical, Mechanism
 from satcausal.simulation.network import Network
+from satcausal.tables.text import decode, read_bytes
 
 MAX_TABLE_CELLS = 10_000_000
 """80 MB for one variable's probabilities."""
@@ -27,16 +26,10 @@ ROUNDED = 0.02
 def read_network(path: str | os.PathLike[str]) -> Network:
     """Read a .bif or .json file, which may be gzipped."""
     path = Path(path)
-    name = path.name.lower()
-    parse = {".bif": _from_bif, ".json": _from_json}.get(Path(name.removesuffix(".gz")).suffix)
+    parse = {".bif": _from_bif, ".json": _from_json}.get(Path(path.name.lower().removesuffix(".gz")).suffix)
     if parse is None:
         raise InputError(f"{path}: not a network file. Give a .bif, .bif.gz or .json file.")
-    try:
-        with (gzip.open if name.endswith(".gz") else open)(path, "rt", encoding="utf-8-sig") as file:
-            text = file.read()
-    except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: cannot be read ({reason}). Give the path of a whole file in UTF-8.") from error
+    text = decode(read_bytes(path), str(path), []).replace("\r\n", "\n")
     if not (mechanisms := parse(text, str(path))):
         raise InputError(f"{path}: no variable is declared. Give a network file.")
     return Network(mechanisms)

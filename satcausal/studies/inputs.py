@@ -29,11 +29,12 @@ def inputs_of(source: Any, *others: Any) -> Inputs:
     elif isinstance(source, Study):
         found |= inputs_of(None, *source.paths)
     elif is_study_file(source):
-        found |= inputs_of([study for study, _ in read_study_file(Path(source), [])[0]])
+        studies, knowledge = read_study_file(Path(source), [])
+        found |= inputs_of([study for study, _ in studies], knowledge)
     elif isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json" and Path(source).is_file():
         found.update(digest.decode() for digest in _DIGEST.findall(read_bytes(Path(source))))
     elif isinstance(source, Collection) and not isinstance(source, str | Mapping) and not hasattr(source, "shape"):
-        found.update(*map(inputs_of, source))
+        found.update(*(inputs_of(part) for part in source if not isinstance(part, list | tuple)))
     return frozenset(found)
 
 
@@ -47,8 +48,8 @@ def keeps_inputs(function: Callable[Arguments, Made]) -> Callable[Arguments, Mad
             return function(*args, **options)
         source = args[0] if args else options.pop(first)
         source = list(source) if isinstance(source, Iterator) else source  # as from Path.glob
+        inputs = inputs_of(source, options.get("knowledge"))  # first: the study file may be edited during a long run
         made = cast(Any, function)(source, *args[1:], **options)
-        inputs = inputs_of(source, options.get("knowledge"))
         for answer in made.values() if isinstance(made, dict) else [made]:
             object.__setattr__(answer, "inputs", answer.inputs | inputs)  # some are frozen
         return made

@@ -62,7 +62,7 @@ def test_lists_are_axes():
         ({"case": [CASE, {"row": 5}]}, "case 2: .*Did you mean 'rows'"),
         ({"case": [{"rows": []}]}, "empty list"),
         ({"case": [{"hidden": [["W"]]}]}, "unknown variable 'W'"),
-        ({"case": [{"network": "absent.bif"}]}, "absent.bif: cannot be read"),
+        ({"case": [{"network": "absent.bif"}]}, "absent.bif: no such file"),
         ({"method": [{"method": "combin"}]}, "Did you mean 'combine'"),
         ({"method": [METHOD | {"alfa": 0.1}]}, "method 1: .*Did you mean 'alpha'"),
         ({"method": [{"alpha": 0.1}]}, "method is missing"),

@@ -20,6 +20,7 @@ REFUSED = [
     "integrate rows.lp --method asp --facts rows.lp",
     "check s.toml -o first.txt",
     "check s.toml --knowledge known.txt -o known.txt",
+    "check told.toml -o known.txt",
     "stability s.toml -o first.txt",
     "predict s.toml -o second.csv",
     "summarise s.toml --study first -o site.json",
@@ -59,6 +60,7 @@ def files(tmp_path, monkeypatch):
     os.link("second.csv", "link.csv")
     sc.summarise(rows("AB", 3)).save("site.json")
     texts = {"s.toml": STUDIES, "known.txt": 'causes = [["A", "B"]]', "sim/truth.json": NETWORK}
+    texts["told.toml"] = 'knowledge = "known.txt"\n' + STUDIES
     texts["grid.toml"] = '[[case]]\ndata = "scores.csv"\n[[method]]\nmethod = "pc"\n'
     for name, text in texts.items():
         Path(name).write_text(text)
@@ -140,3 +142,8 @@ def test_an_earlier_output_is_replaced_even_if_something_else_read_it():
     sc.load("result.json")
     main(["learn", "first.txt", "-o", "result.json"])
     assert sc.load("result.json").record.method == "pc-stable"
+
+
+def test_a_study_file_that_goes_during_the_run_costs_neither_the_result_nor_the_guard():
+    result = sc.integrate("s.toml", progress=lambda *_: Path("s.toml").unlink(missing_ok=True))
+    assert not Path("s.toml").exists() and Path("second.csv").absolute() in result.inputs
