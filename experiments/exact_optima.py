@@ -6,8 +6,8 @@ from typing import Any
 from experiments.publish import SHARED, publish
 from satcausal.batches.runner import run_tasks
 from satcausal.core.run import Run
+from satcausal.integrators.weighted.outcome import minimise
 from satcausal.integrators.weighted.problem import Costs, GraphClass, Problem
-from satcausal.integrators.weighted.weighted import minimise
 from satcausal.studies.findings import regime_of, reported_statements
 from satcausal.studies.loading import load_studies
 from satcausal.tables.study import Study

@@ -10,7 +10,7 @@ from experiments.publish import SHARED, publish
 from satcausal import Study, predict
 from satcausal.batches.runner import run_tasks
 from satcausal.independence.gaussian import FisherZ
-from satcausal.questions.predict.strength import correlations
+from satcausal.questions.predict.chain_tests import correlations
 from satcausal.simulation.random_networks import random_network
 from satcausal.studies.loading import load_study
 from satcausal.tables.table import Table

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 from satcausal.graphs.bitsets import members
-from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.partial import causal_order, shows_selection
-from satcausal.graphs.rules import Triples, apply_until_stable
+from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable
 from satcausal.graphs.separation import Step, descendants, has_inducing_path, is_acyclic
 from satcausal.graphs.zhang import ARROWHEAD_RULES, discriminating_paths
 

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from satcausal.graphs.bitsets import bitset
-from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.rules import Triples, apply_until_stable, unshielded_colliders
+from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable, unshielded_colliders
 from satcausal.graphs.separation import ancestors, has_inducing_path
 from satcausal.graphs.zhang import ZHANG_RULES
 

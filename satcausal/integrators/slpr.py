@@ -11,9 +11,9 @@ import numpy as np
 from satcausal.core.errors import InputError
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, members
+from satcausal.graphs.equivalent_mags import possible_effects
 from satcausal.graphs.mixed_graph import MixedGraph, Pair
 from satcausal.graphs.separation import descendants, has_inducing_path
-from satcausal.integrators.listing.equivalent_mags import possible_effects
 from satcausal.records.findings import Finding
 from satcausal.records.record import Conflict, Regime, Status
 

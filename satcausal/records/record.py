@@ -11,8 +11,7 @@ from satcausal import __version__
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.run import Run
 from satcausal.records.findings import Finding
-from satcausal.records.methods import METHODS, Capabilities
-from satcausal.records.payloads import Derivation, Experimented, Names, Optimality, PagList
+from satcausal.records.methods import METHODS, Capabilities, Derivation, Experimented, Names, Optimality, PagList
 from satcausal.records.separations import Separations
 
 Status = Literal["present", "possible", "absent", "undecided"]

@@ -17,9 +17,8 @@ from satcausal.records.record import NamedEdges, Regime
 from satcausal.records.separations import Separations
 from satcausal.solver import bans
 from satcausal.solver.constraints import Ancestry, Connection, Constraint, Setting, compile_finding
-from satcausal.solver.cuts import Cuts
+from satcausal.solver.cuts import Cuts, short_explanations
 from satcausal.solver.formula import FALSE, TRUE, Formula
-from satcausal.solver.hints import short_explanations
 from satcausal.solver.monitor import Monitor
 from satcausal.solver.regions import Regions
 

@@ -6,9 +6,8 @@ import pytest
 
 from satcausal.graphs.completions import Completions
 from satcausal.graphs.equivalence import to_cpdag, to_mag, to_pag
-from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.rules import Triples, apply_until_stable, unshielded_colliders
+from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable, unshielded_colliders
 from tests.graphs import brute
 from tests.support import random_arcs
 

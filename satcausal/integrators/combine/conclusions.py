@@ -10,9 +10,9 @@ from satcausal.core.run import Run
 from satcausal.evidence.gathering import Evidence
 from satcausal.records.findings import Finding
 from satcausal.records.record import FIELDS, Edge, FourStatuses, Record, Status, claims_about, measured_together
+from satcausal.solver.backbone import Statuses, find_statuses
 from satcausal.solver.engine import Engine
 from satcausal.solver.kept import Kept
-from satcausal.solver.summary import Statuses, find_statuses
 from satcausal.solver.support import find_support
 
 BEFORE_SUPPORT = 0.85

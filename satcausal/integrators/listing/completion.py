@@ -8,13 +8,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from satcausal.core.run import Run
+from satcausal.graphs.equivalent_mags import one_mag, possible_edges, refined
 from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.partial_mag import PartialMag, Question, take_step
 from satcausal.graphs.rules import Triple, Triples, apply_until_stable, unshielded_colliders
 from satcausal.graphs.zhang import ARROWHEAD_RULES, TAIL_RULES
 from satcausal.integrators.listing.conditions import Conditions
-from satcausal.integrators.listing.equivalent_mags import one_mag, possible_edges, refined
-from satcausal.integrators.listing.limits import take_step
-from satcausal.integrators.listing.partial_mag import Draft, Question
 
 
 class Fit(NamedTuple):
@@ -30,7 +29,7 @@ def iod_search(evidence: Conditions, run: Run) -> Iterator[Fit]:
         yield from completions(draft, evidence, run)
 
 
-def first_draft(evidence: Conditions, run: Run) -> Draft | None:
+def first_draft(evidence: Conditions, run: Run) -> PartialMag | None:
     """What the studies settle, with every edge fixed that cannot be removed or cannot stay. None if nothing fits."""
     draft = evidence.start.copy()
     if not evidence.narrow(draft):
@@ -47,7 +46,7 @@ def first_draft(evidence: Conditions, run: Run) -> Draft | None:
     return draft
 
 
-def branches(draft: Draft, question: Question, evidence: Conditions) -> list[Draft]:
+def branches(draft: PartialMag, question: Question, evidence: Conditions) -> list[PartialMag]:
     """The draft after a yes and after a no, less those that cannot fit."""
     yes, no = draft.copy(), draft.copy()
     yes.decide(question, True)
@@ -55,7 +54,7 @@ def branches(draft: Draft, question: Question, evidence: Conditions) -> list[Dra
     return [branch for branch in (yes, no) if evidence.narrow(branch)]
 
 
-def completions(narrowed: Draft, evidence: Conditions, run: Run) -> Iterator[Fit]:
+def completions(narrowed: PartialMag, evidence: Conditions, run: Run) -> Iterator[Fit]:
     stack = [narrowed]
     while stack:
         take_step(run, narrowed.size)
@@ -71,7 +70,7 @@ def completions(narrowed: Draft, evidence: Conditions, run: Run) -> Iterator[Fit
                 yield Fit(*within)
 
 
-def _next_question(draft: Draft) -> Question | None:
+def _next_question(draft: PartialMag) -> Question | None:
     open_triples = (triple for triple in draft.options.unshielded_triples() if draft.answer(triple) is None)
     return next(draft.open_pairs(), None) or next(open_triples, None)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.partial_mag import PartialMag
 from satcausal.graphs.separation import Walks, has_inducing_path, is_separated
-from satcausal.integrators.listing.partial_mag import Draft
 from satcausal.records.findings import Finding
 from satcausal.records.record import Regime
 
@@ -29,7 +29,7 @@ class Conditions:
         self.variables = tuple(variables)
         self._node = {name: node for node, name in enumerate(variables)}
         self._hidden = {study.name: ~self._set(study.measured) & self._set(variables) for study in studies}
-        self.start = Draft(len(variables))
+        self.start = PartialMag(len(variables))
         self.separations: list[tuple[int, int, int]] = []
         self.connections: list[tuple[int, int, int]] = []
         self.inseparable: list[tuple[int, int, int]] = []
@@ -40,7 +40,7 @@ class Conditions:
         self.sepsets = {(min(x, y), max(x, y)): given for x, y, given in self.separations}
         self._copy_triples()
 
-    def narrow(self, draft: Draft) -> bool:
+    def narrow(self, draft: PartialMag) -> bool:
         """Add to the draft what follows from the evidence. False if it can no longer fit."""
         for x, y, given in self.separations:
             for middle in members(draft.joined[x] & draft.joined[y]):
@@ -108,7 +108,7 @@ class Conditions:
                         self._place(self.start, x, middle, y, given)
 
     @staticmethod
-    def _place(draft: Draft, x: int, middle: int, y: int, given: int) -> None:
+    def _place(draft: PartialMag, x: int, middle: int, y: int, given: int) -> None:
         """A neighbour of both ends is in their separator, or is a collider with no descendant in it."""
         if given >> middle & 1:
             draft.decide((x, middle, y), False)

@@ -10,10 +10,9 @@ from collections.abc import Iterator
 
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import members
+from satcausal.graphs.partial_mag import PartialMag, Question, take_step
 from satcausal.integrators.listing.completion import Fit, completions, first_draft
 from satcausal.integrators.listing.conditions import Conditions
-from satcausal.integrators.listing.limits import take_step
-from satcausal.integrators.listing.partial_mag import Draft, Question
 
 LONGEST_PATH = 4
 """In edges. It affects the speed alone: longer paths take more time to list than they save."""
@@ -31,7 +30,7 @@ def ion_search(evidence: Conditions, run: Run) -> Iterator[Fit]:
             yield from completions(blocked, evidence, run)
 
 
-def _blocking_changes(draft: Draft, path: tuple[int, ...], y: int, given: int, run: Run) -> Iterator[Changes]:
+def _blocking_changes(draft: PartialMag, path: tuple[int, ...], y: int, given: int, run: Run) -> Iterator[Changes]:
     """For each way in which the path may go on to connect y given the set, the changes that would prevent it."""
     take_step(run, len(path))
     for step in members(draft.possible_neighbours(path[-1])):
@@ -44,14 +43,14 @@ def _blocking_changes(draft: Draft, path: tuple[int, ...], y: int, given: int, r
             yield from _blocking_changes(draft, longer, y, given, run)
 
 
-def _may_pass(draft: Draft, triple: Question, given: int) -> bool:
+def _may_pass(draft: PartialMag, triple: Question, given: int) -> bool:
     is_collider = draft.answer(triple)
     if is_collider is None:
         return not draft.answer(triple[::2])
     return is_collider == bool(given >> triple[1] & 1)
 
 
-def _changes(draft: Draft, path: tuple[int, ...], given: int) -> Changes:
+def _changes(draft: PartialMag, path: tuple[int, ...], given: int) -> Changes:
     """Delete an edge, shield a triple, or turn a triple so that it blocks.
 
     The turns come last: by then the earlier changes are ruled out, and so the triple is there and unshielded.
@@ -64,7 +63,7 @@ def _changes(draft: Draft, path: tuple[int, ...], given: int) -> Changes:
     return tuple(change for change in (*deletions, *shields, *turns) if draft.answer(change[0]) is None)
 
 
-def _hitting_sets(start: Draft, sets: list[Changes], evidence: Conditions, run: Run) -> Iterator[Draft]:
+def _hitting_sets(start: PartialMag, sets: list[Changes], evidence: Conditions, run: Run) -> Iterator[PartialMag]:
     """Drafts in which every set is hit. They have no graph in common, and together hold all that fit."""
     stack = [(start, sets)]
     while stack:
@@ -82,7 +81,7 @@ def _hitting_sets(start: Draft, sets: list[Changes], evidence: Conditions, run: 
             draft.decide(question, not answer)
 
 
-def _not_yet_hit(draft: Draft, sets: list[Changes]) -> list[Changes]:
+def _not_yet_hit(draft: PartialMag, sets: list[Changes]) -> list[Changes]:
     """Each with only the changes that can still be made."""
     answers = {change: draft.answer(change[0]) for change in set().union(*sets)}
     made = {change for change, answer in answers.items() if answer == change[1]}

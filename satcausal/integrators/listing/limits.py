@@ -1,29 +1,16 @@
-"""What the listing methods refuse, and the limits that make each of their runs end."""
+"""What the listing methods refuse: too many variables, experiments and selected samples."""
 
 from collections.abc import Collection
 
 import numpy as np
 
 from satcausal.core.errors import InputError
-from satcausal.core.run import Run
 from satcausal.records.record import Regime
 from satcausal.studies.prepared import PreparedStudy
 
 DEFAULT_LIMIT = 100_000
-WORK_A_PAIR = 0.004
-"""Measured: a step of any of the searches looks at each pair of variables a few times."""
 MOST_VARIABLES = 40
 MOST_SLPR_VARIABLES = 500
-
-
-class Stopped(Exception):
-    """The time or the work ran out. It says nothing about the graphs that the search did not reach."""
-
-
-def take_step(run: Run, variables: int) -> None:
-    run.spend(variables**2 * WORK_A_PAIR)
-    if run.expired:
-        raise Stopped
 
 
 def check_size(method: str, variables: int, most: int = MOST_VARIABLES) -> None:

@@ -8,12 +8,11 @@ from typing import Literal
 
 from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.partial_mag import EDGE_KINDS, Stopped
 from satcausal.integrators.listing.completion import Fit
 from satcausal.integrators.listing.conditions import Conditions
-from satcausal.integrators.listing.limits import Stopped
 from satcausal.integrators.listing.marginals import Marginals, PairCounts
-from satcausal.integrators.listing.partial_mag import EDGE_KINDS
-from satcausal.records.payloads import PagList
+from satcausal.records.methods import PagList
 from satcausal.records.record import Edge, NamedEdges, Record, Status, all_findings, status_seen
 
 Search = Callable[[Conditions, Run], Iterator[Fit]]

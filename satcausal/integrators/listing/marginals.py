@@ -14,15 +14,16 @@ from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import members
 from satcausal.graphs.equivalence import to_pag
+from satcausal.graphs.equivalent_mags import any_mag, one_mag
 from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.partial_mag import Stopped
 from satcausal.graphs.rules import Triples
 from satcausal.graphs.separation import ancestors, is_separated
 from satcausal.independence.ait import overturned_in
 from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import study_tests
 from satcausal.independence.fisher_method import Pooled
-from satcausal.integrators.listing.equivalent_mags import any_mag, one_mag
-from satcausal.integrators.listing.limits import Stopped, refuse_experiment
+from satcausal.integrators.listing.limits import refuse_experiment
 from satcausal.learners.adjacency.possible_dsep import prune_by_possible_dsep
 from satcausal.learners.adjacency.skeleton import find_skeleton
 from satcausal.learners.whole.fci import fci

@@ -14,8 +14,7 @@ from satcausal.integrators.weighted.annealing import annealed, first_graph
 from satcausal.integrators.weighted.optimum import Optimum
 from satcausal.integrators.weighted.problem import LARGEST_WEIGHT, Question
 from satcausal.integrators.weighted.quartets import Quartets, list_patterns
-from satcausal.integrators.weighted.relaxation import Answers, Bound, Relaxation
-from satcausal.integrators.weighted.remainder import remainder, settled_facts
+from satcausal.integrators.weighted.relaxation import Answers, Bound, Relaxation, remainder, settled_facts
 from satcausal.integrators.weighted.satisfiability import Checker
 
 FIRST_TRY, SECOND_TRY, NARROW = 0.03, 8, 0.5

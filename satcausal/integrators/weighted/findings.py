@@ -15,7 +15,7 @@ from satcausal.integrators.weighted.dropping import SCALE, Dropping
 from satcausal.integrators.weighted.outcome import assumptions, unproven_note
 from satcausal.integrators.weighted.problem import GraphClass
 from satcausal.records.findings import Finding
-from satcausal.records.payloads import Optimality
+from satcausal.records.methods import Optimality
 from satcausal.records.record import Conflict, Edge, Record, Status, all_findings, claims_about, measured_together
 from satcausal.solver.kept import Kept
 from satcausal.studies.prepared import StudySet

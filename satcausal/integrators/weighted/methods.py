@@ -6,13 +6,18 @@ from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.core.saving import write_whole
-from satcausal.integrators.weighted.hard import Inquiry
 from satcausal.integrators.weighted.limits import DEFAULT_SECONDS, check_size, timed
-from satcausal.integrators.weighted.outcome import notes_on_design, record_of
+from satcausal.integrators.weighted.outcome import (
+    STRATEGIES,
+    forced_only,
+    minimise,
+    notes_on_design,
+    record_of,
+    weighted_record,
+)
 from satcausal.integrators.weighted.problem import Costs, GraphClass, Problem, plain_program
-from satcausal.integrators.weighted.satisfiability import Checker
+from satcausal.integrators.weighted.satisfiability import Checker, Inquiry
 from satcausal.integrators.weighted.statements import Tester, check_weights, reweighted
-from satcausal.integrators.weighted.weighted import STRATEGIES, forced_only, minimise, weighted_record
 from satcausal.records.record import Record
 from satcausal.studies.findings import knowledge_findings, reported_statements
 from satcausal.studies.prepared import StudySet

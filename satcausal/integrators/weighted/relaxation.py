@@ -1,11 +1,6 @@
-"""A lower bound on the loss, from a linear programme over quartets.
+"""A lower bound on the loss, from a linear programme over quartets, and what it leaves for clingo to search."""
 
-Share each question's cost out among the quartets that hold it, in any way at all: every graph then pays at least the
-sum of the quartets' cheapest patterns. A known clash between answers raises the bound further, by a price on it. The
-best shares and prices are the dual of the programme, whose bound on sampled data is often the optimum itself. They
-are rounded to whole numbers that add up exactly, so a poor choice costs time and never truth.
-"""
-
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +8,7 @@ from scipy.optimize import Bounds, OptimizeResult, minimize
 from scipy.sparse import csr_array
 
 from satcausal.core.run import Run
+from satcausal.integrators.weighted.clingo_process import Program
 from satcausal.integrators.weighted.problem import LARGEST_WEIGHT, Costs
 from satcausal.integrators.weighted.quartets import Quartets
 
@@ -105,3 +101,51 @@ class Relaxation:
         options = {"maxiter": STEPS, "ftol": 0, "maxcor": 5}
         found = minimize(objective, start, (), "L-BFGS-B", True, bounds=bounds, callback=watch_clock, options=options)
         return found.x[:split].reshape(shares.shape), found.x[split:], belief
+
+
+_ANSWERS = {False: "connected", True: "separated"}
+
+
+def remainder(relaxation: Relaxation, bound: Bound, most: int) -> Program | None:
+    """For the graphs that give the decided answers and lose `most` or less. None if there can be no such graph.
+
+    `most` may be at most `LARGEST_WEIGHT` above the floor.
+    """
+    assert most - bound.floor <= LARGEST_WEIGHT
+    quartets = relaxation.quartets
+    penalty, left = quartets.penalties(bound.shares), -1
+    penalty[penalty > most - bound.floor] = np.inf
+    while left != (left := int(np.isfinite(penalty).sum())):
+        cheapest = penalty.min(axis=1, keepdims=True)
+        if (slack := most - bound.floor - cheapest.sum()) < 0:
+            return None
+        above = penalty - cheapest
+        least = quartets.least(above)
+        total = np.array([quartets.per_question(side) for side in least])
+        # An answer is charged by every quartet that holds its question.
+        elsewhere = np.where(quartets.asked, total[:, quartets.questions] - np.minimum(least, slack + 1), 0)
+        for slot, answers in enumerate(quartets.patterns.T.astype(int)):
+            penalty[above + elsewhere[answers, :, slot].T > slack] = np.inf
+    barred = np.isinf(total)
+    facts = settled_facts(bound.decided | {(question, not answer) for answer, question in np.argwhere(barred).tolist()})
+    facts += _options(quartets, above, ~barred.any(axis=0))
+    for number, (clash, price) in enumerate(zip(relaxation.clashes, bound.prices.astype(int), strict=False)):
+        facts.append(f"price({number},{price}).")
+        facts += (f"clash({number},{question},{_ANSWERS[apart]})." for question, apart in sorted(clash))
+    return Program(("quartets", "clashes"), facts, int(slack))
+
+
+def settled_facts(answers: Answers) -> list[str]:
+    return [f"settled({question},{_ANSWERS[apart]})." for question, apart in sorted(answers)]
+
+
+def _options(quartets: Quartets, penalty: np.ndarray, is_open: np.ndarray) -> Iterator[str]:
+    yield from (f"separates({pattern},{slot})." for pattern, slot in np.argwhere(quartets.patterns).tolist())
+    open_slots = quartets.asked & is_open[quartets.questions]
+    for quartet in np.flatnonzero(open_slots.any(axis=1)):
+        for slot in np.flatnonzero(open_slots[quartet]):
+            yield f"slot({quartet},{slot},{quartets.questions[quartet, slot]})."
+        order = np.argsort(penalty[quartet], kind="stable")[: np.isfinite(penalty[quartet]).sum()]
+        steps = np.diff(penalty[quartet, order], prepend=0).astype(int).tolist()
+        for place, (pattern, step) in enumerate(zip(order.tolist(), steps, strict=True)):
+            yield f"option({quartet},{place},{pattern},{step})."

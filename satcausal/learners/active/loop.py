@@ -19,7 +19,7 @@ from satcausal.learners.active.responses import Responses
 from satcausal.learners.active.start import METHODS, checked_costs, first_state
 from satcausal.learners.active.strategies import STRATEGIES, Choice, batch_design
 from satcausal.records.active_state import ActiveState, Experiment, read_state, state_json
-from satcausal.records.payloads import Experimented
+from satcausal.records.methods import Experimented
 from satcausal.records.record import Edge, Record
 from satcausal.studies.inputs import inputs_of
 

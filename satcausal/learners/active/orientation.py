@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from satcausal.graphs.bitsets import members
-from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.rules import Triple, Triples, apply_until_stable
+from satcausal.graphs.rules import MEEK_RULES, Triple, Triples, apply_until_stable
 from satcausal.graphs.separation import descendants
 from satcausal.learners.active.responses import Responses
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from satcausal.graphs.bitsets import bitset, closure, members
-from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.rules import Triples, apply_until_stable
+from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable
 from satcausal.graphs.separation import is_acyclic
 
 MOST_OUTCOMES = 256

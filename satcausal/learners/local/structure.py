@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
-from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.rules import Triples, apply_until_stable, unshielded_colliders
+from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable, unshielded_colliders
 from satcausal.learners.local.candidates import hiton, max_min
 from satcausal.learners.local.neighbourhoods import Neighbourhoods
 from satcausal.learners.local.search import LocalSearch

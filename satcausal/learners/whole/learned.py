@@ -12,7 +12,7 @@ from satcausal.graphs.rules import Orientation, Triples
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.skeleton import Skeleton
 from satcausal.records.findings import Finding, Kind
-from satcausal.records.payloads import Derivation
+from satcausal.records.methods import Derivation
 from satcausal.records.record import Conflict, Edge, GraphKind, Record, Status
 from satcausal.records.separations import Separations
 

@@ -7,9 +7,8 @@ from functools import partial
 import numpy as np
 
 from satcausal.core.run import Run
-from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
-from satcausal.graphs.rules import Orientation, Rule, Triples, apply_until_stable, unshielded_colliders
+from satcausal.graphs.rules import MEEK_RULES, Orientation, Rule, Triples, apply_until_stable, unshielded_colliders
 from satcausal.graphs.separation import arrows_on_cycles, descendants
 from satcausal.graphs.zhang import ZHANG_RULES
 from satcausal.learners.adjacency.colliders import ColliderRule, classify_triples

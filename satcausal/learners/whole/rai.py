@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, members, union
-from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph, ordered
 from satcausal.graphs.partial import components
-from satcausal.graphs.rules import Orientation, Triples, apply_until_stable
+from satcausal.graphs.rules import MEEK_RULES, Orientation, Triples, apply_until_stable
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import Searches
 from satcausal.learners.adjacency.skeleton import AdjacencySearch, is_within_depth

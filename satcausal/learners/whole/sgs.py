@@ -10,10 +10,9 @@ from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.equivalence import true_triples
-from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.partial import causal_order
-from satcausal.graphs.rules import Orientation, Triples, apply_until_stable, unshielded_colliders
+from satcausal.graphs.rules import MEEK_RULES, Orientation, Triples, apply_until_stable, unshielded_colliders
 from satcausal.graphs.separation import descendants, directed_path
 from satcausal.graphs.zhang import away_from_collider
 from satcausal.independence.base import IndependenceTest

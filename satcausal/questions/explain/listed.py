@@ -8,13 +8,13 @@ from itertools import combinations
 from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, closure
+from satcausal.graphs.equivalent_mags import confined_to, mags_of, possible_effects
 from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.partial_mag import PartialMag, Stopped, take_step
 from satcausal.integrators.listing.conditions import Conditions
-from satcausal.integrators.listing.equivalent_mags import confined_to, mags_of, possible_effects
 from satcausal.integrators.listing.hitting_sets import ion_search
-from satcausal.integrators.listing.limits import Stopped, check_size, take_step
+from satcausal.integrators.listing.limits import check_size
 from satcausal.integrators.listing.listing import edge_namer
-from satcausal.integrators.listing.partial_mag import Draft
 from satcausal.integrators.slpr import Deductions
 from satcausal.questions.explain.queries import Examples, Queries, refuting
 from satcausal.records.explanation import Reason
@@ -85,7 +85,7 @@ class ListQueries(_SearchQueries):
     def _pags(self) -> Iterator[MixedGraph]:
         return (MixedGraph.from_named(edges, self._record.variables) for edges in self._record.graphs)
 
-    def _start(self, *claims: Finding) -> Draft:
+    def _start(self, *claims: Finding) -> PartialMag:
         return Conditions(self._record.variables, self._record.studies, (*all_findings(self._record), *claims)).start
 
     def _example(self, claim: Finding, run: Run) -> NamedEdges | None:
@@ -114,7 +114,7 @@ class ListQueries(_SearchQueries):
         return minimal_core(fits, reversed(untried), lambda: run.expired, leap=True)
 
 
-def _may_hold(start: Draft, pag: MixedGraph) -> bool:
+def _may_hold(start: PartialMag, pag: MixedGraph) -> bool:
     """A quick look at whether the PAG leaves room for the draft's adjacencies and ancestry."""
     return not any(
         start.joined[a] & ~bitset(pag.neighbours(a))

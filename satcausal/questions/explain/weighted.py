@@ -10,10 +10,9 @@ from satcausal.core.run import Run
 from satcausal.integrators.weighted.dropping import SCALE, Dropping
 from satcausal.integrators.weighted.findings import over_optima, without
 from satcausal.integrators.weighted.limits import DEFAULT_SECONDS, QUERY_SECONDS, timed
-from satcausal.integrators.weighted.outcome import problem_of
+from satcausal.integrators.weighted.outcome import minimise, problem_of
 from satcausal.integrators.weighted.problem import Costs
 from satcausal.integrators.weighted.satisfiability import Checker
-from satcausal.integrators.weighted.weighted import minimise
 from satcausal.questions.explain.queries import Examples, Queries, refuting
 from satcausal.questions.explain.ranked import RankedQueries
 from satcausal.records.explanation import Reason

@@ -7,10 +7,10 @@ import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.core.run import Run
+from satcausal.graphs.equivalent_mags import any_mag
 from satcausal.graphs.mixed_graph import MixedGraph, Pair
+from satcausal.graphs.partial_mag import Stopped, take_step
 from satcausal.graphs.separation import Walks
-from satcausal.integrators.listing.equivalent_mags import any_mag
-from satcausal.integrators.listing.limits import Stopped, take_step
 from satcausal.records.findings import Finding
 from satcausal.records.predictions import Forecast, Prediction
 from satcausal.records.record import Record, measured_together

@@ -17,8 +17,7 @@ from satcausal.core.run import Run
 from satcausal.independence.choose import study_tests
 from satcausal.integrators.listing.limits import why_not_observational
 from satcausal.learners.adjacency.separators import batch_size
-from satcausal.questions.predict.chain_tests import ChainTests
-from satcausal.questions.predict.strength import chain_correlation, matched_correlations
+from satcausal.questions.predict.chain_tests import ChainTests, chain_correlation, matched_correlations
 from satcausal.records.predictions import CHAIN_TESTS, Forecast, Prediction, Quadruple, Rule
 from satcausal.records.record import measured_together
 from satcausal.studies.prepared import PreparedStudy, StudySet

@@ -12,9 +12,8 @@ from satcausal.core.phrases import few_of, listed
 from satcausal.core.saving import suffix_of
 from satcausal.core.similar_names import similar_names
 from satcausal.graphs.completions import Completions
-from satcausal.graphs.meek import MEEK_RULES
 from satcausal.graphs.mixed_graph import MixedGraph, mirrored
-from satcausal.graphs.rules import Triples, apply_until_stable
+from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable
 from satcausal.graphs.zhang import ARROWHEAD_RULES, TAIL_RULES
 from satcausal.records.record import Edge, GraphKind, NamedEdges, Record
 from satcausal.views.formats import adjacency, dagitty, dot, edge_table, networkx_graph, tetrad

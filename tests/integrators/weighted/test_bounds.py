@@ -30,7 +30,7 @@ def test_quartets_of_larger_graphs_show_only_the_listed_patterns(cycles):
 
 @pytest.mark.parametrize(("name", "graphs"), [("v5_1.csv", "cyclic"), ("v6_1.csv", "acyclic"), ("v7_0.csv", "acyclic")])
 def test_the_optima_of_the_published_encoding(name, graphs, monkeypatch):
-    monkeypatch.setattr("satcausal.integrators.weighted.weighted.MOST_EXPLAINED", 0)
+    monkeypatch.setattr("satcausal.integrators.weighted.outcome.MOST_EXPLAINED", 0)
     with shared("bench/weighted/optima.csv").open() as file:
         (listed,) = (row for row in csv.DictReader(file) if (row["file"], row["graphs"]) == (name, graphs))
     result = sc.integrate([sc.Study(statements=shared(f"bench/weighted/{name}"))], "asp", cycles=graphs == "cyclic")

@@ -11,8 +11,8 @@ from scipy import stats
 import satcausal as sc
 from satcausal.cli.app import main
 from satcausal.core.run import Run
+from satcausal.questions.predict.chain_tests import chain_correlation, correlations, matched_correlations
 from satcausal.questions.predict.inca import inca
-from satcausal.questions.predict.strength import chain_correlation, correlations, matched_correlations
 from satcausal.tables.table import Table
 from tests.integrators import mag_census
 from tests.integrators.overlap_cases import population, small_case

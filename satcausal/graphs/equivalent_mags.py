@@ -7,9 +7,8 @@ from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, closure, members
 from satcausal.graphs.equivalence import true_triples
 from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.partial_mag import EDGE_KINDS, PartialMag, take_step
 from satcausal.graphs.separation import descendants, has_inducing_path
-from satcausal.integrators.listing.limits import take_step
-from satcausal.integrators.listing.partial_mag import EDGE_KINDS, Draft
 
 KINDS_UNDER = {"o-o": EDGE_KINDS, "o->": ("-->", "<->"), "<-o": ("<--", "<->")} | {kind: (kind,) for kind in EDGE_KINDS}
 """For each edge of a complete PAG without selection bias, the edges that its MAGs have."""
@@ -40,10 +39,10 @@ def any_mag(pag: MixedGraph, run: Run) -> MixedGraph | None:
     """As `one_mag`, but also for a PAG with marks that knowledge added, which may need a search."""
     if any(marks not in KINDS_UNDER for _, marks, _ in pag.edges()):
         return None
-    return one_mag(pag) or next(mags_of(confined_to(Draft(pag.size), pag), run), None)
+    return one_mag(pag) or next(mags_of(confined_to(PartialMag(pag.size), pag), run), None)
 
 
-def confined_to(draft: Draft, pag: MixedGraph) -> Draft:
+def confined_to(draft: PartialMag, pag: MixedGraph) -> PartialMag:
     """A copy of the draft that allows only the PAG's adjacencies, marks and non-colliders."""
     draft = draft.copy()
     for a, b in combinations(range(pag.size), 2):
@@ -56,7 +55,7 @@ def confined_to(draft: Draft, pag: MixedGraph) -> Draft:
     return draft
 
 
-def mags_of(confined: Draft, run: Run) -> Iterator[MixedGraph]:
+def mags_of(confined: PartialMag, run: Run) -> Iterator[MixedGraph]:
     """Every MAG that a draft with settled adjacencies allows."""
     stack = [confined.copy()]
     while stack:
@@ -73,7 +72,7 @@ def mags_of(confined: Draft, run: Run) -> Iterator[MixedGraph]:
             yield options
 
 
-def refined(pag: MixedGraph, start: Draft, run: Run) -> tuple[MixedGraph, MixedGraph] | None:
+def refined(pag: MixedGraph, start: PartialMag, run: Run) -> tuple[MixedGraph, MixedGraph] | None:
     """The PAG of just those MAGs that `start` allows, and every edge that one of them has. None if there are none."""
     confined = confined_to(start, pag)
     if not confined.settle():

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from copy import copy
 from itertools import combinations
 
+from satcausal.core.run import Run
 from satcausal.graphs.bitsets import closure, members
 from satcausal.graphs.mixed_graph import MixedGraph
 
@@ -17,7 +18,21 @@ Question = tuple[int, ...]
 """A pair asks whether it is adjacent; a triple, whether its middle is an ancestor of neither end (a collider)."""
 
 
-class Draft:
+WORK_A_PAIR = 0.004
+"""Measured: a step of any of the searches looks at each pair of variables a few times."""
+
+
+class Stopped(Exception):
+    """The time or the work ran out. It says nothing about the graphs that the search did not reach."""
+
+
+def take_step(run: Run, variables: int) -> None:
+    run.spend(variables**2 * WORK_A_PAIR)
+    if run.expired:
+        raise Stopped
+
+
+class PartialMag:
     """It starts out allowing every MAG.
 
     Attributes
@@ -39,7 +54,7 @@ class Draft:
         self.barred = [1 << node for node in range(size)]
         self.causes_one_of: set[tuple[int, int]] = set()
 
-    def copy(self) -> "Draft":
+    def copy(self) -> "PartialMag":
         twin = copy(self)
         twin.options, twin.causes_one_of = self.options.copy(), self.causes_one_of.copy()
         twin.joined, twin.effects, twin.barred = self.joined.copy(), self.effects.copy(), self.barred.copy()
