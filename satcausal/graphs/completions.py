@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 from satcausal.graphs.bitsets import members
+from satcausal.graphs.equivalence import true_triples
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.partial import causal_order, shows_selection
-from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable
-from satcausal.graphs.separation import Step, descendants, has_inducing_path, is_acyclic
+from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable, unshielded_colliders
+from satcausal.graphs.separation import Step, descendants, is_acyclic, is_maximal
 from satcausal.graphs.zhang import ARROWHEAD_RULES, discriminating_paths
 
 MOST_DEAD_ENDS = 500
@@ -91,7 +92,7 @@ class Completions:
                 is_new = not (self.graph.has(a, "*->", b) and self.graph.has(c, "*->", b))
                 if is_new and self.triples.is_unshielded(graph, a, b, c):
                     return False
-        return (not self.hidden or (self._keeps_discriminated(graph) and _is_maximal(graph))) and self.admits(graph)
+        return (not self.hidden or (self._keeps_discriminated(graph) and is_maximal(graph))) and self.admits(graph)
 
     def _keeps_discriminated(self, graph: MixedGraph) -> bool:
         for c in range(graph.size):
@@ -104,8 +105,10 @@ class Completions:
         return True
 
 
-def _is_maximal(graph: MixedGraph) -> bool:
-    """In an ancestral graph, an inducing path between two nodes that are apart runs through a spouse of each."""
-    below = {a: descendants(graph, spouses) for a, spouses in enumerate(graph.spouses) if spouses}
-    suspects = ((a, b) for a in below for b in members(below[a]) if a < b and below.get(b, 0) >> a & 1)
-    return not any(not graph.adjacent(a, b) and has_inducing_path(graph, a, b) for a, b in suspects)
+def dag_with_colliders(skeleton: MixedGraph, triples: Triples) -> MixedGraph | None:
+    """A DAG with exactly these colliders, if there is one."""
+    pattern = skeleton.with_marks("---")
+    apply_until_stable(pattern, triples, (unshielded_colliders, *MEEK_RULES), partial_dag=True)
+    order = causal_order(pattern, range(pattern.size))
+    dag = MixedGraph(pattern.size, ((a, "-->", b) for a, b in combinations(order, 2) if pattern.adjacent(a, b)))
+    return dag if true_triples(dag).colliders == triples.colliders else None

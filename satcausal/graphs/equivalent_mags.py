@@ -8,7 +8,7 @@ from satcausal.graphs.bitsets import bitset, closure, members
 from satcausal.graphs.equivalence import true_triples
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.partial_mag import EDGE_KINDS, PartialMag, take_step
-from satcausal.graphs.separation import descendants, has_inducing_path
+from satcausal.graphs.separation import descendants, is_maximal
 
 KINDS_UNDER = {"o-o": EDGE_KINDS, "o->": ("-->", "<->"), "<-o": ("<--", "<->")} | {kind: (kind,) for kind in EDGE_KINDS}
 """For each edge of a complete PAG without selection bias, the edges that its MAGs have."""
@@ -32,7 +32,7 @@ def one_mag(pag: MixedGraph) -> MixedGraph | None:
             mag.add(parent, "-->", node)
         placed |= 1 << node
     same_colliders = true_triples(mag).colliders == true_triples(pag).colliders
-    return mag if same_colliders and _is_ancestral(mag) and _is_maximal(mag) else None
+    return mag if same_colliders and _is_ancestral(mag) and is_maximal(mag) else None
 
 
 def any_mag(pag: MixedGraph, run: Run) -> MixedGraph | None:
@@ -68,7 +68,7 @@ def mags_of(confined: PartialMag, run: Run) -> Iterator[MixedGraph]:
             for kind in reversed(options.between(*pair)):
                 stack.append(draft.copy())
                 stack[-1].require(pair[0], kind, pair[1])
-        elif _is_maximal(options):
+        elif is_maximal(options):
             yield options
 
 
@@ -110,9 +110,3 @@ def _is_ancestral(graph: MixedGraph) -> bool:
     return not any(
         descendants(graph, children) & (1 << node | graph.spouses[node]) for node, children in enumerate(graph.children)
     )
-
-
-def _is_maximal(graph: MixedGraph) -> bool:
-    # In an ancestral graph, an inducing path between nodes that are apart starts and ends with <->.
-    ends = [node for node, spouses in enumerate(graph.spouses) if spouses]
-    return not any(not graph.adjacent(a, b) and has_inducing_path(graph, a, b) for a, b in combinations(ends, 2))

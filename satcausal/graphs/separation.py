@@ -112,3 +112,10 @@ def has_inducing_path(graph: MixedGraph, x: int, y: int, hidden: int = 0, fixed:
     """Whether no set of observed nodes separates x and y, when the `fixed` nodes are always conditioned on."""
     colliders = ancestors(graph, 1 << x | 1 << y | fixed, cut)
     return bool(Walks(graph, 1 << x, hidden, colliders, cut).reached >> y & 1)
+
+
+def is_maximal(graph: MixedGraph) -> bool:
+    """In an ancestral graph, an inducing path between two nodes that are apart runs through a spouse of each."""
+    below = {a: descendants(graph, spouses) for a, spouses in enumerate(graph.spouses) if spouses}
+    suspects = ((a, b) for a in below for b in members(below[a]) if a < b and below.get(b, 0) >> a & 1)
+    return not any(not graph.adjacent(a, b) and has_inducing_path(graph, a, b) for a, b in suspects)

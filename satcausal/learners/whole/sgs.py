@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 
 from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, members
-from satcausal.graphs.equivalence import true_triples
+from satcausal.graphs.completions import dag_with_colliders
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.partial import causal_order
-from satcausal.graphs.rules import MEEK_RULES, Orientation, Triples, apply_until_stable, unshielded_colliders
+from satcausal.graphs.rules import Orientation, Triples
 from satcausal.graphs.separation import descendants, directed_path
 from satcausal.graphs.zhang import away_from_collider
 from satcausal.independence.base import IndependenceTest
@@ -100,7 +99,7 @@ def _is_markov_in_every_reading(learned: Learned, test: IndependenceTest, run: R
         triples = replace(learned.triples, colliders=learned.triples.colliders | chosen, ambiguous=set())
         if run.expired:
             return False
-        if dag := _member(learned.skeleton.graph, triples):
+        if dag := dag_with_colliders(learned.skeleton.graph, triples):
             consistent = True
             for node in range(dag.size):
                 unaffected = ((1 << dag.size) - 1) & ~descendants(dag, 1 << node) & ~dag.parents[node]
@@ -109,12 +108,3 @@ def _is_markov_in_every_reading(learned: Learned, test: IndependenceTest, run: R
                 ):
                     return False
     return consistent
-
-
-def _member(skeleton: MixedGraph, triples: Triples) -> MixedGraph | None:
-    """A DAG with exactly these colliders, if there is one."""
-    pattern = skeleton.with_marks("---")
-    apply_until_stable(pattern, triples, (unshielded_colliders, *MEEK_RULES), partial_dag=True)
-    order = causal_order(pattern, range(pattern.size))
-    dag = MixedGraph(pattern.size, ((a, "-->", b) for a, b in combinations(order, 2) if pattern.adjacent(a, b)))
-    return dag if true_triples(dag).colliders == triples.colliders else None

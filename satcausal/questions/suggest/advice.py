@@ -109,7 +109,7 @@ def _advice(record: Record, allowed: Allowed, question: Finding | None, top: int
         run,
     )
     cut_short |= racing.expired
-    supposer.run = run.share(1, quiet=True)
+    supposer.run = run.share(quiet=True)
     best = [trial for trial in ranked[:top] if any(trial.counts)]
     covering = allowed.covering(MOST_COVERING)
     if covering and not best:
