@@ -1,7 +1,7 @@
 """A table of measurements, ready for testing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Literal
 
@@ -19,16 +19,36 @@ class Table:
     A column of labels holds 0, 1, ... as positions in its entry of `levels`; a column of numbers holds them as given.
     A variable has the same type and the same `levels` in every study, so a study may lack some of its levels.
     `values` may be the user's own array: never write to it.
+
+    Attributes
+    ----------
+    weights
+        A positive weight for each row, with mean 1; None if all count alike.
+    clusters
+        For each row 0, 1, ... by the person or other unit that it belongs to; None if each is its own.
+    serial
+        Whether neighbouring rows are alike.
+    design_effect
+        By how much those three raise the variance of a correlation, for the pair of columns that they affect most.
     """
 
     names: tuple[str, ...]
     values: np.ndarray
     types: tuple[ColumnType, ...]
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    weights: np.ndarray | None = None
+    clusters: np.ndarray | None = None
+    serial: bool = False
+    design_effect: float = 1.0
 
     @property
     def rows(self) -> int:
         return len(self.values)
+
+    @property
+    def effective_rows(self) -> float:
+        """The number of independent rows of equal weight that the table is worth."""
+        return self.rows / self.design_effect
 
     @cached_property
     def gaps(self) -> np.ndarray:
@@ -52,7 +72,14 @@ class Table:
         position = {name: column for column, name in enumerate(self.names)}
         columns = [position[name] for name in names]
         levels = {name: self.levels[name] for name in names if name in self.levels}
-        return Table(tuple(names), self.values[:, columns], tuple(self.types[column] for column in columns), levels)
+        types = tuple(self.types[column] for column in columns)
+        return replace(self, names=tuple(names), values=self.values[:, columns], types=types, levels=levels)
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """These rows, given by position or by a mask."""
+        weights = None if self.weights is None else self.weights[rows] / self.weights[rows].mean()
+        clusters = None if self.clusters is None else np.unique(self.clusters[rows], return_inverse=True)[1]
+        return replace(self, values=self.values[rows], weights=weights, clusters=clusters)
 
 
 @dataclass(frozen=True)
