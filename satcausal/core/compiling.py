@@ -6,9 +6,14 @@ from typing import Any
 from numba import njit
 
 
-def compiled(function: Callable[..., Any]) -> Any:
+def compiled(function: Callable[..., Any], **options: Any) -> Any:
     """Kept on disk for the next run, unless no folder can be written to."""
     try:
-        return njit(cache=True, nogil=True, error_model="numpy")(function)
+        return njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     except RuntimeError:
-        return njit(nogil=True, error_model="numpy")(function)
+        return njit(nogil=True, error_model="numpy", **options)(function)
+
+
+def vectorised(function: Callable[..., Any]) -> Any:
+    """As `compiled`, and free to add up in any order, so that a loop can take several numbers at once."""
+    return compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})

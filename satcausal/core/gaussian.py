@@ -4,6 +4,10 @@ import numpy as np
 
 SINGULAR = 1e-10
 """A variable with less than this share of its variance left is determined by the others."""
+REDUNDANT = 1e-8
+"""A term of a regression with less than this share of its sum of squares left is determined by the terms before it."""
+RIDGE = 1e-12
+"""Far below `REDUNDANT`, and enough to keep a singular matrix factorable."""
 NEARLY_ONE = 1 - 1e-15
 """Correlations are clipped to this, so that their statistics stay finite."""
 

@@ -1,16 +1,16 @@
 """Conditioning on a mostly missing column throws most rows away, and the lost power would pass for independence."""
 
-from collections.abc import Iterable
-from functools import reduce
-from operator import and_
+from typing import Any
 
 import numpy as np
 
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.tables.table import Correlations, Table
 
+WORDS_AT_ONCE = 2**17
 
-def too_few_left(left: int, own: int) -> bool:
+
+def too_few_left(left: Any, own: Any) -> Any:
     """Whether the conditions leave under a tenth of the rows that the tested variables have on their own."""
     return 10 * left < own
 
@@ -22,21 +22,21 @@ class MindingGaps(IndependenceTest):
         super().__init__(test.names, test.alpha)
         self.name, self.signed, self.cost = test.name, test.signed, test.cost
         self._test = test
-        self._rows_with = [int.from_bytes(np.packbits(~np.isnan(column)).tobytes()) for column in data.values.T]
+        present = np.pad(~np.isnan(data.values.T), ((0, 0), (0, -data.rows % 64)))
+        self._rows_with = np.ascontiguousarray(np.packbits(present, axis=1)).view(np.uint64)
 
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
-        results, asked = np.full((3, len(xs)), np.nan), np.ones(len(xs), bool)
-        for place, (sides, rest) in enumerate(zip(np.hstack([xs, ys]).tolist(), given.tolist(), strict=True)):
-            own = self._complete(sides)
-            if too_few_left(left := self._complete(rest, own).bit_count(), own.bit_count()):
-                asked[place], results[2, place] = False, left
-        if asked.any():
+        results, sides = np.full((3, len(xs)), np.nan), np.hstack([xs, ys])
+        own, results[2] = self._complete(sides), self._complete(np.hstack([sides, given]))
+        if (asked := ~too_few_left(results[2], own) & (own > 0)).any():
             results[:, asked] = self._test._compute(xs[asked], ys[asked], given[asked])
         return Batch(*results)
 
-    def _complete(self, variables: Iterable[int], among: int = -1) -> int:
-        """A bitset of rows."""
-        return reduce(and_, map(self._rows_with.__getitem__, variables), among)
+    def _complete(self, variables: np.ndarray) -> np.ndarray:
+        """How many rows have all the variables of each test."""
+        parts = np.array_split(variables, 1 + variables.size * self._rows_with.shape[1] // WORDS_AT_ONCE)
+        counts = (np.bitwise_count(np.bitwise_and.reduce(self._rows_with[part.T])).sum(axis=1) for part in parts)
+        return np.concatenate(list(counts))
 
 
 def minding_gaps(test: IndependenceTest, data: Table | Correlations) -> IndependenceTest:

@@ -1,109 +1,339 @@
-"""Nested linear and multinomial logistic regressions. A design has a row for each term and a column for each case."""
+"""Nested linear and multinomial logistic regressions, compiled. A design has a row for each term and a column for each
+case. Loops run over a few cases at a time, which the processor keeps in its cache and takes several at once."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+import math
 
 import numpy as np
-from scipy.linalg import lapack
 
-RIDGE = 1e-12
-"""Far below `REDUNDANT`, and enough to keep a singular matrix factorable."""
-REDUNDANT = 1e-8
-"""A term with less than this share of its sum of squares left is determined by the terms before it."""
+from satcausal.core.compiling import compiled, vectorised
+from satcausal.core.gaussian import REDUNDANT, RIDGE
 
-CONVERGED = 5e-4
-"""The gain in log likelihood that Newton's next step promises. That step is counted, so the error is less."""
-
+TREND_DEGREE = 3
+"""A tested ordinal variable enters as a polynomial in its level, which up to four levels assumes nothing."""
+SEPARATED = -2.0
+"""With a log likelihood above this, the conditions all but determine the response, and leave nothing to test."""
+OVERWHELMING = 1000
+"""A logistic fit stops once it has gained this much log likelihood, so a log p below -1000 is an upper bound."""
+CONVERGED, CLOSE_ENOUGH = 2e-3, 2e-3
+"""A fit ends when Newton's next step promises less than the first, or than this share of what the tested variable has
+gained. That step is counted, so the error is far less."""
 MOST_STEPS = 50
 """Newton's method needs a handful; a fit that takes this many has failed."""
-CELLS_AT_ONCE = 2**15
-"""Small enough to stay in the processor's cache."""
+AT_ONCE = 512
 
 
-def triangular_factor(design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The Cholesky factor of the terms' products, each term scaled to length 1, and which terms are not redundant.
-
-    The ridge lets the factorisation pass over a redundant term, which then has no effect on later ones.
-    """
-    products = design @ design.T
-    scale = 1 / np.sqrt(products.diagonal() + 1e-300)
-    products *= scale * scale[:, None]
-    products.flat[:: len(products) + 1] += RIDGE
-    factor, failed = lapack.dpotrf(products, lower=True)
-    return factor, (factor.diagonal() ** 2 > REDUNDANT) & (not failed)
+@vectorised
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
 
 
-class LogisticFit(NamedTuple):
-    coefficients: np.ndarray
-    log_likelihood: float
-    shares: np.ndarray
+@vectorised
+def _add_products(sums: np.ndarray, a: np.ndarray, b: np.ndarray, start: int, stop: int, lower: bool) -> None:
+    """sums += a b' over these cases, perhaps only up to the diagonal. Two rows by four share their loads."""
+    last_a, last_b, zero = len(a) - 1, len(b) - 1, a.dtype.type(0)
+    for i in range(0, len(a), 2):
+        k = min(i + 1, last_a)
+        for j in range(0, k + 1 if lower else len(b), 4):
+            j1, j2, j3 = min(j + 1, last_b), min(j + 2, last_b), min(j + 3, last_b)
+            p0 = p1 = p2 = p3 = q0 = q1 = q2 = q3 = zero
+            for at in range(np.uintp(start), np.uintp(stop)):
+                p, q, b0, b1, b2, b3 = a[i, at], a[k, at], b[j, at], b[j1, at], b[j2, at], b[j3, at]
+                p0, p1, p2, p3 = p0 + p * b0, p1 + p * b1, p2 + p * b2, p3 + p * b3
+                q0, q1, q2, q3 = q0 + q * b0, q1 + q * b1, q2 + q * b2, q3 + q * b3
+            for step in range(min(4, len(b) - j)):
+                sums[i, j + step] += (p0, p1, p2, p3)[step]
+                sums[k, j + step] += (q0, q1, q2, q3)[step] if k > i else zero
 
 
-def fit_logistic(design: np.ndarray, counts: np.ndarray, start: np.ndarray, enough: float = 0.0) -> LogisticFit | None:
-    """Newton's method, or None if it fails. `counts` has a row for each class; the first has no coefficients.
+@vectorised
+def _factor(matrix: np.ndarray, least: float) -> None:
+    """Cholesky's lower factor, in place. A term with `least` or less left gets a column of zeros."""
+    for j in range(len(matrix)):
+        left = matrix[j, j] - _dot(matrix[j, :j], matrix[j, :j])
+        matrix[j, j] = pivot = math.sqrt(left) if left > least else 0.0
+        for i in range(j + 1, len(matrix)):
+            matrix[i, j] = (matrix[i, j] - _dot(matrix[i, :j], matrix[j, :j])) / pivot if pivot else 0.0
+
+
+@vectorised
+def _solve(factor: np.ndarray, right: np.ndarray) -> np.ndarray:
+    found = right.copy()
+    for i in range(len(found)):
+        found[i] = (found[i] - _dot(factor[i, :i], found[:i])) / factor[i, i] if factor[i, i] else 0.0
+    for i in range(len(found) - 1, -1, -1):
+        found[i] = found[i] / factor[i, i] if factor[i, i] else 0.0
+        for j in range(i):
+            found[j] -= factor[i, j] * found[i]
+    return found
+
+
+@vectorised
+def _factor_of_terms(design: np.ndarray) -> np.ndarray:
+    """The factor of the terms' products, each term scaled to length 1."""
+    size = len(design)
+    products = np.zeros((size, size))
+    for start in range(0, design.shape[1], AT_ONCE):
+        _add_products(products, design, design, start, min(start + AT_ONCE, design.shape[1]), True)
+    for i in range(size - 1, -1, -1):
+        for j in range(i + 1):
+            products[i, j] /= math.sqrt(products[i, i] * products[j, j]) + 1e-300
+    _factor(products, REDUNDANT)
+    return products
+
+
+@vectorised
+def _likelihood(
+    design: np.ndarray, coefficients: np.ndarray, observed: np.ndarray, shares: np.ndarray, gradient: np.ndarray
+) -> float:
+    """Also fills in each case's `shares` of the classes but the first, and the `gradient`."""
+    classes, terms = len(shares), len(design)
+    total = _dot(coefficients, observed)
+    expected = np.zeros((classes, terms))
+    for start in range(0, design.shape[1], AT_ONCE):
+        stop = min(start + AT_ONCE, design.shape[1])
+        top, whole = np.zeros(stop - start), np.empty(stop - start)
+        for c in range(classes):
+            odds = shares[c, start:stop]
+            for i in range(len(top)):
+                odds[i] = coefficients[c * terms]
+            for t in range(1, terms, 3):
+                u, v, own = min(t + 1, terms - 1), min(t + 2, terms - 1), coefficients[c * terms :]
+                on_t, on_u, on_v = own[t], own[u] * (u > t), own[v] * (v > u)
+                for at in range(np.uintp(start), np.uintp(stop)):
+                    shares[c, at] += on_t * design[t, at] + on_u * design[u, at] + on_v * design[v, at]
+            for i in range(len(top)):
+                top[i] = odds[i] if odds[i] > top[i] else top[i]
+        for i in range(len(top)):
+            whole[i] = _exp(-top[i])
+            total -= top[i]
+        for c in range(classes):
+            odds = shares[c, start:stop]
+            for i in range(len(top)):
+                odds[i] = _exp(odds[i] - top[i])
+                whole[i] += odds[i]
+        for first in range(0, len(top), 64):  # one logarithm for many cases, whose product cannot overflow
+            product, part = 1.0, whole[first : first + 64]
+            for i in range(len(part)):
+                product *= part[i]
+            total -= math.log(product)
+        for i in range(len(top)):
+            whole[i] = 1 / whole[i]
+        for c in range(classes):
+            odds = shares[c, start:stop]
+            for i in range(len(top)):
+                odds[i] *= whole[i]
+        _add_products(expected, shares, design, start, stop, False)
+    for i in range(len(gradient)):
+        gradient[i] = observed[i] - expected[i // terms, i % terms]
+    return total
+
+
+@vectorised
+def _exp(x: float) -> float:
+    """For x <= 0, to ten digits where it matters. Unlike the library's, it can be done for several cases at once."""
+    x = (x if x > -40.0 else -40.0) / 64
+    y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
+    for _ in range(6):
+        y *= y
+    return y
+
+
+@vectorised
+def _information(design: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Its factor. Sums over a few cases are in single precision, since they only steer the steps."""
+    classes, terms = len(shares), len(design)
+    weights = np.empty((classes * (classes + 1) // 2, AT_ONCE), np.float32)
+    products = np.empty((terms * (terms + 1) // 2, AT_ONCE), np.float32)
+    sums = np.zeros((len(weights), len(products)))
+    for start in range(0, design.shape[1], AT_ONCE):
+        for c in range(classes):
+            for d in range(c + 1):
+                out, same = weights[c * (c + 1) // 2 + d], 1.0 if c == d else 0.0
+                a, b = shares[c, start : start + AT_ONCE], shares[d, start : start + AT_ONCE]
+                for i in range(len(a)):
+                    out[i] = a[i] * (same - b[i]) + 1e-20  # tinier numbers are slow
+        for s in range(terms):
+            for t in range(s + 1):
+                out = products[s * (s + 1) // 2 + t]
+                a, b = design[s, start : start + AT_ONCE], design[t, start : start + AT_ONCE]
+                for i in range(len(a)):
+                    out[i] = a[i] * b[i]
+        _add_products(sums, weights, products, 0, min(AT_ONCE, design.shape[1] - start), False)
+    information = np.empty((classes * terms, classes * terms))
+    for c in range(classes):
+        for d in range(c + 1):
+            for s in range(terms):
+                for t in range(terms):
+                    pair = max(s, t) * (max(s, t) + 1) // 2 + min(s, t)
+                    information[c * terms + s, d * terms + t] = sums[c * (c + 1) // 2 + d, pair]
+    for i in range(len(information)):
+        information[i, i] += 3e-7 * information[i, i] + RIDGE * design.shape[1]
+    _factor(information, 0.0)
+    return information
+
+
+@compiled
+def _fit_logistic(
+    design: np.ndarray, observed: np.ndarray, coefficients: np.ndarray, shares: np.ndarray, enough: float, origin: float
+) -> float:
+    """The log likelihood by Newton's method, or NaN if that fails. `coefficients` are improved in place.
 
     Where terms rule a class out the coefficients diverge, but the likelihood still converges to its supremum.
-    That is slow, so the fit stops early if the log likelihood passes `enough`.
+    That is slow, so the fit stops early if the log likelihood passes `enough`. Gains are counted from `origin`.
     """
-    totals = counts.sum(axis=0)
-    observed = counts[1:] @ design.T
-
-    def at(coefficients: np.ndarray) -> LogisticFit:
-        odds = coefficients @ design
-        top = np.maximum(odds.max(axis=0), 0)
-        odds -= top
-        np.exp(odds, out=odds)
-        whole = np.exp(-top) + odds.sum(axis=0)
-        odds /= whole
-        return LogisticFit(coefficients, float(np.vdot(observed, coefficients) - totals @ (np.log(whole) + top)), odds)
-
-    fit, curved_as_promised = at(start), False
+    gradient = np.empty(len(coefficients))
+    now = _likelihood(design, coefficients, observed, shares, gradient)
+    factor = _information(design, shares)
+    step = _solve(factor, gradient)
     for _ in range(MOST_STEPS):
-        if not curved_as_promised:  # the information is most of the work, so it is kept while it serves
-            factor, failed = lapack.dpotrf(_information(design, fit.shares, totals))
-            if failed:
-                return None
-        gradient = (observed - (fit.shares * totals) @ design.T).ravel()
-        step = lapack.dpotrs(factor, gradient)[0]
-        promise, step = float(gradient @ step) / 2, step.reshape(start.shape)
-        if promise < CONVERGED:
-            return fit._replace(log_likelihood=fit.log_likelihood + promise)
-        better = _line_search(at, fit, step, promise)
-        if better is None or better.log_likelihood > enough:
-            return better
-        fit, curved_as_promised = better, abs(better.log_likelihood - fit.log_likelihood - promise) < 0.1 * promise
-    return None
+        promise = _dot(gradient, step) / 2
+        if promise < max(CONVERGED, CLOSE_ENOUGH * (now - origin)):
+            return now + promise
+        before, length, reached = now, 1.0, 0.0
+        for _ in range(MOST_STEPS):
+            for i in range(len(step)):
+                coefficients[i] += (length - reached) * step[i]
+            now, reached = _likelihood(design, coefficients, observed, shares, gradient), length
+            if now >= before:
+                break
+            length /= 2
+        if not now >= before or now > enough:
+            return now if now >= before else math.nan
+        step = _solve(factor, gradient)
+        if _dot(gradient, step) / 2 > 0.03 * promise:  # the information is most of the work: keep it while it serves
+            factor = _information(design, shares)
+            step = _solve(factor, gradient)
+    return math.nan
 
 
-def _line_search(
-    at: Callable[[np.ndarray], LogisticFit], start: LogisticFit, step: np.ndarray, promise: float
-) -> LogisticFit | None:
-    """Halve a step that loses. Double one that gains well over its promise, as it does where coefficients diverge."""
-    fit = at(start.coefficients + step)
-    if fit.log_likelihood - start.log_likelihood > 1.2 * promise:
-        further = at(start.coefficients + 2 * step)
-        return further if further.log_likelihood > fit.log_likelihood else fit
-    for halvings in range(1, MOST_STEPS):
-        if fit.log_likelihood >= start.log_likelihood:
-            return fit
-        fit = at(start.coefficients + step / 2**halvings)
-    return None
+@compiled
+def _logistic(design: np.ndarray, conditions: int, response: np.ndarray, per_cell: float) -> tuple[float, int]:
+    counts, cases = np.zeros(response.max() + 1), len(response)
+    for code in response:
+        counts[code] += 1
+    factor, terms, base = _factor_of_terms(design), 0, 0
+    for t in range(len(design)):
+        if factor[t, t]:
+            for i in range(cases if terms < t else 0):
+                design[terms, i] = design[t, i]
+            terms, base = terms + 1, base + (t < conditions)
+    commonest = counts.argmax()
+    others = [code for code in range(len(counts)) if counts[code] and code != commonest]
+    df = (terms - base) * len(others)
+    if not df or cases - counts[commonest] < per_cell * len(others) * terms:
+        return math.nan, 0
+    shares = np.empty((len(others), cases))
+    observed, coefficients = np.empty(len(others) * terms), np.zeros(len(others) * terms)
+    observed_without, without = np.empty(len(others) * base), np.zeros(len(others) * base)
+    for c, code in enumerate(others):
+        member = shares[c]
+        for i in range(cases):
+            member[i] = response[i] == code
+        without[c * base] = math.log(counts[code] / counts[commonest])
+        for t in range(terms):
+            observed[c * terms + t] = _dot(member, design[t])
+        for t in range(base):
+            observed_without[c * base + t] = observed[c * terms + t]
+    lower = _fit_logistic(design[:base], observed_without, without, shares, SEPARATED, 0.0)
+    if not lower <= SEPARATED:
+        return math.nan, 0
+    for c in range(len(others)):
+        for t in range(base):
+            coefficients[c * terms + t] = without[c * base + t]
+    upper = _fit_logistic(design[:terms], observed, coefficients, shares, lower + df + OVERWHELMING, lower + 2 * df)
+    return 2 * (upper - lower), df
 
 
-def _information(design: np.ndarray, shares: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    classes, terms = len(shares), len(design)
-    if classes == 1:
-        information = (design * (totals * shares[0] * (1 - shares[0]))) @ design.T
-    else:
-        information, own = np.zeros((classes * terms,) * 2), np.zeros((classes * terms, terms))
-        chunk = max(CELLS_AT_ONCE // len(information), 128)
-        for start in range(0, len(totals), chunk):
-            cases = slice(start, start + chunk)
-            rooted = design[:, cases] * np.sqrt(totals[cases])
-            stacked = (shares[:, None, cases] * rooted).reshape(classes * terms, -1)
-            information -= stacked @ stacked.T
-            own += stacked @ rooted.T
-        each = np.arange(classes)
-        information.reshape(classes, terms, classes, terms)[each, :, each] += own.reshape(classes, terms, terms)
-    information.flat[:: len(information) + 1] += RIDGE * totals.sum()
-    return information
+@compiled
+def _linear(design: np.ndarray, conditions: int, per_cell: float) -> tuple[float, int]:
+    """The response is the last term."""
+    factor, cases, base, df = _factor_of_terms(design), design.shape[1], 0, 0
+    for t in range(len(design) - 1):
+        if factor[t, t]:
+            base, df = base + (t < conditions), df + (t >= conditions)
+    explained, left = _dot(factor[-1, conditions:-1], factor[-1, conditions:-1]), factor[-1, -1] ** 2
+    if not df or explained + left < REDUNDANT or cases < max(per_cell * (base + df), base + df + 2):
+        return math.nan, 0
+    # Bartlett's factor in place of the number of rows makes the chi-square tail match the exact F test's.
+    return (cases - base - df / 2 - 1) * math.log1p(explained / max(left, RIDGE)), df
+
+
+@vectorised
+def _complete_rows(missing: np.ndarray, variables: np.ndarray) -> np.ndarray:
+    lacking, rows, count = np.zeros(missing.shape[1], np.bool_), np.empty(missing.shape[1], np.uint32), 0
+    for variable in variables:
+        own = missing[variable]
+        for i in range(len(lacking)):
+            lacking[i] |= own[i]
+    for i in range(len(lacking)):
+        rows[count] = i
+        count += not lacking[i]
+    return rows[:count]
+
+
+@vectorised
+def _fill(terms: np.ndarray, column: np.ndarray, rows: np.ndarray, levels: int) -> None:
+    """A variable's value, its indicators, or with fewer terms than those its powers. `levels` is 0 if continuous."""
+    if not len(terms):
+        return
+    first = terms[0]
+    for i in range(len(rows)):
+        first[i] = column[rows[i]]
+    if len(terms) == levels - 1:
+        for level in range(levels - 1, 0 if levels > 2 else 1, -1):
+            term = terms[level - 1]
+            for i in range(len(rows)):
+                term[i] = first[i] == level
+    elif levels:
+        for i in range(len(rows)):
+            first[i] = first[i] * (2 / (levels - 1)) - 1
+        for power in range(1, len(terms)):
+            term, lower = terms[power], terms[power - 1]
+            for i in range(len(rows)):
+                term[i] = lower[i] * first[i]
+
+
+@compiled
+def likelihood_ratios(
+    numbers: np.ndarray,
+    missing: np.ndarray,
+    levels: np.ndarray,
+    ordinal: np.ndarray,
+    tests: np.ndarray,
+    complete_in: np.ndarray,
+    per_cell: float,
+) -> np.ndarray:
+    """The statistic (NaN if undecidable), the degrees of freedom and the rows of each test.
+
+    `numbers` has a row for each variable: its codes, or if `levels` is 0 its standardised values. A row of `tests` is
+    the conditions, the tested variable and the response; that of `complete_in` names all that must have a value.
+    """
+    results, space = np.empty((3, len(tests))), np.empty(0)
+    for place in range(len(tests)):
+        test, rows = tests[place], _complete_rows(missing, complete_in[place])
+        tested, response = test[-2], test[-1]
+        results[0, place], results[1, place], results[2, place] = math.nan, 0, len(rows)
+        counts = np.zeros(levels[tested] + 1, np.intp)
+        for i in range(len(rows) if levels[tested] else 0):
+            counts[np.uint32(numbers[tested, rows[i]])] += 1
+        if len(rows) < 3 or (levels[tested] and len(rows) - counts.max() < per_cell):
+            continue
+        starts = np.ones(len(test) + 1, np.intp)
+        for i, variable in enumerate(test):
+            width = levels[variable] - 1 if levels[variable] and variable != response else 1
+            starts[i + 1] = starts[i] + (min(width, TREND_DEGREE) if variable == tested and ordinal[tested] else width)
+        if len(space) < starts[-1] * len(rows):
+            space = np.empty(starts[-1] * numbers.shape[1])
+        design = space[: starts[-1] * len(rows)].reshape(starts[-1], len(rows))
+        design[0] = 1
+        for i, variable in enumerate(test):
+            _fill(design[starts[i] : starts[i + 1]], numbers[variable], rows, levels[variable] * (variable != response))
+        if levels[response]:
+            statistic, df = _logistic(design[:-1], starts[-3], design[-1].astype(np.uint32), per_cell)
+        else:
+            statistic, df = _linear(design, starts[-3], per_cell)
+        results[0, place], results[1, place] = statistic, df
+    return results

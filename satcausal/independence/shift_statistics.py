@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import special
+from scipy.linalg import lapack
 
-from satcausal.core.gaussian import cholesky
-from satcausal.independence.regression import REDUNDANT, triangular_factor
+from satcausal.core.gaussian import REDUNDANT, RIDGE, cholesky
 
 DEPARTURE = 1e-4
 """The level of each check for a departure from the linear Gaussian model."""
@@ -69,7 +69,7 @@ def looks_gaussian(blocks: Sequence[np.ndarray]) -> bool:
         if len(block) < FEWEST_TO_CHECK:
             return False
         centred = block - block.mean(axis=0)
-        factor, useful = triangular_factor(centred.T)
+        factor, useful = _triangular_factor(centred.T)
         if not useful.all():
             return False
         centred /= centred.std(axis=0)
@@ -80,10 +80,23 @@ def looks_gaussian(blocks: Sequence[np.ndarray]) -> bool:
         if len(predictors):
             powers = predictors * predictors
             terms = np.vstack([np.ones(len(block)), predictors, powers, powers * predictors, residual])
-            curve += len(block) * (1 - triangular_factor(terms)[0][-1, -1] ** 2)
+            curve += len(block) * (1 - _triangular_factor(terms)[0][-1, -1] ** 2)
     df = len(blocks) * (blocks[0].shape[1] - 1)
     chances = [special.ndtr(-tails), *(special.chdtrc([2 * df, df], [curve, spread]) if df else ())]
     return bool(min(chances) > DEPARTURE)
+
+
+def _triangular_factor(design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The Cholesky factor of the terms' products, each term scaled to length 1, and which terms are not redundant.
+
+    The ridge lets the factorisation pass over a redundant term, which then has no effect on later ones.
+    """
+    products = design @ design.T
+    scale = 1 / np.sqrt(products.diagonal() + 1e-300)
+    products *= scale * scale[:, None]
+    products.flat[:: len(products) + 1] += RIDGE
+    factor, failed = lapack.dpotrf(products, lower=True)
+    return factor, (factor.diagonal() ** 2 > REDUNDANT) & (not failed)
 
 
 def _kurtosis_score(kurtosis: float, n: int) -> float:

@@ -1,11 +1,13 @@
 """FCI's second search, for pairs that only a set beyond their neighbours separates."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
 from satcausal.core.options import Depth
 from satcausal.core.run import Run
-from satcausal.graphs.bitsets import bitset, closure
+from satcausal.graphs.bitsets import bitset, closure, members
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import Searches, batch_size
 from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton
@@ -34,9 +36,16 @@ def search_possible_dsep(search: AdjacencySearch) -> None:
     def above(node: int) -> int:
         return closure(possible_parents, 1 << node)
 
+    neighbours = [bitset(graph.neighbours(node)) for node in range(graph.size)]
+
+    @cache
+    def onward(a: int, b: int) -> int:
+        """The nodes c for which b may be a collider between a and c."""
+        return bitset(c for c in graph.neighbours(b) - {a} if graph.adjacent(a, c) or b not in skeleton.sepset(a, c))
+
     def pool(x: int, y: int) -> list[int]:
         """Empty if the first search has covered it."""
-        nodes = _possible_dsep(skeleton, x, y, above(x), above(y))
+        nodes = _possible_dsep(neighbours, onward, x, y, above(x), above(y))
         beyond = nodes - graph.neighbours(x)
         return sorted(nodes, key=lambda z: (z in beyond, skeleton.log_p[x, z], search.name_rank[z])) if beyond else []
 
@@ -70,16 +79,18 @@ def _possible_parents(skeleton: Skeleton, test: IndependenceTest, run: Run) -> l
     return parents
 
 
-def _possible_dsep(skeleton: Skeleton, x: int, y: int, above_x: int, above_y: int) -> set[int]:
-    graph, above = skeleton.graph, above_x | above_y
+def _possible_dsep(
+    neighbours: list[int], onward: Callable[[int, int], int], x: int, y: int, above_x: int, above_y: int
+) -> set[int]:
+    allowed = (above_x | above_y) & ~(1 << x | 1 << y)
     # The first collider is no ancestor of x, so it must be one of y.
-    stack = [(x, node) for node in graph.neighbours(x) if node != y and above_y >> node & 1]
-    seen = set(stack)
+    stack = [(x, node) for node in members(neighbours[x] & above_y & allowed)]
+    untaken: dict[int, int] = defaultdict(lambda: allowed)
+    reached = neighbours[x] & allowed
     while stack:
         a, b = stack.pop()
-        for c in graph.neighbours(b):
-            new = c not in (a, x, y) and above >> c & 1 and (b, c) not in seen
-            if new and (graph.adjacent(a, c) or b not in skeleton.sepset(a, c)):
-                seen.add((b, c))
-                stack.append((b, c))
-    return {node for _, node in seen} | {node for node in graph.neighbours(x) if node != y and above >> node & 1}
+        if new := onward(a, b) & untaken[b]:
+            untaken[b] &= ~new
+            reached |= new
+            stack += [(b, c) for c in members(new)]
+    return set(members(reached))
