@@ -30,13 +30,13 @@ def cholesky(matrices: np.ndarray, least: float | np.ndarray = SINGULAR) -> np.n
     return factors if (factors.diagonal(axis1=-2, axis2=-1) ** 2 > least).all() else None
 
 
-def correlate(values: np.ndarray) -> np.ndarray:
+def correlate(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """NaN for a column that is constant or has gaps."""
     if len(values) < 2:
         return np.full((values.shape[1],) * 2, np.nan)
     centred = values - values[0]  # exactly zero for a constant column
-    centred -= centred.mean(axis=0)
-    return to_correlations(centred.T @ centred)
+    centred -= np.average(centred, axis=0, weights=weights)
+    return to_correlations(centred.T @ (centred if weights is None else centred * weights[:, None]))
 
 
 def eliminate(matrices: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

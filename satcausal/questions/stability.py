@@ -135,7 +135,7 @@ def _subsampled(study: PreparedStudy, fraction: float, rng: np.random.Generator)
     if not isinstance(table := study.data, Table):
         return study
     rows = np.sort(rng.choice(table.rows, max(1, round(fraction * table.rows)), replace=False))
-    return replace(study, data=replace(table, values=table.values[rows]))
+    return replace(study, data=table.take(rows))
 
 
 def _apart_from(study: PreparedStudy, without: str | None) -> PreparedStudy:

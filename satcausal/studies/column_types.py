@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from satcausal.core.errors import InputError
+from satcausal.studies.prepared import Mended
 from satcausal.studies.unprepared import Draft
 from satcausal.tables.cells import label_of
 from satcausal.tables.identifiers import FEW
+from satcausal.tables.meanings import MOST_CODES
 from satcausal.tables.table import ColumnType, Table
 
 _LEADING_NUMBER = re.compile(r"-?\d+(\.\d+)?")
@@ -65,6 +67,10 @@ def share_types(drafts: Sequence[Draft]) -> None:
     types: dict[str, ColumnType] = dict.fromkeys(many, "continuous")
     types |= {name: _type_of_numbers(values) for name, values in numbers.items() if name not in many}
     types |= {name: "binary" if len(found) <= 2 else "categorical" for name, found in levels.items()}
+    for draft in drafts:
+        if coded := [name for name in draft.coded if name not in levels and _is_coded_in_all(name, drafts)]:
+            types |= dict.fromkeys(coded, "categorical")
+            draft.mended += [Mended("categories", (name,), name) for name in coded]
     for name, kind in declared.items():
         if kind == "binary" and types.get(name, kind) != kind:
             place = next(draft.place for draft in drafts if name in draft.declared)
@@ -75,6 +81,20 @@ def share_types(drafts: Sequence[Draft]) -> None:
         types[name] = kind
     for draft, table, _ in tables:
         draft.data = replace(_with_levels(table, levels), types=tuple(types[name] for name in table.names))
+
+
+def _is_coded_in_all(name: str, drafts: Sequence[Draft]) -> bool:
+    """Not if some study has it as an amount: in a matrix, transformed, or with many or broken values."""
+    for draft in drafts:
+        if draft.data is not None and name in draft.data.names:
+            if not isinstance(draft.data, Table) or (
+                isinstance(draft.study.transform, Mapping) and name in draft.study.transform
+            ):
+                return False
+            values = np.unique(draft.data.values[:, draft.data.names.index(name)])
+            if len(values) > MOST_CODES + 1 or (values % 1 > 0).any():
+                return False
+    return True
 
 
 def _type_of_numbers(values: set[float]) -> ColumnType:

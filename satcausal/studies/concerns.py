@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+
 from satcausal.core.phrases import few_of, listed
 from satcausal.core.similar_names import similar_names
 from satcausal.studies.design import DETERMINED, EMPTY
 from satcausal.studies.prepared import PreparedStudy
+from satcausal.tables.identifiers import could_count_days, is_sampling_weight, may_be_dates
 from satcausal.tables.table import Table
 from satcausal.tables.value_checks import (
     label_differences,
@@ -25,6 +28,8 @@ class Kind(NamedTuple):
     remedy: str = ""
 
 
+_AS_GIVEN = "To test a column as it stands, give it an empty list under `missing`."
+_INDEPENDENT = "If each row is a case by itself, say `independent_rows = true`."
 KINDS = {
     "set aside": Kind("Set aside", "Numbers or labels are tested all the same if `types` names them."),
     "constant": Kind(
@@ -32,6 +37,30 @@ KINDS = {
         "Claims hold whether it was held fixed or not recorded; say which with `fixed` or `drop`.",
     ),
     "collinear": Kind("Collinear, so not tested", "To choose another, `drop` it."),
+    "missing code": Kind("Read as missing, like a code for no answer", _AS_GIVEN),
+    "outlier": Kind("Read as missing, being far from all other values", _AS_GIVEN),
+    "categories": Kind(
+        "Numbers read as categories, since other columns jump about from one to the next",
+        "To overrule that, call it ordinal or continuous under `types`.",
+    ),
+    "series": Kind(
+        "Tested though it counts the rows, since other columns follow it", "If it is no variable, `drop` it."
+    ),
+    "duplicates": Kind("Left out as copies of other rows", _INDEPENDENT),
+    "imputations": Kind("Left out as further imputations", f"The imputed cells are read as missing. {_INDEPENDENT}"),
+    "clusters": Kind(
+        "Rows that belong together", f"The tests allow for it. Name other groups with `cluster`. {_INDEPENDENT}"
+    ),
+    "filtered": Kind(
+        "Series in which each row follows from the last",
+        f"What earlier rows foretell was taken out, so effects that take more than one row do not show. {_INDEPENDENT}",
+    ),
+    "serial": Kind("Rows that follow one another", f"The tests allow for it. {_INDEPENDENT}"),
+    "weights": Kind("Weights"),
+    "date": Kind("Perhaps a spreadsheet's dates, but tested as amounts", "If so, `drop` it."),
+    "weight": Kind(
+        "Perhaps a sampling weight, but tested as a variable", "If so, name it under `weights`, or `drop` it."
+    ),
     "pile": Kind("A pile of cases far from the rest", "If that means 'not measured', list it under `missing`."),
     "names": Kind("Names that nearly match", "Nothing was merged; use `rename` where they are one variable."),
     "labels": Kind("Labels that do not match", "Use `recode` where they mean the same."),
@@ -90,7 +119,12 @@ def _within(study: PreparedStudy, minor: bool) -> Iterator[tuple[str, tuple[str,
     yield from (("constant", (name,), name) for name in study.constant)
     if study.data is not None and study.data.rows < FEW_ROWS:
         yield "few rows", (), f"{study.data.rows} rows"
+    yield from study.mended
     if isinstance(study.data, Table):
+        for column in np.flatnonzero(may_be_dates(study.data.values)):
+            if could_count_days(study.data.values[:, column]):
+                yield "date", (study.data.names[column],), study.data.names[column]
+        yield from (("weight", (name,), name) for name in study.data.names if is_sampling_weight(name))
         for name, value, count in piles(study.data):
             if name not in study.intervention:
                 yield "pile", (name,), f"{name} is {value:g} in {count:,} of {study.data.rows:,} rows"

@@ -70,6 +70,7 @@ def prepare(draft: Draft, known: Collection[str], keep_collinear: bool = False) 
         constant=tuple(sorted(constant - fixed)),
         sha256=draft.sha256,
         left_out=dict(sorted(left_out.items())),
+        mended=tuple(draft.mended),
     )
 
 

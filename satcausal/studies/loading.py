@@ -14,6 +14,7 @@ from satcausal.studies.concerns import briefly, concerns
 from satcausal.studies.copies import mark_copies
 from satcausal.studies.design import DETERMINED, EMPTY, check_baselines, prepare
 from satcausal.studies.knowledge import Knowledge, merged, read_knowledge, refuse_contradictions
+from satcausal.studies.mending import mend_rows, mend_values
 from satcausal.studies.naming import content_hash, name_studies
 from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.studies.sources import read_study
@@ -86,9 +87,11 @@ def _read(sources: list[Any]) -> tuple[list[Draft], dict[str, Any]]:
             described.append((study, f"Study {study.name!r}" if study.name else str([*study.paths, anonymous][0])))
     drafts = [draft for study, place in described for draft in read_study(study, place)]
     drafts[0].notes[:0] = notes
+    mend_values(drafts)
     share_types(drafts)
     for draft in drafts:
         transform(draft)
+    mend_rows(drafts)
     return drafts, sections
 
 
@@ -142,8 +145,9 @@ def transform(draft: Draft) -> None:
             values[:, position] = FUNCTIONS[kind](column)
         if (lost := ~np.isfinite(values[:, position]) & ~np.isnan(column)).any():
             row = int(np.argmax(lost))
+            where = f"data row {row + 1}" if table.rows == draft.rows_read else f"{lost.sum():,} of its rows"
             raise InputError(
-                f"{draft.place}, transform: {name!r} is {column[row]:g} in data row {row + 1}, which has no {kind}. "
+                f"{draft.place}, transform: {name!r} is {column[row]:g} in {where}, which has no {kind}. "
                 'Use "log1p" or "asinh", transform by column, or list the value under `missing`.'
             )
         draft.transforms[name] = kind

@@ -17,6 +17,14 @@ class Statement(NamedTuple):
     weight: float
 
 
+class Mended(NamedTuple):
+    """Something that was found in a table and allowed for. `kind` is a key of `concerns.KINDS`."""
+
+    kind: str
+    variables: tuple[str, ...]
+    text: str
+
+
 @dataclass(frozen=True)
 class PreparedStudy:
     """One study. `data` holds only the columns that can be tested; a study of statements has none.
@@ -49,6 +57,7 @@ class PreparedStudy:
     copied: dict[str, tuple[str, ...]] = field(default_factory=dict)
     sha256: str = ""
     left_out: dict[str, str] = field(default_factory=dict)
+    mended: tuple[Mended, ...] = ()
 
     @property
     def cut(self) -> tuple[str, ...]:

@@ -189,9 +189,7 @@ def _split(whole: Draft, by: str) -> list[Draft]:
         baseline = names.get(own.baseline or "", own.baseline)
         own = replace(own, baseline=None if baseline == names[label] else baseline)
         dropped = {by, *(whole.columns.find(name, "drop") for name in own.drop or ())}
-        part = replace(table, values=table.values[column == code]).select(
-            [name for name in table.names if name not in dropped]
-        )
+        part = table.take(column == code).select([name for name in table.names if name not in dropped])
         where = f"{place}, condition {label!r}"
         drafts.append(
             replace(

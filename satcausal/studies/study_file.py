@@ -12,7 +12,7 @@ from satcausal.tables import limits
 from satcausal.tables.study import OPTIONS, SOURCES, Study
 from satcausal.tables.text import decode, read_bytes
 
-KEYED_BY_VARIABLE = ("intervention", "rename", "transform", "types", "missing")
+KEYED_BY_VARIABLE = ("intervention", "rename", "transform", "types", "missing", "where")
 
 
 def is_study_file(source: object) -> bool:
@@ -85,7 +85,7 @@ def _undotted(table: Mapping[str, Any]) -> dict[str, Any]:
     """TOML reads the bare name il.6 as a table within a table."""
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        if isinstance(value, dict) and value:
+        if isinstance(value, dict) and not value.keys() <= {"min", "max"}:
             flat |= {f"{key}.{rest}": inner for rest, inner in _undotted(value).items()}
         else:
             flat[key] = value

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import few_of
+from satcausal.studies.concerns import KINDS
 from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.tables.matrices import checked_matrix
 from satcausal.tables.redundancy import empty_and_constant
@@ -83,6 +84,9 @@ def summarised(study: PreparedStudy) -> SummaryFile:
     table = _complete_rows(table.select(sorted(set(table.names) - set(unordered))), place)
     if table.rows < (rows := study.data.rows if study.data else 0):
         notes.append(f"Only the {table.rows:,} complete rows of {rows:,} are summarised.")
+    notes += [
+        f"{KINDS[kind].heading}: {text}." for kind, _, text in study.mended if kind not in ("outlier", "missing code")
+    ]
     if flat := empty_and_constant(table)[1]:
         notes.append(f"Constant in the complete rows: {few_of(flat)}.")
         table = table.select([name for name in table.names if name not in flat])
@@ -96,11 +100,16 @@ def summarised(study: PreparedStudy) -> SummaryFile:
     np.fill_diagonal(matrix, 1)
     return SummaryFile.model_validate(
         {key: getattr(study, key) for key in ("name", "intervention", "unknown_target", "baseline", "fixed")}
-        | {"rows": table.rows, "constant": sorted([*study.constant, *flat]), "notes": notes}
+        | {
+            "rows": max(LEAST_ROWS, round(table.effective_rows)),
+            "constant": sorted([*study.constant, *flat]),
+            "notes": notes,
+        }
         | {"correlations": matrix.tolist()}
         | {
             "variables": [
-                {"name": name, "mean": column.mean(), "variance": column.var(ddof=1), "labels": table.levels.get(name)}
+                {"name": name, "mean": np.average(column, weights=table.weights)}
+                | {"variance": float(np.cov(column, aweights=table.weights)), "labels": table.levels.get(name)}
                 for name, column in zip(table.names, table.values.T, strict=True)
             ]
         }
@@ -119,7 +128,7 @@ def _complete_rows(table: Table, place: str) -> Table:
             f"{place}: a summary uses complete rows, and only {complete.sum():,} of {table.rows:,} are. "
             f"Drop the columns with most gaps: {few_of(worst)}."
         )
-    return table if complete.all() else Table(table.names, table.values[complete], table.types, table.levels)
+    return table if complete.all() else table.take(complete)
 
 
 def read_summary(source: Any, place: str) -> tuple[SummaryFile, str]:

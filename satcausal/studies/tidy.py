@@ -1,22 +1,27 @@
 """From a sheet to a study's table: which columns hold numbers, which labels, and which are set aside."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from satcausal.core.errors import InputError
+from satcausal.studies.selecting import blanked, chosen_rows, units_of
 from satcausal.studies.unprepared import Columns, Draft
 from satcausal.tables import identifiers
 from satcausal.tables.cells import label_of
 from satcausal.tables.column import Column, cell_value
+from satcausal.tables.design_effect import design_effect
 from satcausal.tables.matrices import refuse_matrix
+from satcausal.tables.repeats import IMPUTATION
 from satcausal.tables.sheet import Sheet
 from satcausal.tables.study import Study
 from satcausal.tables.table import ColumnType, Table
 
 LARGEST = 1e150
 """Squares of anything larger would overflow."""
+FEWEST_CLUSTERS = 4
 
 
 def by_column(option: Any, columns: Columns, key: str) -> dict[str, Any]:
@@ -31,17 +36,37 @@ def tidy(sheet: Sheet, study: Study, place: str) -> Draft:
         raise InputError(f"{sheet.place}: the table is empty. Give a column for each variable and a row for each case.")
     refuse_matrix(sheet)
     columns = Columns(sheet.names, study, place, sheet.place)
-    draft = Draft(study, place, columns, notes=sheet.notes)
+    draft = Draft(study, place, columns, notes=sheet.notes, rows_read=len(sheet.numbers))
     _declare_types(draft, sheet)
     missing, recode = by_column(study.missing, columns, "missing"), by_column(study.recode, columns, "recode")
     wanted = _named_as_variables(study, columns)
-    counting = identifiers.may_count_rows(sheet.numbers).tolist()
+    counting = identifiers.may_count_rows(sheet.numbers)
+    unusual = (counting | identifiers.may_be_dates(sheet.numbers)).tolist()
+    counters = {at for at in np.flatnonzero(counting).tolist() if identifiers.counts_rows(sheet.numbers[:, at])}
+
+    def read(name: str, key: str = "") -> Column:
+        name = columns.find(name, key)
+        column, codes = Column(sheet, columns.position[name], name), missing.get(name, ())
+        column.replace(dict.fromkeys([codes] if isinstance(codes, str | float | int) else codes, np.nan))
+        column.replace(recode.get(name, {}))
+        return column
+
+    if not (chosen := chosen_rows(draft, read, len(sheet.numbers))).all():
+        sheet = blanked(sheet, chosen)
+    weights = read(study.weights, "weights") if study.weights else None
+    clusters = [read(name, "cluster") for name in study.cluster or ()]
+    design = {column.name for column in (*clusters, weights) if column} - wanted
 
     kept: list[int] = []
     changed: dict[int, np.ndarray] = {}
     levels: dict[str, tuple[str, ...]] = {}
+    naming: list[Column] = []
     for position, name in enumerate(columns.names):
+        if name in design:
+            continue
         if name in columns.dropped:
+            if identifiers.may_identify(name) and (column := read(name)).reason_to_set_aside(True):
+                naming.append(column)  # rows of one person stay alike without their number
             continue
         if identifiers.is_index(name):
             _check_unnamed(sheet, position, columns.names)
@@ -49,14 +74,17 @@ def tidy(sheet: Sheet, study: Study, place: str) -> Draft:
         if position in sheet.dates:
             draft.left_out[name] = identifiers.DATE
             continue
-        suspect = counting[position] or identifiers.may_identify(name)
-        if suspect or position in sheet.texts or name in missing or name in recode or name in draft.orders:
-            column = Column(sheet, position, name)
-            codes = missing.get(name, ())
-            column.replace(dict.fromkeys([codes] if isinstance(codes, str | float | int) else codes, np.nan))
-            column.replace(recode.get(name, {}))
+        if name not in wanted and IMPUTATION.fullmatch(name) and _numbers_copies(read(name)):
+            draft.left_out[name] = "the number of an imputation"
+            continue
+        suspect = unusual[position] or identifiers.may_identify(name)
+        if position in counters and name not in wanted and not identifiers.may_identify(name):
+            draft.counters.append(name)
+        elif suspect or position in sheet.texts or name in missing or name in recode or name in draft.orders:
+            column = read(name)
             if name not in wanted and (reason := column.reason_to_set_aside(suspect)):
                 draft.left_out[name] = reason
+                naming.append(column)
                 continue
             if column.labels or name in draft.orders:
                 changed[len(kept)], levels[name] = column.as_labels(draft.declared.get(name), draft.orders.get(name))
@@ -66,8 +94,38 @@ def tidy(sheet: Sheet, study: Study, place: str) -> Draft:
 
     names = tuple(columns.names[position] for position in kept)
     types: tuple[ColumnType, ...] = tuple("categorical" if name in levels else "continuous" for name in names)
-    draft.data = Table(names, _values(sheet, kept, changed), types, levels)
+    table = Table(names, _values(sheet, kept, changed), types, levels, weights.numbers if weights else None)
+    if kept and np.isnan(table.values[:, 0]).any() and not (blank := np.isnan(table.values).all(axis=1)).all():
+        chosen &= ~blank
+    table = table if chosen.all() and not weights else table.take(chosen)
+    draft.data = _with_clusters(draft, table, [clusters] if clusters else [[column] for column in naming], chosen)
     return draft
+
+
+def _numbers_copies(column: Column) -> bool:
+    """Whether it cuts the rows into parts of one size."""
+    sizes = np.bincount(units_of([column]))
+    return len(sizes) > 1 and sizes.min() == sizes.max() > 1
+
+
+def _with_clusters(draft: Draft, table: Table, candidates: list[list[Column]], rows: np.ndarray) -> Table:
+    """By `cluster`, or else by the identifier within whose repeats the rows are most alike."""
+    if not table.names or (draft.study.independent_rows and not draft.study.cluster):
+        return table
+    tables = {}
+    for columns in candidates:
+        units = np.unique(units_of(columns)[rows], return_inverse=True)[1]
+        if draft.study.cluster and units.max() < FEWEST_CLUSTERS - 1:
+            raise InputError(
+                f"{draft.place}, cluster: there are only {units.max() + 1} clusters, too few to tell what they share. "
+                "Leave `cluster` out and call the column categorical under `types`, or `split_by` it."
+            )
+        if FEWEST_CLUSTERS <= units.max() + 1 < table.rows:
+            tables[" and ".join(column.name for column in columns)] = replace(table, clusters=units)
+    if not tables:
+        return table
+    draft.clustered_by = max(sorted(tables), key=lambda name: design_effect(tables[name]))
+    return tables[draft.clustered_by]
 
 
 def _declare_types(draft: Draft, sheet: Sheet) -> None:
@@ -97,13 +155,11 @@ def _named_as_variables(study: Study, columns: Columns) -> set[str]:
 
 
 def _values(sheet: Sheet, kept: list[int], changed: Mapping[int, np.ndarray]) -> np.ndarray:
-    """The kept columns without blank rows; a copy only if they differ from the sheet's."""
+    """The kept columns; a copy only if they differ from the sheet's."""
     values = sheet.numbers if len(kept) == len(sheet.names) and not changed else sheet.numbers[:, kept]
     for position, replacement in changed.items():
         values[:, position] = replacement
     _refuse_infinity(sheet, values, kept)
-    if kept and np.isnan(values[:, 0]).any() and 0 < (blank := np.isnan(values).all(axis=1)).sum() < len(values):
-        return values[~blank]
     return values
 
 

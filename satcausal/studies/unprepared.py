@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from satcausal.core.errors import InputError, unknown
-from satcausal.studies.prepared import Statement
+from satcausal.studies.prepared import Mended, Statement
 from satcausal.tables.cells import clean
 from satcausal.tables.study import Study
 from satcausal.tables.table import ColumnType, Correlations, Table
@@ -22,6 +22,9 @@ class Columns:
         self.names = [self._renamed.get(name, name) for name in original]
         self.position = {name: column for column, name in enumerate(self.names)}
         self.dropped = {self.find(name, "drop") for name in study.drop or ()}
+        if study.keep is not None:
+            keeping = {self.find(name, "keep") for name in study.keep}
+            self.dropped |= set(self.names) - keeping - {self.current(study.split_by or "")}
         for column, name in enumerate(self.names):
             if name and self.position[name] != column and name not in self.dropped:
                 cause = f"{place}, rename" if original[column] != original[self.position[name]] else source
@@ -55,6 +58,10 @@ class Draft:
         The types, and the orders of labels, that the user or the file gave.
     transforms
         The transform that each column got, if any.
+    counters, coded
+        The columns that count the rows, and those whose numbers turned out to name categories.
+    spent
+        The factor by which filtering a series lowered its effective rows.
     needs_baseline
         False where a site named the baseline, and so could not know whether it would be there.
     """
@@ -72,6 +79,12 @@ class Draft:
     constant: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    counters: list[str] = field(default_factory=list)
+    coded: list[str] = field(default_factory=list)
+    rows_read: int = 0
+    clustered_by: str = ""
+    spent: float = 1.0
+    mended: list[Mended] = field(default_factory=list)
     sha256: str = ""
     site_name: str = ""
     needs_baseline: bool = True

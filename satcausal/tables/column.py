@@ -40,15 +40,18 @@ class Column:
             if len(spellings) < len(self.labels) or spellings <= {"true", "false"}:
                 self.replace({label: _ANSWERS[label.lower()] for label in self.labels})
 
+    def holds(self, value: Code) -> np.ndarray:
+        """Which rows do."""
+        if isinstance(value, str):
+            return self.codes == (self._texts.index(value) if value in self._texts else len(self._texts))
+        return self.numbers == value
+
     def replace(self, changes: Mapping[Code, Code]) -> None:
         if not changes:
             return
         numbers, codes, texts = self.numbers.copy(), self.codes.copy(), list(self._texts)
         for old, new in ((cell_value(old), cell_value(new)) for old, new in changes.items()):
-            if isinstance(old, str):
-                rows = self.codes == (texts.index(old) if old in texts else len(texts))
-            else:
-                rows = self.numbers == old
+            rows = self.holds(old)
             if isinstance(new, str):
                 texts += [] if new in texts else [new]
                 numbers[rows], codes[rows] = np.nan, texts.index(new)

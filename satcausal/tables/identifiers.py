@@ -9,12 +9,22 @@ from satcausal.tables.limits import MAX_LEVELS
 
 IDENTIFIER, DATE, FREE_TEXT = "an identifier", "a date or time", "text with too many different values"
 FEW = 12
+SPREADSHEET_DAYS = 34_700, 51_000
+"""1995 to 2039."""
 
 _INDEX = re.compile(r"|unnamed: ?\d+|__index_level_\d+__|\.\.\.1", re.IGNORECASE)
 _ID = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|seqn|mrn)|id[\W_].*|(patient|subject|participant|respondent|record|case|sample|row)"
     r"[\W_]?(id|no|nr|num|number|names?)?\.?|index|no\.?|nr\.?|#)|.*[a-z](ID|Id)"
 )
+_PERSON = re.compile(
+    r"(?i:(patient|subject|subj|participant|respondent|person|individual|pat|pt|p|animal|mouse|rat|student|pupil|child"
+    r"|family|household|hh|user|customer|client|employee|worker|firm)[\W_]?(?P<number>id|no|nr|code)?)"
+)
+_WHEN = re.compile(
+    r"(?i:(.*[\W_])?(day|dt|time|when|born|birth|visit|start|end|admi\w+|discharge\w*|enrol\w+|created|at|on))"
+)
+_WEIGHT = re.compile(r"(?i:(sampl\w*|survey|design|person|final)[\W_]?(weight|wgt|wt)s?|[pd]weight|wt(int|mec)\w+)")
 _DATE_NAME = re.compile(r"(?i:(.*[\W_])?(date|datum|datetime|timestamp|dob)([\W_].*)?)|.*[a-z]Date")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m|z|utc|[-+]\d\d:?\d\d)?"
@@ -35,7 +45,54 @@ def is_identifier(name: str) -> bool:
 
 
 def may_identify(name: str) -> bool:
-    return bool(is_identifier(name) or _DATE_NAME.fullmatch(name))
+    return bool(is_identifier(name) or _DATE_NAME.fullmatch(name) or _PERSON.fullmatch(name))
+
+
+def is_sampling_weight(name: str) -> bool:
+    return bool(_WEIGHT.fullmatch(name))
+
+
+def may_be_dates(numbers: np.ndarray) -> np.ndarray:
+    """For each column, whether it starts with a large number, or with none."""
+    return ~(numbers[0] < SPREADSHEET_DAYS[0])
+
+
+def counts_rows(values: np.ndarray) -> bool:
+    values = values[~np.isnan(values)]
+    return bool(len(values) > 2 * FEW and values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def is_clock(values: np.ndarray) -> bool:
+    """Whether it moves on by the same step from each row to the next."""
+    steps = np.diff(values)
+    return bool(steps[0] and np.allclose(steps, steps[0]))
+
+
+def could_count_days(values: np.ndarray) -> bool:
+    """As a spreadsheet does, within twenty years since 1995. Amounts in that range are seldom so close together."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    close = SPREADSHEET_DAYS[0] <= low < high <= min(SPREADSHEET_DAYS[1], low + 20 * 365)
+    return bool(close and not (values % 1 > 0).any() and len(np.unique(values)) > FEW)
+
+
+def _is_date(name: str, values: np.ndarray) -> bool:
+    """Whole numbers such as 20210315, or a count of seconds or milliseconds since 1970, or of days under a fit name."""
+    low, high = values.min(), values.max()
+    if 1900_01_01 <= low < high <= 2100_12_31:
+        month, day = values // 100 % 100, values % 100
+        return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+    unit = 1000 if low > 1e11 else 1
+    if 9e8 * unit < low < high < min(2.2e9 * unit, low + (2e9 if _WHEN.fullmatch(name) else 3e8) * unit):
+        return len(values) > FEW
+    return bool(_WHEN.fullmatch(name)) and could_count_days(values)
+
+
+def _names_people(name: str, distinct: int) -> bool:
+    """By itself, "household" may be a size and "patient" a yes or no."""
+    found = _PERSON.fullmatch(name)
+    if name.lower() == "id" or (found and found["number"]):
+        return distinct > 3
+    return found is not None and len(name) > 3 and distinct > (4 if _ID.fullmatch(name) else 2 * FEW)
 
 
 def may_count_rows(numbers: np.ndarray) -> np.ndarray:
@@ -45,17 +102,20 @@ def may_count_rows(numbers: np.ndarray) -> np.ndarray:
 
 
 def reason_for_numbers(name: str, values: np.ndarray) -> str | None:
-    """Numbers are set aside by their name, or if they count the rows."""
+    """Numbers are set aside by their name, or if they are dates or count the rows."""
     values = values[~np.isnan(values)]
     if len(values) and _DATE_NAME.fullmatch(name):  # a spreadsheet's count of days, perhaps with the time of day
         return DATE if values.min() > 10_000 else None
     if not len(values) or (values != values.round()).any():
         return None
+    if _is_date(name, values):
+        return DATE
+    if _names_people(name, distinct := len(np.unique(values))):
+        return IDENTIFIER
     if _ID.fullmatch(name):
-        distinct = len(np.unique(values))
         repeats = distinct > FEW and name.lower() != "index"  # as with several visits for each patient
         return IDENTIFIER if repeats or distinct > 0.9 * len(values) else None
-    return IDENTIFIER if len(values) > 2 * FEW and values[0] in (0, 1) and (np.diff(values) == 1).all() else None
+    return IDENTIFIER if counts_rows(values) else None
 
 
 def reason_for_labels(name: str, labels: Sequence[str], cells: int, numeric: bool) -> str | None:
@@ -66,6 +126,8 @@ def reason_for_labels(name: str, labels: Sequence[str], cells: int, numeric: boo
     if _DATE_NAME.fullmatch(name) and len(labels) > FEW:
         return DATE
     if _ID.fullmatch(name) and (len(labels) > FEW or len(labels) == cells > 2):
+        return IDENTIFIER
+    if _names_people(name, len(labels)) and all(any(map(str.isdigit, label)) for label in sample):
         return IDENTIFIER
     if not numeric and (len(labels) > MAX_LEVELS or len(labels) > max(FEW, cells / 2)):
         return IDENTIFIER if len(labels) == cells else FREE_TEXT

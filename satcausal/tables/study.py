@@ -17,10 +17,12 @@ Transform = Literal["log", "log1p", "sqrt", "asinh", "none"]
 Code = str | float
 SOURCES = ("data", "correlations", "statements", "summary")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-FOR_ROWS = ("transform", "types", "missing", "recode", "split_by", "conditions", "transpose")
+FOR_ROWS: tuple[str, ...] = ("transform", "types", "missing", "recode", "split_by", "conditions", "transpose")
+FOR_ROWS += ("where", "weights", "cluster", "independent_rows")
 PER_CONDITION = ("name", "intervention", "unknown_target", "baseline", "fixed", "drop")
 
 
+Bounds = Mapping[Literal["min", "max"], float]
 Targets = Mapping[str, Literal["hard", "soft", "activity"]]
 
 
@@ -57,14 +59,22 @@ class Study:
         Variables of which only one value was sampled.
     rename
         Old names with new ones. The other parameters take either.
-    drop
-        Columns to leave out.
+    keep, drop
+        The only columns to use, and columns to leave out.
+    where
+        By column, the values that a row must have, or their "min" and "max".
+    weights
+        The column of sampling weights.
+    cluster
+        The column, or columns, whose value the rows of one person or other unit share.
+    independent_rows
+        True to take the rows as independent, even if they repeat or seem to follow one another.
     transform
         "log", "log1p", "sqrt" or "asinh": for all continuous columns, or by column.
     types
         "continuous", "binary", "ordinal" or "categorical": for all columns, or by column. A list of labels is an order.
     missing
-        Further codes that mean "not measured": for all columns, or by column.
+        Further codes that mean "not measured": for all columns, or by column. With an empty list, none is guessed.
     recode
         By column, old values with new ones.
     split_by, conditions
@@ -93,6 +103,11 @@ class Study:
     baseline: str | None = _key('"control"')
     fixed: Sequence[str] | None = _key('["sex"]')
     rename: Mapping[str, str] | None = _key('{ trt = "dose" }')
+    keep: Sequence[str] | None = _key('["age", "dose"]')
+    where: Mapping[str, Bounds | Sequence[Code] | Code] | None = _key('{ age = { min = 20 }, sex = ["female"] }')
+    weights: str | None = _key('"survey_weight"')
+    cluster: Sequence[str] | str | None = _key('"patient" or ["stratum", "unit"]')
+    independent_rows: bool | None = _key("true")
     drop: Sequence[str] | None = _key('["id"]')
     transform: Mapping[str, Transform] | Transform | None = _key(
         '"log" or { income = "log" } (log, log1p, sqrt, asinh or none)'
@@ -162,7 +177,7 @@ def checked_options(options: Mapping[str, Any], place: str, allowed: Sequence[st
             value = sorted(value) if isinstance(value, set | frozenset) else value.tolist()
         try:
             checked[key] = _validator(key).validate_python(
-                [value] if key in ("drop", "fixed") and isinstance(value, str) else value
+                [value] if key in ("keep", "drop", "fixed", "cluster") and isinstance(value, str) else value
             )
         except ValueError:
             example = OPTIONS[key].metadata["example"]

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from satcausal.core.gaussian import to_correlations
+from satcausal.core.gaussian import correlate, to_correlations
 
 ColumnType = Literal["continuous", "binary", "ordinal", "categorical"]
 
@@ -58,6 +58,8 @@ class Table:
     @cached_property
     def correlations(self) -> np.ndarray:
         """NaN for a column that is constant or has gaps. Loading needs it too, so it is often there already."""
+        if self.weights is not None:
+            return correlate(self.values, self.weights)
         origin = self.values[0]
         means = self.values.mean(axis=0)
         # The mean of a constant column may be off in its last digit, which would pass for variation.

@@ -61,8 +61,8 @@ def test_suspicious_values():
     second.d *= 100
     first.e, second.e = np.exp(1.3 * first.e), np.exp(1.3 * second.e)
     first.f, second.f = first.f > 0, 1 + (second.f > 0)
-    expected = {("pile", "a"), ("pile", "b"), ("mostly missing", "c"), ("scale", "d"), ("skew", "e"), ("labels", "f")}
-    assert flags(first, second) == expected | {("skew", "b")}
+    expected = {("pile", "a"), ("mostly missing", "c"), ("scale", "d"), ("skew", "e"), ("labels", "f")}
+    assert flags(first, second) == expected | {("missing code", "b")}
 
 
 @pytest.mark.parametrize(

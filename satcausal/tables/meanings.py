@@ -1,0 +1,90 @@
+"""What the other columns say about a column of whole numbers: whether it names categories, or only counts the rows."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+from scipy import special
+
+from satcausal.core.gaussian import standardised
+from satcausal.tables.table import Table
+
+FEWEST_CODES, MOST_CODES, ROWS_PER_CODE = 5, 100, 5
+"""Up to four levels, a cubic trend already gives each level its own effect."""
+JAGGED = 0.25
+"""The share of the differences between the levels that a smooth trend must leave, for them to be categories."""
+BY_CHANCE = 1e-3
+"""How often a table may show either sign by chance."""
+MOST_WITNESSES, MOST_ROWS = 200, 20_000
+
+
+def witnesses(table: Table, rows: slice = slice(None)) -> tuple[list[int], np.ndarray]:
+    """Some columns, evenly spread by name, with variance 1, no far values and 0 in their gaps."""
+    columns = sorted(range(len(table.names)), key=table.names.__getitem__)[:: 1 + len(table.names) // MOST_WITNESSES]
+    return columns, standardised(np.clip(standardised(table.values[rows, columns]), -3, 3))
+
+
+def category_codes(table: Table, exempt: Collection[str]) -> Iterator[str]:
+    """The columns over whose levels the means of the others jump about, instead of following a smooth curve."""
+    head = table.values[:50]
+    whole = np.flatnonzero(~(np.abs(head - head.round()) > 0).any(axis=0)).tolist()
+    candidates = [column for column in whole if table.names[column] not in {*table.levels, *exempt}]
+    if not candidates or len(table.names) > 10 * MOST_WITNESSES:
+        return
+    rows = slice(None, None, 1 + table.rows // MOST_ROWS)
+    columns, others = witnesses(table, rows)
+    present = ~np.isnan(table.values[rows, columns])
+    for column in candidates:
+        known = ~np.isnan(values := table.values[rows, column])
+        levels, codes, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+        if FEWEST_CODES <= len(levels) <= min(MOST_CODES, len(codes) / ROWS_PER_CODE) and not (levels % 1).any():
+            if table.clusters is not None and _is_trait(codes, table.clusters[rows][known]):
+                continue
+            own = np.ix_(np.flatnonzero(known)[np.argsort(codes, kind="stable")], np.not_equal(columns, column))
+            parts = np.array([present[own], others[own], others[own] ** 2])
+            sums = np.add.reduceat(parts, counts.cumsum() - counts, axis=1)
+            if _is_jagged(sums, BY_CHANCE / len(candidates) / len(columns), table.design_effect):
+                yield table.names[column]
+
+
+def _is_trait(codes: np.ndarray, clusters: np.ndarray) -> bool:
+    """Whether it is the same in all rows of a person, and nearly as good as their name."""
+    people = len(np.unique(clusters))
+    return len(np.unique(codes * (clusters.max() + 1) + clusters)) == people < ROWS_PER_CODE * (codes.max() + 1)
+
+
+def _is_jagged(moments: np.ndarray, level: float, design_effect: float) -> bool:
+    """`moments` are the counts, sums and sums of squares, by level and by other variable."""
+    counts, sums, squares = moments
+    # A curve in the level's rank is smooth too, however skewed the amounts.
+    totals = counts.max(axis=1, initial=0)
+    places = np.linspace(-1, 1, len(counts)), 2 * (totals.cumsum() - totals / 2) / max(totals.sum(), 1) - 1
+    explained = unexplained = 0.0
+    for count, total, square in zip(counts.T, sums.T, squares.T, strict=True):
+        seen = count > 0
+        levels, spare = int(seen.sum()), count.sum() - seen.sum()
+        if levels < FEWEST_CODES or spare < levels:
+            continue
+        root, means = np.sqrt(count[seen]), total[seen] / count[seen]
+        noise = design_effect * max((square.sum() - means @ total[seen]) / spare, 1e-9)
+        between = means @ total[seen] - total.sum() ** 2 / count.sum()
+        if special.chdtrc(levels - 1, between / noise) > level:
+            continue
+        terms = 3 if levels < 8 else 4 if levels < 25 else 6
+        bases = (np.vander(place[seen], terms) * root[:, None] for place in places)
+        left = min(np.square(means * root - basis @ np.linalg.lstsq(basis, means * root)[0]).sum() for basis in bases)
+        explained += between - noise * (levels - 1)
+        steps = np.diff(means[count[seen] >= ROWS_PER_CODE])
+        rises = abs(steps.sum()) >= 0.7 * np.abs(steps).sum()  # in steps perhaps, but still in order
+        if not rises and special.fdtrc(levels - terms, spare, left / (levels - terms) / noise) < level:
+            unexplained += left - noise * (levels - terms)
+    return unexplained > JAGGED * explained > 0
+
+
+def others_follow(table: Table, counter: str) -> bool:
+    """Whether some other column rises, falls or bends with a column that counts the rows."""
+    place = table.names.index(counter)
+    columns, others = witnesses(table)
+    others = others[:, np.not_equal(columns, place)]
+    count = standardised(table.values[:, [place]])
+    scores = standardised(np.hstack([count, count * count])).T @ others / np.sqrt(table.rows)
+    return bool((special.chdtrc(2, (scores * scores).sum(axis=0)) < 10 * BY_CHANCE / max(len(others.T), 1)).any())

@@ -1,0 +1,79 @@
+"""Rows that repeat others: wholly, or as the imputations of one table do."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from satcausal.tables.identifiers import FEW
+from satcausal.tables.table import Table
+
+HARMLESS = 0.03
+"""A smaller share of repeated rows moves no test."""
+BY_CHANCE = 1e-3
+"""A row is a copy if fewer than this many others would equal it by chance."""
+MANY_PATTERNS = 20
+"""So many kinds of row do not all come in multiples of one number by chance."""
+MOST_IMPUTATIONS, LEAST_OBSERVED = 100, 0.4
+IMPUTATION = re.compile(r"[._]?(imp|imputation|mi_m)([._ ]?(id|no|nr|num|number))?_?", re.IGNORECASE)
+
+
+def without_copies(table: Table) -> np.ndarray | None:
+    """The rows to keep, or None if all are. Rows of few different values may be equal without being copies."""
+    columns = table.values.T[:: 1 + len(table.names) // 50]
+    if any(len(np.unique(column)) > (1 - HARMLESS) * table.rows for column in columns[:2]):
+        return None
+    cells = np.ascontiguousarray(np.nan_to_num(table.values, nan=np.inf) + 0.0)
+    _, first, counts = np.unique(cells.view(f"V{8 * len(table.names)}"), return_index=True, return_counts=True)
+    if len(first) > (1 - HARMLESS) * table.rows:
+        return None
+    chances = [np.ones(len(first))] * 2
+    for column in cells[first].T[:: 1 + len(table.names) // 50]:
+        _, codes, alike = np.unique(column, return_inverse=True, return_counts=True)
+        if len(alike) > FEW:
+            chances.append(np.where(np.isinf(column), 1, alike[codes] / len(first)))
+    # Columns depend on each other, so all but a row's two rarest values count half.
+    rarest = np.sort(chances, axis=0)
+    copied = len(first) * rarest[:2].prod(axis=0) * np.sqrt(rarest[2:].prod(axis=0)) < max(BY_CHANCE, 2 / len(first))
+    copied &= len(chances) > 3
+    times = np.gcd.reduce(counts) if len(first) >= MANY_PATTERNS and counts.min() < counts.max() else 1
+    if (counts == counts[0]).all() and _is_irregular(cells[first]):
+        times = counts[0]
+    if times == 1 and (copied[counts > 1].mean() < 0.5 or (counts[copied] - 1).sum() < HARMLESS * table.rows):
+        return None
+    keeping = counts // times if times > 1 else np.where(copied, 1, counts)
+    order = np.argsort(cells.view(f"V{8 * len(table.names)}").ravel(), kind="stable")
+    turn = np.arange(table.rows) - (counts.cumsum() - counts).repeat(counts)
+    return np.sort(order[turn < keeping.repeat(counts)])
+
+
+def _is_irregular(distinct: np.ndarray) -> bool:
+    """Unlike the cells of a balanced design, which each come equally often too."""
+    combinations = np.prod([float(len(np.unique(column))) for column in distinct.T[:50]])
+    return bool(len(distinct) >= MANY_PATTERNS and combinations > 4 * len(distinct))
+
+
+def stacked_copies(table: Table) -> np.ndarray | None:
+    """Each row's case, if the table is several versions of one that agree in most cells: in blocks, or case by case."""
+    head = np.sort(table.values[:: 1 + table.rows // 500, :50], axis=0)
+    varied = np.flatnonzero((head[1:] > head[:-1]).sum(axis=0) > FEW)
+    if len(varied) < 2:
+        return None
+    for copies in range(min(MOST_IMPUTATIONS, table.rows // MANY_PATTERNS), 1, -1):
+        if table.rows % copies == 0:
+            cases, rows = table.rows // copies, np.arange(min(table.rows // copies, 200))
+            for first, stride, in_blocks in ((rows, cases, True), (rows * copies, 1, False)):
+                own, *later = (table.values[np.ix_(first + step * stride, varied)] for step in (0, 1, copies - 1))
+                if all((own == other).mean() > 0.6 for other in later) and (own[1:] == own[:-1]).mean() < 0.2:
+                    return np.arange(table.rows) % cases if in_blocks else np.arange(table.rows) // copies
+    return None
+
+
+def without_imputations(table: Table, cases: np.ndarray) -> Table | None:
+    """A row for each case, with a gap where its copies differ. None if some column nearly always does, as at visits."""
+    copies = np.argsort(cases, kind="stable").reshape(cases.max() + 1, -1)
+    values = table.values[copies]
+    agreed = (values == values[:, :1]).all(axis=1)
+    if (agreed | np.isnan(values).all(axis=1)).mean(axis=0).min() < LEAST_OBSERVED:
+        return None
+    return replace(table.take(copies[:, 0]), values=np.where(agreed, values[:, 0], np.nan))

@@ -1,0 +1,103 @@
+"""Cells that are no measurements: codes for a missing answer, and slips far from all other values."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from satcausal.tables.identifiers import FEW
+from satcausal.tables.meanings import witnesses
+from satcausal.tables.table import Table
+
+ENOUGH = 20
+"""With fewer other values, nothing stands apart."""
+PILE = 3
+"""So many equal values do not fall beyond all others by chance."""
+FAR, VERY_FAR = 3, 10
+"""A slip is this many times as far from the middle as any other value: the first if the others have short tails."""
+A_HANDFUL, MOST_SLIPS = 4, 0.1
+"""More than a handful of far values, up to this share, are slips only if no other column tells their rows apart."""
+TELLING = 4.0
+"""Standard errors."""
+_CODE = re.compile(r"[789]|-?(9+[6-9](\.9+)?|88+|77+|666+|9\.9+)|-[1-9]")
+
+
+class Strays(NamedTuple):
+    """`codes` is empty for slips."""
+
+    column: int
+    rows: np.ndarray
+    codes: tuple[float, ...]
+
+
+def strays(table: Table, exempt: set[str]) -> Iterator[Strays]:
+    if table.rows <= ENOUGH:
+        return
+    low, high = np.fmin.reduce(table.values, axis=0), np.fmax.reduce(table.values, axis=0)
+    sample = np.sort(table.values[:: max(1, table.rows // 100)], axis=0)
+    first, third = sample[len(sample) // 4], sample[3 * len(sample) // 4]
+    short_tails = np.maximum(high - third, first - low) < 2.5 * (third - first)
+    round_ends = np.any([end == end.round(2) for end in (low, high)], axis=0)
+    for column in np.flatnonzero(~short_tails | round_ends).tolist():
+        name, values = table.names[column], table.values[:, column]
+        if name in exempt or name in table.levels:
+            continue
+        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        if codes := (*_codes(distinct, counts, 1), *_codes(distinct[::-1], counts[::-1], -1)):
+            yield Strays(column, np.flatnonzero(np.isin(values, codes)), tuple(sorted(codes)))
+            values = np.where(np.isin(values, codes), np.nan, values)
+        if len(distinct) > FEW and len(rows := _far(values)) and _are_slips(table, column, rows):
+            yield Strays(column, rows, ())
+
+
+def _codes(distinct: np.ndarray, counts: np.ndarray, direction: int) -> list[float]:
+    """The last of these values, if they look like codes and stand apart from those before them."""
+    for cut in range(max(2, len(distinct) - 5), len(distinct)):
+        ends, gap = distinct[cut:].tolist(), abs(distinct[cut] - distinct[cut - 1])
+        rest, cases = distinct[:cut], int(counts[cut:].sum())
+        if counts[:cut].sum() < ENOUGH:
+            continue
+        if cut > FEW and len(ends) == 1 and ends[0] and cases >= PILE and gap > FAR * np.ptp(rest):
+            return ends
+        if not all(_CODE.fullmatch(f"{end:.12g}") and end * direction > 0 for end in ends):
+            continue
+        steps = np.abs(np.diff(rest[-6:]))
+        if direction < 0 and rest[-1] >= 0:  # nothing else is negative
+            apart = cases >= PILE and (gap > steps.max() or (cut > FEW and cases > counts[cut - 1]))
+            apart = apart and (ends != [-1] or cut > 2)  # -1, 1, 2 may well be a scale
+        elif cut <= FEW:  # a scale without holes, and then a jump
+            apart = bool((steps == 1).all()) and gap > 1 and cases >= PILE and counts[cut - 1] >= PILE
+            apart = apart and (abs(ends[0]) > 9 or (rest[0] in (0, 1) and 3 * cases < counts.sum()))
+        else:
+            apart = cases >= PILE and gap > FAR * steps.mean() and (abs(ends[0]) > 9 or gap > np.ptp(rest) / 4)
+        if apart or (abs(ends[0]) > 9 and gap > FAR * np.ptp(rest)):
+            return ends
+    return []
+
+
+def _far(values: np.ndarray) -> np.ndarray:
+    """The rows beyond the first wide gap in the distances from the median."""
+    present = values[~np.isnan(values)]
+    if len(present) <= ENOUGH:
+        return np.empty(0, np.intp)
+    first, middle, third = np.quantile(present, [0.25, 0.5, 0.75])
+    distances = np.sort(np.abs(present - middle))[int((1 - MOST_SLIPS) * len(present)) - 1 :]
+    needed = np.where(distances[:-1] < 3.5 * (third - first), FAR, VERY_FAR)
+    wide = np.flatnonzero(distances[1:] > needed * distances[:-1])
+    if first == third or not len(wide):
+        return np.empty(0, np.intp)
+    return np.flatnonzero(np.abs(values - middle) > distances[wide[0]])
+
+
+def _are_slips(table: Table, column: int, rows: np.ndarray) -> bool:
+    """Not if they may be the effect, or the cause, of something rare."""
+    if len(rows) <= A_HANDFUL:
+        return True
+    columns, others = witnesses(table)
+    for place, other in enumerate(columns):
+        if np.isin(rows, _far(table.values[:, other])).mean() > 0.5:  # as when a few rows are in another unit
+            others[:, place] = 0
+    others = others[rows]
+    signs = np.sign(table.values[rows, column] - np.nanmedian(table.values[:, column]))
+    return bool(np.abs([others.sum(axis=0), signs @ others]).max(initial=0) < TELLING * np.sqrt(len(rows)))
