@@ -27,7 +27,7 @@ def blanket(data: Any, target: str, method: str = DEFAULT_BLANKET, **options: An
         `test`, `alpha`, `max_depth`, `min_rows_per_cell`, `argue`, `time_limit`, `progress` and the method's own.
         By default alpha is 0.01, or 0.5 divided by the number of variables if that is less.
     """
-    return LocalInquiry(data, method, BLANKETS, options).blankets([target])[target]
+    return LocalInquiry(data, method, BLANKETS, options, [target]).blankets([target])[target]
 
 
 @keeps_inputs
@@ -41,13 +41,13 @@ def blankets(
 @keeps_inputs
 def neighbours(data: Any, target: str, method: str = "hiton-pc", **options: Any) -> Neighbours:
     """The target's parents and children, by "hiton-pc" or "mmpc". The options are those of `blanket`."""
-    return LocalInquiry(data, method, NEIGHBOURS, options).neighbours(target)
+    return LocalInquiry(data, method, NEIGHBOURS, options, [target]).neighbours(target)
 
 
 @keeps_inputs
 def local_structure(data: Any, target: str, method: str = "pcd-by-pcd", **options: Any) -> LocalStructure:
     """The target's direct causes and effects, by "pcd-by-pcd" or "cmb", assuming no hidden common causes."""
-    return LocalInquiry(data, method, STRUCTURES, options).structure(target)
+    return LocalInquiry(data, method, STRUCTURES, options, [target]).structure(target)
 
 
 @keeps_inputs
@@ -59,7 +59,7 @@ def equivalent_blankets(
     `method` is the learner that it repeats: "iamb", "inter-iamb", or "hiton-pc" for sets of neighbours.
     """
     most = whole_number("max_blankets", max_blankets, 1)
-    return LocalInquiry(data, method, EQUIVALENCE_BASES, options).equivalent_blankets(target, most)
+    return LocalInquiry(data, method, EQUIVALENCE_BASES, options, [target]).equivalent_blankets(target, most)
 
 
 @keeps_inputs

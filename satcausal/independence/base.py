@@ -28,12 +28,18 @@ class Outcome(Enum):
 class Batch(NamedTuple):
     """One entry a test. `log_p` is NaN where the test is undecidable, so that it compares as neither outcome.
 
-    `statistic` is a signed z score if the test is `signed`, and otherwise grows with the dependence.
+    `statistic` is a signed z score if the test is `signed`, and otherwise grows with the dependence. `df` are its
+    degrees of freedom, if it has any.
     """
 
     log_p: np.ndarray
     statistic: np.ndarray
     rows: np.ndarray
+    df: np.ndarray | None = None
+
+    def stacked(self) -> np.ndarray:
+        """The four as the rows of one matrix, with NaN for no `df`."""
+        return np.array([*self[:3], np.full(len(self.log_p), np.nan) if self.df is None else self.df], float)
 
 
 class Verdict(NamedTuple):
@@ -41,6 +47,7 @@ class Verdict(NamedTuple):
     log_p: float
     statistic: float
     rows: int
+    df: int | None = None
 
     @property
     def independent(self) -> bool:
@@ -75,7 +82,7 @@ class IndependenceTest(ABC):
         self.alpha = alpha
         self.log_alpha = math.log(alpha)
         self.count = 0
-        self._cache: dict[Hashable, tuple[float, float, float]] = {}
+        self._cache: dict[Hashable, tuple[float, ...]] = {}
 
     @abstractmethod
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
@@ -87,16 +94,16 @@ class IndependenceTest(ABC):
         key = (*xs, *ys, *rest) if len(xs) == len(ys) == 1 else (xs, ys, rest)
         if key not in self._cache:
             self._remember([key], *(np.array([part], np.intp) for part in (xs, ys, rest)))
-        log_p, statistic, rows = self._cache[key]
+        log_p, statistic, rows, df = self._cache[key]
         if math.isnan(log_p):
             return Verdict(Outcome.UNDECIDABLE, log_p, statistic, int(rows))
         outcome = Outcome.INDEPENDENT if log_p >= self.log_alpha else Outcome.DEPENDENT
-        return Verdict(outcome, log_p, statistic, int(rows))
+        return Verdict(outcome, log_p, statistic, int(rows), None if math.isnan(df) else int(df))
 
     def batch(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Batch:
         """Test x[i] against y[i], given row i of the matrix `given`. Independent means `log_p >= log_alpha`."""
         if not len(x):
-            return Batch(*np.empty((3, 0)))
+            return Batch(*np.empty((4, 0)))
         if self.cost <= 1:  # computing again is quicker than looking up
             self.tally(len(x))
             return self._compute(x[:, None], y[:, None], given)
@@ -105,17 +112,17 @@ class IndependenceTest(ABC):
         if new := {key: place for place, key in enumerate(keys) if key not in self._cache}:
             table = table[list(new.values())]
             self._remember(list(new), table[:, :1], table[:, 1:2], table[:, 2:])
-        results = np.fromiter(chain.from_iterable(map(self._cache.__getitem__, keys)), float, 3 * len(keys))
-        return Batch(*results.reshape(-1, 3).T)
+        results = np.fromiter(chain.from_iterable(map(self._cache.__getitem__, keys)), float, 4 * len(keys))
+        return Batch(*results.reshape(-1, 4).T)
 
     def each(self, queries: Sequence[tuple[int, int, Sequence[int]]]) -> Batch:
         """A batch of tests whose conditioning sets differ in size."""
-        results = np.empty((3, len(queries)))
+        results = np.empty((4, len(queries)))
         sizes = np.array([len(given) for _, _, given in queries])
         for size in np.unique(sizes):
             chosen = np.flatnonzero(sizes == size)
             table = np.array([(queries[i][0], queries[i][1], *queries[i][2]) for i in chosen.tolist()], np.intp)
-            results[:, chosen] = self.batch(table[:, 0], table[:, 1], table[:, 2:])
+            results[:, chosen] = self.batch(table[:, 0], table[:, 1], table[:, 2:]).stacked()
         return Batch(*results)
 
     def tally(self, tests: int) -> None:
@@ -125,7 +132,7 @@ class IndependenceTest(ABC):
 
     def _remember(self, keys: Sequence[Hashable], xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> None:
         self.tally(len(keys))
-        columns = (column.tolist() for column in self._compute(xs, ys, given))
+        columns = self._compute(xs, ys, given).stacked().tolist()
         self._cache.update(zip(keys, zip(*columns, strict=True), strict=True))
 
 

@@ -25,9 +25,9 @@ class KnowingCopies(IndependenceTest):
 
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
         if xs.shape[1] == ys.shape[1] == 1:
-            results = np.array(self._test.batch(xs[:, 0], ys[:, 0], given), float)
+            results = self._test.batch(xs[:, 0], ys[:, 0], given).stacked()
         else:
-            results = np.array([self._test(*query)[1:] for query in zip(xs, ys, given, strict=True)]).T
+            results = np.array([self._test(*query)[1:] for query in zip(xs, ys, given, strict=True)], float).T
         for place in np.flatnonzero(np.isnan(results[0])):
             kept = self._informative(given[place].tolist(), [])
             x, y = self._informative(xs[place].tolist(), kept), self._informative(ys[place].tolist(), kept)

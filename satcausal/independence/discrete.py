@@ -44,7 +44,7 @@ class GSquare(IndependenceTest):
         statistic, df, rows, cells = results
         sparse = (rows == 0) | (rows < self.min_rows_per_cell * cells) | ((df == 0) & (self.min_rows_per_cell > 0))
         log_p = np.where(sparse, np.nan, log_chi_square_tail(statistic, df))
-        return Batch(log_p, np.where(sparse, np.nan, statistic), rows)
+        return Batch(log_p, np.where(sparse, np.nan, statistic), rows, np.where(sparse, np.nan, df))
 
     def _measure(self, tables: Tables, heights: np.ndarray, widths: np.ndarray) -> np.ndarray:
         """For each table: the statistic, the degrees of freedom, the rows, and the cells of the strata that occur."""

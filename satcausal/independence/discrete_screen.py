@@ -61,8 +61,8 @@ class ScreeningGSquare(GSquare):
         self.tally(len(x) - len(rest))
         log_p = np.where(np.isnan(statistic), np.nan, log_chi_square_tail(statistic, df))
         if rest:
-            log_p[rest], statistic[rest], _ = super().batch(x[rest], y[rest], given[rest])
-        return Batch(log_p, statistic, np.full(len(x), self._rows))
+            log_p[rest], statistic[rest], _, df[rest] = super().batch(x[rest], y[rest], given[rest]).stacked()
+        return Batch(log_p, statistic, np.full(len(x), self._rows), np.where(np.isnan(log_p), np.nan, df))
 
     def _screen(self, xs: np.ndarray, y: int, given: list[int]) -> tuple[np.ndarray, np.ndarray]:
         """The statistic, which is NaN for a sparse table, and the degrees of freedom."""

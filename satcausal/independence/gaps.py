@@ -26,10 +26,10 @@ class MindingGaps(IndependenceTest):
         self._rows_with = np.ascontiguousarray(np.packbits(present, axis=1)).view(np.uint64)
 
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
-        results, sides = np.full((3, len(xs)), np.nan), np.hstack([xs, ys])
+        results, sides = np.full((4, len(xs)), np.nan), np.hstack([xs, ys])
         own, results[2] = self._complete(sides), self._complete(np.hstack([sides, given]))
         if (asked := ~too_few_left(results[2], own) & (own > 0)).any():
-            results[:, asked] = self._test._compute(xs[asked], ys[asked], given[asked])
+            results[:, asked] = self._test._compute(xs[asked], ys[asked], given[asked]).stacked()
         return Batch(*results)
 
     def _complete(self, variables: np.ndarray) -> np.ndarray:

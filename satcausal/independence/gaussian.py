@@ -18,7 +18,10 @@ Residuals = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class FisherZ(IndependenceTest):
-    """With missing values, each test uses the rows that are complete for its own variables."""
+    """With missing values, each test uses the rows that are complete for its own variables.
+
+    Correlations are weighted if the table is, and `rows` are its effective rows.
+    """
 
     name = "fisher-z"
     signed = True
@@ -33,7 +36,7 @@ class FisherZ(IndependenceTest):
         if isinstance(data, Correlations):
             self.correlations = np.ascontiguousarray(data.values, float)
             return
-        self._values = data.values
+        self.rows, self._data = round(data.effective_rows), data
         self._gaps = data.gaps
         self.correlations = data.correlations if data.rows > 1 else correlate(data.values)
         if self._gaps.any():
@@ -89,9 +92,10 @@ class FisherZ(IndependenceTest):
         return math.tanh(z / math.sqrt(self.rows - conditions - 3)) ** 2
 
     def _on_complete_rows(self, columns: np.ndarray) -> tuple[np.ndarray, int]:
-        values = self._values[:, columns]
-        values = values[~np.isnan(values).any(axis=1)]
-        return correlate(values), len(values)
+        values, weights = self._data.values[:, columns], self._data.weights
+        values = values[complete := ~np.isnan(values).any(axis=1)]
+        worth = round(len(values) / self._data.design_effect)
+        return correlate(values, None if weights is None else weights[complete]), worth
 
 
 def matrix_batch(matrices: np.ndarray, left: int, rows: np.ndarray, conditions: int) -> Batch:
@@ -107,7 +111,7 @@ def fisher_batch(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray, rows: np.ndarra
     decidable = (xx > SINGULAR) & (yy > SINGULAR) & (spare > 0)
     r = np.clip(xy / np.sqrt(xx * yy), -NEARLY_ONE, NEARLY_ONE)
     z = np.where(decidable, np.arctanh(r) * np.sqrt(spare), np.nan)
-    return Batch(log_normal_two_sided(z), z, rows)
+    return Batch(log_normal_two_sided(z), z, rows, spare)
 
 
 def wilks(residual: np.ndarray, left: int, rows: np.ndarray, conditions: int) -> Batch:
@@ -117,4 +121,6 @@ def wilks(residual: np.ndarray, left: int, rows: np.ndarray, conditions: int) ->
     log_lambda = eliminate(y_given_x, right)[1] - eliminate(residual[left:, left:], right)[1]
     statistic = -(rows - conditions - (left + right + 3) / 2) * log_lambda
     statistic[rows <= conditions + left + right + 1] = np.nan
-    return Batch(log_chi_square_tail(statistic, np.array(left * right)), statistic, rows)
+    return Batch(
+        log_chi_square_tail(statistic, np.array(left * right)), statistic, rows, np.full(len(rows), left * right)
+    )

@@ -47,15 +47,15 @@ class MixedTest(IndependenceTest):
         self.cost = 100 + data.rows / 30
 
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
-        results = np.full((3, len(xs)), np.nan)
+        results = np.full((4, len(xs)), np.nan)
         tabled = self._discrete[np.hstack([xs, ys, given])].all(axis=1)
         if self._tables and tabled.any():
             position = self._discrete.cumsum() - 1
-            results[:, tabled] = self._tables._compute(*(position[part[tabled]] for part in (xs, ys, given)))
+            results[:, tabled] = self._tables._compute(*(position[part[tabled]] for part in (xs, ys, given))).stacked()
         if (rest := np.isnan(results[0])).any():
             statistic, df, rows = self._regress(*(self._in_order(part[rest]) for part in (xs, ys, given)))
             log_p = np.where(np.isnan(statistic), np.nan, log_chi_square_tail(statistic, df))
-            results[:, rest] = log_p, statistic, rows
+            results[:, rest] = log_p, statistic, rows, df
         return Batch(*results)
 
     def _in_order(self, variables: np.ndarray) -> np.ndarray:

@@ -44,6 +44,9 @@ HEAVY_SKEW = 1.0
 SKEW_BY_CHANCE = 5
 """Standard errors of a Gaussian sample's skewness, which a small sample must exceed as well."""
 
+FENCE = 1.5
+"""A value is far out if it lies beyond the middle four fifths by this many times their range: 5 σ, if Gaussian."""
+
 MOST_PAIRS = 30
 """Enough to tell a bent scale from skewed noise, however wide the table."""
 FEWEST_ROWS = 20
@@ -76,7 +79,18 @@ def columns_needing_ranks(data: Table) -> list[int]:
 
 def _heavily_skewed(values: np.ndarray) -> np.ndarray:
     raw, rows = standardised(values), np.maximum((~np.isnan(values)).sum(axis=0), 1)
-    return np.abs((raw * raw * raw).sum(axis=0)) / rows > np.maximum(HEAVY_SKEW, SKEW_BY_CHANCE * np.sqrt(6 / rows))
+    skew = np.abs((raw * raw * raw).sum(axis=0)) / rows
+    skewed = skew > np.maximum(HEAVY_SKEW, SKEW_BY_CHANCE * np.sqrt(6 / rows))
+    for column in np.flatnonzero(skewed):  # where both tails are wild, the wilder passes for skew
+        low, high = fences(present := values[~np.isnan(values[:, column]), column])
+        skewed[column] = not present.min() < low < high < present.max()
+    return skewed
+
+
+def fences(values: np.ndarray) -> tuple[float, float]:
+    """Beyond these a value is far out."""
+    low, high = np.quantile(values, [0.1, 0.9])
+    return low - FENCE * (high - low), high + FENCE * (high - low)
 
 
 def _closest_pairs(values: np.ndarray, columns: list[int]) -> list[list[int]]:

@@ -1,5 +1,4 @@
-"""Nested linear and multinomial logistic regressions, compiled. A design has a row for each term and a column for each
-case. Loops run over a few cases at a time, which the processor keeps in its cache and takes several at once."""
+"""Nested linear and multinomial logistic regressions, compiled."""
 
 import math
 
@@ -7,6 +6,7 @@ import numpy as np
 
 from satcausal.core.compiling import compiled, vectorised
 from satcausal.core.gaussian import REDUNDANT, RIDGE
+from satcausal.independence.algebra import AT_ONCE, add_products, complete_rows, dot, factor_of_terms, factorise, solve
 
 TREND_DEGREE = 3
 """A tested ordinal variable enters as a polynomial in its level, which up to four levels assumes nothing."""
@@ -19,69 +19,6 @@ CONVERGED, CLOSE_ENOUGH = 2e-3, 2e-3
 gained. That step is counted, so the error is far less."""
 MOST_STEPS = 50
 """Newton's method needs a handful; a fit that takes this many has failed."""
-AT_ONCE = 512
-
-
-@vectorised
-def _dot(a: np.ndarray, b: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@vectorised
-def _add_products(sums: np.ndarray, a: np.ndarray, b: np.ndarray, start: int, stop: int, lower: bool) -> None:
-    """sums += a b' over these cases, perhaps only up to the diagonal. Two rows by four share their loads."""
-    last_a, last_b, zero = len(a) - 1, len(b) - 1, a.dtype.type(0)
-    for i in range(0, len(a), 2):
-        k = min(i + 1, last_a)
-        for j in range(0, k + 1 if lower else len(b), 4):
-            j1, j2, j3 = min(j + 1, last_b), min(j + 2, last_b), min(j + 3, last_b)
-            p0 = p1 = p2 = p3 = q0 = q1 = q2 = q3 = zero
-            for at in range(np.uintp(start), np.uintp(stop)):
-                p, q, b0, b1, b2, b3 = a[i, at], a[k, at], b[j, at], b[j1, at], b[j2, at], b[j3, at]
-                p0, p1, p2, p3 = p0 + p * b0, p1 + p * b1, p2 + p * b2, p3 + p * b3
-                q0, q1, q2, q3 = q0 + q * b0, q1 + q * b1, q2 + q * b2, q3 + q * b3
-            for step in range(min(4, len(b) - j)):
-                sums[i, j + step] += (p0, p1, p2, p3)[step]
-                sums[k, j + step] += (q0, q1, q2, q3)[step] if k > i else zero
-
-
-@vectorised
-def _factor(matrix: np.ndarray, least: float) -> None:
-    """Cholesky's lower factor, in place. A term with `least` or less left gets a column of zeros."""
-    for j in range(len(matrix)):
-        left = matrix[j, j] - _dot(matrix[j, :j], matrix[j, :j])
-        matrix[j, j] = pivot = math.sqrt(left) if left > least else 0.0
-        for i in range(j + 1, len(matrix)):
-            matrix[i, j] = (matrix[i, j] - _dot(matrix[i, :j], matrix[j, :j])) / pivot if pivot else 0.0
-
-
-@vectorised
-def _solve(factor: np.ndarray, right: np.ndarray) -> np.ndarray:
-    found = right.copy()
-    for i in range(len(found)):
-        found[i] = (found[i] - _dot(factor[i, :i], found[:i])) / factor[i, i] if factor[i, i] else 0.0
-    for i in range(len(found) - 1, -1, -1):
-        found[i] = found[i] / factor[i, i] if factor[i, i] else 0.0
-        for j in range(i):
-            found[j] -= factor[i, j] * found[i]
-    return found
-
-
-@vectorised
-def _factor_of_terms(design: np.ndarray) -> np.ndarray:
-    """The factor of the terms' products, each term scaled to length 1."""
-    size = len(design)
-    products = np.zeros((size, size))
-    for start in range(0, design.shape[1], AT_ONCE):
-        _add_products(products, design, design, start, min(start + AT_ONCE, design.shape[1]), True)
-    for i in range(size - 1, -1, -1):
-        for j in range(i + 1):
-            products[i, j] /= math.sqrt(products[i, i] * products[j, j]) + 1e-300
-    _factor(products, REDUNDANT)
-    return products
 
 
 @vectorised
@@ -90,7 +27,7 @@ def _likelihood(
 ) -> float:
     """Also fills in each case's `shares` of the classes but the first, and the `gradient`."""
     classes, terms = len(shares), len(design)
-    total = _dot(coefficients, observed)
+    total = dot(coefficients, observed)
     expected = np.zeros((classes, terms))
     for start in range(0, design.shape[1], AT_ONCE):
         stop = min(start + AT_ONCE, design.shape[1])
@@ -125,7 +62,7 @@ def _likelihood(
             odds = shares[c, start:stop]
             for i in range(len(top)):
                 odds[i] *= whole[i]
-        _add_products(expected, shares, design, start, stop, False)
+        add_products(expected, shares, design, start, stop, False)
     for i in range(len(gradient)):
         gradient[i] = observed[i] - expected[i // terms, i % terms]
     return total
@@ -161,7 +98,7 @@ def _information(design: np.ndarray, shares: np.ndarray) -> np.ndarray:
                 a, b = design[s, start : start + AT_ONCE], design[t, start : start + AT_ONCE]
                 for i in range(len(a)):
                     out[i] = a[i] * b[i]
-        _add_products(sums, weights, products, 0, min(AT_ONCE, design.shape[1] - start), False)
+        add_products(sums, weights, products, 0, min(AT_ONCE, design.shape[1] - start), False)
     information = np.empty((classes * terms, classes * terms))
     for c in range(classes):
         for d in range(c + 1):
@@ -171,7 +108,7 @@ def _information(design: np.ndarray, shares: np.ndarray) -> np.ndarray:
                     information[c * terms + s, d * terms + t] = sums[c * (c + 1) // 2 + d, pair]
     for i in range(len(information)):
         information[i, i] += 3e-7 * information[i, i] + RIDGE * design.shape[1]
-    _factor(information, 0.0)
+    factorise(information, 0.0)
     return information
 
 
@@ -187,9 +124,9 @@ def _fit_logistic(
     gradient = np.empty(len(coefficients))
     now = _likelihood(design, coefficients, observed, shares, gradient)
     factor = _information(design, shares)
-    step = _solve(factor, gradient)
+    step = solve(factor, gradient)
     for _ in range(MOST_STEPS):
-        promise = _dot(gradient, step) / 2
+        promise = dot(gradient, step) / 2
         if promise < max(CONVERGED, CLOSE_ENOUGH * (now - origin)):
             return now + promise
         before, length, reached = now, 1.0, 0.0
@@ -202,10 +139,10 @@ def _fit_logistic(
             length /= 2
         if not now >= before or now > enough:
             return now if now >= before else math.nan
-        step = _solve(factor, gradient)
-        if _dot(gradient, step) / 2 > 0.03 * promise:  # the information is most of the work: keep it while it serves
+        step = solve(factor, gradient)
+        if dot(gradient, step) / 2 > 0.03 * promise:  # the information is most of the work: keep it while it serves
             factor = _information(design, shares)
-            step = _solve(factor, gradient)
+            step = solve(factor, gradient)
     return math.nan
 
 
@@ -214,7 +151,7 @@ def _logistic(design: np.ndarray, conditions: int, response: np.ndarray, per_cel
     counts, cases = np.zeros(response.max() + 1), len(response)
     for code in response:
         counts[code] += 1
-    factor, terms, base = _factor_of_terms(design), 0, 0
+    factor, terms, base = factor_of_terms(design), 0, 0
     for t in range(len(design)):
         if factor[t, t]:
             for i in range(cases if terms < t else 0):
@@ -234,7 +171,7 @@ def _logistic(design: np.ndarray, conditions: int, response: np.ndarray, per_cel
             member[i] = response[i] == code
         without[c * base] = math.log(counts[code] / counts[commonest])
         for t in range(terms):
-            observed[c * terms + t] = _dot(member, design[t])
+            observed[c * terms + t] = dot(member, design[t])
         for t in range(base):
             observed_without[c * base + t] = observed[c * terms + t]
     lower = _fit_logistic(design[:base], observed_without, without, shares, SEPARATED, 0.0)
@@ -250,28 +187,15 @@ def _logistic(design: np.ndarray, conditions: int, response: np.ndarray, per_cel
 @compiled
 def _linear(design: np.ndarray, conditions: int, per_cell: float) -> tuple[float, int]:
     """The response is the last term."""
-    factor, cases, base, df = _factor_of_terms(design), design.shape[1], 0, 0
+    factor, cases, base, df = factor_of_terms(design), design.shape[1], 0, 0
     for t in range(len(design) - 1):
         if factor[t, t]:
             base, df = base + (t < conditions), df + (t >= conditions)
-    explained, left = _dot(factor[-1, conditions:-1], factor[-1, conditions:-1]), factor[-1, -1] ** 2
+    explained, left = dot(factor[-1, conditions:-1], factor[-1, conditions:-1]), factor[-1, -1] ** 2
     if not df or explained + left < REDUNDANT or cases < max(per_cell * (base + df), base + df + 2):
         return math.nan, 0
     # Bartlett's factor in place of the number of rows makes the chi-square tail match the exact F test's.
     return (cases - base - df / 2 - 1) * math.log1p(explained / max(left, RIDGE)), df
-
-
-@vectorised
-def _complete_rows(missing: np.ndarray, variables: np.ndarray) -> np.ndarray:
-    lacking, rows, count = np.zeros(missing.shape[1], np.bool_), np.empty(missing.shape[1], np.uint32), 0
-    for variable in variables:
-        own = missing[variable]
-        for i in range(len(lacking)):
-            lacking[i] |= own[i]
-    for i in range(len(lacking)):
-        rows[count] = i
-        count += not lacking[i]
-    return rows[:count]
 
 
 @vectorised
@@ -313,7 +237,7 @@ def likelihood_ratios(
     """
     results, space = np.empty((3, len(tests))), np.empty(0)
     for place in range(len(tests)):
-        test, rows = tests[place], _complete_rows(missing, complete_in[place])
+        test, rows = tests[place], complete_rows(missing, complete_in[place])
         tested, response = test[-2], test[-1]
         results[0, place], results[1, place], results[2, place] = math.nan, 0, len(rows)
         counts = np.zeros(levels[tested] + 1, np.intp)

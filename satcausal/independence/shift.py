@@ -9,8 +9,16 @@ import numpy as np
 
 from satcausal.independence.discrete import DEFAULT_ROWS_PER_CELL, GSquare
 from satcausal.independence.gaps import too_few_left
-from satcausal.independence.shift_statistics import UNDECIDABLE, Moments, looks_gaussian, normal_theory, robust
+from satcausal.independence.shift_statistics import (
+    UNDECIDABLE,
+    Moments,
+    Statistic,
+    looks_gaussian,
+    normal_theory,
+    robust,
+)
 from satcausal.independence.tails import log_chi_square_tail
+from satcausal.tables.design_effect import design_effect_of_means
 from satcausal.tables.table import Correlations, Table
 
 
@@ -26,12 +34,17 @@ class Shift(NamedTuple):
 
 
 def comparable_columns(first: Table | Correlations, second: Table | Correlations) -> list[str]:
-    """The shared columns. Correlations alone have none, and beside a summary only continuous ones count."""
+    """The shared columns. Correlations alone have none, and beside a summary only continuous ones count.
+
+    Weighted rows have none either, since the way they were sampled would pass for a shift.
+    """
     shared = set(first.names) & set(second.names)
     for data, other in ((first, second), (second, first)):
         if isinstance(data, Correlations):
             if data.means is None or data.deviations is None:
                 return []
+        elif data.weights is not None:
+            return []
         elif isinstance(other, Correlations):
             shared &= {name for name, kind in zip(data.names, data.types, strict=True) if kind == "continuous"}
     return sorted(shared)
@@ -57,6 +70,7 @@ class ShiftTest:
         self._types = self._tables[0].types if self._tables else ("continuous",) * len(names)
         self._discrete = np.array([kind != "continuous" for kind in self._types], bool)
         self._rows_per_cell = DEFAULT_ROWS_PER_CELL if min_rows_per_cell is None else min_rows_per_cell
+        self._design_effect = max(map(design_effect_of_means, self._tables), default=1.0)
         self._cache: dict[tuple[int, ...], Shift] = {}
 
     @property
@@ -77,15 +91,15 @@ class ShiftTest:
         if min(sizes) < len(columns) + 3 or self._loses_most_rows(columns[-1], sizes):
             found = UNDECIDABLE
         elif discrete.all():
-            return Shift(self._by_tables(columns), sum(sizes), 4 * math.prod(sizes) / sum(sizes))
+            found = self._by_tables(columns, 4 * math.prod(sizes) / sum(sizes))
         elif len(blocks) < 2 or (not discrete.any() and looks_gaussian(blocks)):
             found = normal_theory(*(Moments.of(part) if isinstance(part, np.ndarray) else part for part in parts))
         else:
             found = robust(blocks, discrete, self._rows_per_cell)
         if math.isnan(found.statistic):
             return Shift(math.nan, sum(sizes), 0)
-        log_p = log_chi_square_tail(np.array([found.statistic]), np.array([found.df]))[0]
-        return Shift(float(log_p), sum(sizes), found.power_rows)
+        log_p = log_chi_square_tail(np.array([found.statistic / self._design_effect]), np.array([found.df]))[0]
+        return Shift(float(log_p), sum(sizes), found.power_rows / self._design_effect)
 
     def _loses_most_rows(self, variable: int, sizes: list[int]) -> bool:
         return any(
@@ -93,9 +107,10 @@ class ShiftTest:
             for data, size in zip(self._studies, sizes, strict=True)
         )
 
-    def _by_tables(self, columns: list[int]) -> float:
+    def _by_tables(self, columns: list[int], power_rows: float) -> Statistic:
         *given, variable = self._discrete.cumsum()[columns].tolist()
-        return self._counts(0, variable, given).log_p
+        verdict = self._counts(0, variable, given)
+        return Statistic(verdict.statistic, verdict.df or 0, power_rows)
 
     @cached_property
     def _counts(self) -> GSquare:

@@ -1,5 +1,6 @@
 """Opening one data set for a learner."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -30,7 +31,9 @@ class SingleStudy:
     study: PreparedStudy | None = None
 
     @classmethod
-    def open(cls, data: Any, testing: Testing, knowledge: Any = None, *, local: bool = False) -> "SingleStudy":
+    def open(
+        cls, data: Any, testing: Testing, knowledge: Any = None, *, local: bool = False, targets: Sequence[str] = ()
+    ) -> "SingleStudy":
         """`data` is a path, a data frame, a `Study`, or a ready test such as an `Oracle`."""
         if isinstance(data, IndependenceTest):
             if (
@@ -50,7 +53,7 @@ class SingleStudy:
             notes.append(f"With {len(study.measured):,} variables to screen, alpha is {alpha:.2g}.")
         if local and study.cut:
             notes.append(f"This study cut {', '.join(study.cut)} off from all causes, so those cannot show here.")
-        test = open_test(study.data, testing, screening=local)
+        test = open_test(study.data, testing, screening=local, targets=targets)
         tested = set(test.names)
         set_aside = tuple(name for name in loaded.variables if name not in tested)
         return cls(test, regime_of(study, test.name), loaded.knowledge, tuple(notes), set_aside, study)

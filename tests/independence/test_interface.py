@@ -22,7 +22,7 @@ every_test = pytest.mark.parametrize("name", TESTS)
 def chain(name, rows=800):
     """a -> b -> c and an unrelated column, of types that suit the test."""
     rng = np.random.default_rng(1)
-    if name in CORRELATION_TESTS:
+    if name.removesuffix("+nonlinear") in CORRELATION_TESTS:
         a, b, c = rng.normal(size=(3, rows)).cumsum(axis=0)
         return table(a=a, b=b, c=c, noise=rng.normal(size=rows))
     a = rng.integers(3, size=rows)
@@ -86,7 +86,7 @@ def test_each_test_uses_its_own_complete_rows(name):
         500,
         500,
     ]
-    if name != "rank":  # whose ranks are taken over all of a column's values
+    if name != "rank" and "nonlinear" not in name:  # whose ranks and knots are taken over all of a column's values
         complete = make_test(with_values(data, values[300:]), name)
         assert test(A, C, [NOISE]).log_p == pytest.approx(complete(A, C, [NOISE]).log_p)
 
@@ -176,7 +176,7 @@ def test_auto_picks_by_type_and_skew():
         (chain("mixed"), "mixed"),
         (table(**scales), "mixed"),
     ]
-    assert [make_test(data).name for data, _ in expected] == [name for _, name in expected]
+    assert [make_test(data).name.removesuffix("+nonlinear") for data, _ in expected] == [name for _, name in expected]
     assert "heavy skew in a, b, c and noise" in choose_test(with_values(gaussian, np.exp(gaussian.values))).reason
 
 

@@ -1,12 +1,14 @@
 """Reading an experiment: which variables responded to the one that was manipulated."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.independence.base import IndependenceTest
+from satcausal.tables.design_effect import design_effect_of_means
 from satcausal.tables.table import Correlations, Table
 
 POWER_MARGIN = 2.0
@@ -92,7 +94,8 @@ def against_baseline(experiment: Table, baseline: Table, variable: str, watched:
             types.append("binary")
         else:
             types.append("ordinal" if "ordinal" in kinds else "categorical")
-    return Table((variable, *watched), np.column_stack(columns), ("binary", *types), levels)  # type: ignore[arg-type]
+    both = Table((variable, *watched), np.column_stack(columns), ("binary", *types), levels)  # type: ignore[arg-type]
+    return replace(both, design_effect=max(map(design_effect_of_means, (baseline, experiment))))
 
 
 def _recoded(column: Table, labels: tuple[str, ...]) -> np.ndarray:

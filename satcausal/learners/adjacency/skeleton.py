@@ -156,7 +156,7 @@ class AdjacencySearch:
                 if self.run.expired and test.cost > 1:
                     skeleton.unfinished.update(_pairs(x, y))
                 else:
-                    log_p, _, rows = test.batch(x, y, nothing[: len(x)])
+                    log_p, _, rows, _ = test.batch(x, y, nothing[: len(x)])
                     self.note(x, y, log_p, nothing[: len(x)], rows, np.isnan(log_p))
 
     def try_sets(self, queries: Sequence[tuple[int, int, Sequence[int]]]) -> None:
@@ -173,7 +173,7 @@ class AdjacencySearch:
                 if self.run.expired:
                     self.skeleton.unfinished.update(_pairs(x, y))
                 else:
-                    log_p, _, rows = self.test.batch(x, y, sets)
+                    log_p, _, rows, _ = self.test.batch(x, y, sets)
                     self.note(x, y, log_p, sets, rows, np.isnan(log_p))
 
     def thin(self, pools: Pools, among: np.ndarray | None = None) -> None:

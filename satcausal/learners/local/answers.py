@@ -1,6 +1,6 @@
 """From one data set to what a local learner says of it, by name."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from satcausal import __version__
@@ -38,7 +38,12 @@ class LocalInquiry:
     """One method from one of the tables, opened on one data set. Ask it what that table's methods answer."""
 
     def __init__(
-        self, data: Any, method: str, table: Mapping[str, Callable[..., Any]], options: dict[str, Any]
+        self,
+        data: Any,
+        method: str,
+        table: Mapping[str, Callable[..., Any]],
+        options: dict[str, Any],
+        targets: Sequence[str] = (),
     ) -> None:
         self.method, self.learner = method, pick(method, table)
         shared, own = split_options(options)
@@ -49,7 +54,7 @@ class LocalInquiry:
         self.own = honoured(method, self.learner, own)
         testing, _ = Testing.split(shared)
         run = Run(shared.get("time_limit"), shared.get("progress"))
-        single = SingleStudy.open(data, testing, local=True)
+        single = SingleStudy.open(data, testing, local=True, targets=targets)
         test, self.study, self.notes = single.test, single.study, list(single.notes)
         self.search = LocalSearch(test, run, testing.max_depth, self.study.data if self.study else None)
         self._tests_before = test.count

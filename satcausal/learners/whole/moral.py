@@ -10,7 +10,9 @@ from satcausal.core.errors import InputError
 from satcausal.core.gaussian import NEARLY_ONE, SINGULAR
 from satcausal.core.run import Run
 from satcausal.independence.base import IndependenceTest
+from satcausal.independence.bends import WhereBent
 from satcausal.independence.gaussian import FisherZ
+from satcausal.independence.nonlinear import NonlinearTest
 from satcausal.independence.oracle import Oracle
 from satcausal.learners.adjacency.skeleton import AdjacencySearch
 from satcausal.learners.local.grow_shrink import gsmb
@@ -54,7 +56,8 @@ def total_level(test: IndependenceTest) -> float:
 
 def total_blankets(test: IndependenceTest, run: Run, backward: bool) -> np.ndarray:
     """Row x marks the significant predictors of x among all other variables; if `backward`, after refitting."""
-    if not (can_regress(test, test.size) or isinstance(test, Oracle)):
+    linear = test.linear if isinstance(test, WhereBent) else test
+    if not (can_regress(linear, test.size) or isinstance(test, Oracle | NonlinearTest)):
         raise InputError(
             "Total conditioning regresses each variable on all others, so it needs the test 'fisher-z' or 'rank' "
             "without argue, no missing values, and more rows than variables. Use the method 'gsbn'."

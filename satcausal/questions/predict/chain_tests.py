@@ -80,7 +80,7 @@ class ChainTests:
     def all_tests(self, chain: Sequence[np.ndarray]) -> tuple[list[list[float]], list[list[int]]]:
         """Log p and rows of the rule's tests, for each chain of x, own variable and w."""
         counted = self.test.count
-        results = np.array([self._on_chain(places, chain) for places in CHAIN_TESTS[self.rule]])
+        results = np.array([self._on_chain(places, chain)[:3] for places in CHAIN_TESTS[self.rule]])
         log_p, _, rows = results.transpose(1, 2, 0)
         self.test.count = counted  # these were all run before
         return log_p.tolist(), rows.astype(int).tolist()
@@ -90,14 +90,14 @@ class ChainTests:
 
     def _on_chain(self, places: Sequence[int], chain: Sequence[np.ndarray]) -> Batch:
         """One of the rule's tests, on the rows that are complete for each chain."""
-        results = np.array(self._run(places, chain))
+        results = self._run(places, chain).stacked()
         if isinstance(self._data, Table) and len(places) == 2:
             (third,) = (part for place, part in enumerate(chain) if place not in places)
             for number in np.flatnonzero(self._has_gaps[third]):
                 pair = self._data.select([self.test.names[chain[place][number]] for place in places])
-                pair = replace(pair, values=pair.values[~np.isnan(self._data.values[:, third[number]])])
+                pair = pair.take(~np.isnan(self._data.values[:, third[number]]))
                 alone = open_test(pair, self._testing)
-                results[:, number] = alone(0, 1)[1:]
+                results[:3, number] = alone(0, 1)[1:4]
         return Batch(*results)
 
     def _run(self, places: Sequence[int], chain: Sequence[np.ndarray]) -> Batch:

@@ -81,9 +81,13 @@ def test_too_narrow_a_range_of_doses_does_not_turn_an_effect_into_a_cause(target
     assert sc.ActiveLearner.load(tmp_path / "state.json").tell("C", rows).undecided == ["B", "D"]
 
 
-@pytest.mark.parametrize("experiment", [chain("C", held=0.0), chain(shifted="Y")])
-def test_a_manipulation_that_moves_nothing_orients_nothing(experiment):
-    assert sc.ActiveLearner(chain()).tell("C", experiment, baseline=chain()).undecided == ["B", "D"]
+def test_a_manipulation_that_moves_nothing_orients_nothing():
+    assert sc.ActiveLearner(chain()).tell("C", chain(shifted="Y"), baseline=chain()).undecided == ["B", "D"]
+
+
+def test_holding_a_variable_at_its_mean_shows_in_the_spread_of_its_effects():
+    told = sc.ActiveLearner(chain()).tell("C", chain("C", held=0.0), baseline=chain())
+    assert "D" in told.responded and "B" not in told.responded
 
 
 def test_a_measured_shift_of_a_childless_variable_shows_its_parent():

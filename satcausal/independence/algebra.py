@@ -1,0 +1,86 @@
+"""Compiled sums and factors for regressions on rows. A design has a row for each term and a column for each case."""
+
+import math
+
+import numpy as np
+
+from satcausal.core.compiling import vectorised
+from satcausal.core.gaussian import REDUNDANT
+
+AT_ONCE = 512
+"""Loops run over so many cases at a time, which the processor keeps in its cache."""
+
+
+@vectorised
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@vectorised
+def add_products(sums: np.ndarray, a: np.ndarray, b: np.ndarray, start: int, stop: int, lower: bool) -> None:
+    """sums += a b' over these cases, perhaps only up to the diagonal. Two rows by four share their loads."""
+    last_a, last_b, zero = len(a) - 1, len(b) - 1, a.dtype.type(0)
+    for i in range(0, len(a), 2):
+        k = min(i + 1, last_a)
+        for j in range(0, k + 1 if lower else len(b), 4):
+            j1, j2, j3 = min(j + 1, last_b), min(j + 2, last_b), min(j + 3, last_b)
+            p0 = p1 = p2 = p3 = q0 = q1 = q2 = q3 = zero
+            for at in range(np.uintp(start), np.uintp(stop)):
+                p, q, b0, b1, b2, b3 = a[i, at], a[k, at], b[j, at], b[j1, at], b[j2, at], b[j3, at]
+                p0, p1, p2, p3 = p0 + p * b0, p1 + p * b1, p2 + p * b2, p3 + p * b3
+                q0, q1, q2, q3 = q0 + q * b0, q1 + q * b1, q2 + q * b2, q3 + q * b3
+            for step in range(min(4, len(b) - j)):
+                sums[i, j + step] += (p0, p1, p2, p3)[step]
+                sums[k, j + step] += (q0, q1, q2, q3)[step] if k > i else zero
+
+
+@vectorised
+def factorise(matrix: np.ndarray, least: float) -> None:
+    """Cholesky's lower factor, in place. A term with `least` or less left gets a column of zeros."""
+    for j in range(len(matrix)):
+        left = matrix[j, j] - dot(matrix[j, :j], matrix[j, :j])
+        matrix[j, j] = pivot = math.sqrt(left) if left > least else 0.0
+        for i in range(j + 1, len(matrix)):
+            matrix[i, j] = (matrix[i, j] - dot(matrix[i, :j], matrix[j, :j])) / pivot if pivot else 0.0
+
+
+@vectorised
+def solve(factor: np.ndarray, right: np.ndarray) -> np.ndarray:
+    found = right.copy()
+    for i in range(len(found)):
+        found[i] = (found[i] - dot(factor[i, :i], found[:i])) / factor[i, i] if factor[i, i] else 0.0
+    for i in range(len(found) - 1, -1, -1):
+        found[i] = found[i] / factor[i, i] if factor[i, i] else 0.0
+        for j in range(i):
+            found[j] -= factor[i, j] * found[i]
+    return found
+
+
+@vectorised
+def complete_rows(missing: np.ndarray, variables: np.ndarray) -> np.ndarray:
+    lacking, rows, count = np.zeros(missing.shape[1], np.bool_), np.empty(missing.shape[1], np.uint32), 0
+    for variable in variables:
+        own = missing[variable]
+        for i in range(len(lacking)):
+            lacking[i] |= own[i]
+    for i in range(len(lacking)):
+        rows[count] = i
+        count += not lacking[i]
+    return rows[:count]
+
+
+@vectorised
+def factor_of_terms(design: np.ndarray) -> np.ndarray:
+    """The factor of the terms' products, each term scaled to length 1. A redundant term gets a column of zeros."""
+    size = len(design)
+    products = np.zeros((size, size))
+    for start in range(0, design.shape[1], AT_ONCE):
+        add_products(products, design, design, start, min(start + AT_ONCE, design.shape[1]), True)
+    for i in range(size - 1, -1, -1):
+        for j in range(i + 1):
+            products[i, j] /= math.sqrt(products[i, i] * products[j, j]) + 1e-300
+    factorise(products, REDUNDANT)
+    return products
