@@ -6,10 +6,12 @@ import os
 import zlib
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from satcausal.core.errors import InputError
+from satcausal.records.consistency import checksums, inconsistencies
 from satcausal.records.record import DETAILS, PAYLOADS, Record
 from satcausal.records.separations import Separations
 
@@ -53,7 +55,7 @@ def to_json(record: Record) -> str:
         listed = isinstance(value, list) and value and not isinstance(value[0], str)
         return "[\n  " + ",\n  ".join(map(dumped, value)) + "]" if listed else dumped(value)
 
-    stored = {"format": FORMAT} | plain(record)
+    stored = {"format": FORMAT} | plain(record) | {"checksums": checksums(record)}
     return "{" + ",\n ".join(f'"{key}": {entry(value)}' for key, value in stored.items()) + "}\n"
 
 
@@ -69,7 +71,16 @@ def read_record(path: str | os.PathLike[str]) -> Record:
         raise InputError(f"{path}: not a satcausal result. {remedy}")
     if stored["format"] > FORMAT:
         raise InputError(f"{path}: format {stored['format']} is from a later release. Upgrade satcausal.")
-    return _validated(stored, f"{path}: the result is damaged", remedy)
+    record = _validated(stored, f"{path}: the result is damaged", remedy)
+    saved = stored["checksums"] if isinstance(stored.get("checksums"), dict) else {}
+    changed = (
+        f"{key}: they are not those that were saved"
+        for key, checksum in (checksums(record) if saved else {}).items()
+        if saved.get(key, checksum) != checksum
+    )
+    if fault := next(chain(inconsistencies(record), changed), None):
+        raise InputError(f"{path}: the result is inconsistent at {fault}. Undo the edit, or run it again.")
+    return record
 
 
 def _validated(stored: dict[str, Any], complaint: str, remedy: str) -> Record:
@@ -88,9 +99,6 @@ def _validated(stored: dict[str, Any], complaint: str, remedy: str) -> Record:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:]))
         raise InputError(f"{complaint} at {place} ({first['msg']}). {remedy}") from error
-    named = [(edge.a, edge.b) for edge in record.edges] + [finding.variables for finding in record.findings]
-    if unknown := {name for names in named for name in names} - set(record.with_contexts().variables):
-        raise InputError(f"{complaint}: {min(unknown)!r} is not among its variables. {remedy}")
     return record
 
 

@@ -80,3 +80,41 @@ def test_each_key_and_kind_is_documented():
     assert {*CONTENT, *get_args(Kind), *(key for entry in entries for key in entry)} <= set(
         re.findall(r"`([\w-]+)`", page)
     )
+
+
+def first(content, key, **wanted):
+    return next(entry for entry in content[key] if all(entry[field] == value for field, value in wanted.items()))
+
+
+EDITS = {
+    "an edge deleted": (lambda c: c["edges"].remove(first(c, "edges", status="present")), "edges: .* have no entry"),
+    "an edge twice": (lambda c: c["edges"].append(c["edges"][0]), r"edges.\d+ .*one entry"),
+    "no marks": (lambda c: c["edges"][0].update(marks="==>"), "edges.0 .*no marks"),
+    "other marks": (lambda c: c["edges"][0].update(marks="---"), "edges.0 .*do not follow"),
+    "a short finding": (lambda c: c["findings"][0]["variables"].clear(), "findings.0: 0 is the wrong number"),
+    "another study": (lambda c: c["findings"][1].update(study="q"), "findings.1: 'q' is not among its studies"),
+    "another condition": (lambda c: c["findings"][1].update(given=["q"]), "findings.1: 'q' is not among its var"),
+    "a study deleted": (lambda c: c["studies"].remove(first(c, "studies", name="paper")), ".*'paper' is not among"),
+    "a variable deleted": (lambda c: c["variables"].remove("tar"), ".*'tar' is not among its variables"),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_edit_by_hand_is_found_and_placed(edit, tmp_path):
+    change, words = EDITS[edit]
+    change(content := json.loads(STORED.read_bytes()))
+    (tmp_path / "bad.json").write_text(json.dumps(content))
+    with pytest.raises(sc.InputError, match=f"inconsistent at {words}"):
+        sc.load(tmp_path / "bad.json")
+
+
+@pytest.mark.parametrize("key", ["edges", "findings", "conflicts"])
+def test_no_entry_can_be_deleted_unnoticed_but_order_and_spelling_are_free(key, tmp_path):
+    sc.load(STORED).save(path := tmp_path / "result.json")
+    content = json.loads(path.read_bytes())
+    for place in range(len(entries := content[key])):
+        path.write_text(json.dumps(content | {key: entries[:place] + entries[place + 1 :]}))
+        with pytest.raises(sc.InputError, match=f"inconsistent at {key}"):
+            sc.load(path)
+    path.write_text(json.dumps(content | {key: entries[::-1]}).replace('"tar"', '"Teer"'))
+    assert "Teer" in sc.load(path).variables
