@@ -34,7 +34,10 @@ class Separations:
         # Round now, so that a saved result ranks its findings as the run did.
         for name, stored_as in _STORED_AS.items():
             values = np.broadcast_to(getattr(self, name), (len(self.variables),) * 2)
-            setattr(self, name, (np.clip(values, -6e4, 6e4) if "f" in stored_as else values).astype(stored_as))
+            if "f" in stored_as:
+                setattr(self, name, np.clip(values, -6e4, 6e4, out=np.empty(values.shape, stored_as)))
+            else:
+                setattr(self, name, values.astype(stored_as))
         self.log_p[np.isnan(self.strength)] = 0
 
     @cached_property
@@ -87,3 +90,10 @@ class Separations:
 
 def _upper(variables: Sequence[str]) -> np.ndarray:
     return ~np.tri(len(variables), dtype=bool)
+
+
+def square(nodes: Sequence[int]) -> Any:
+    """The index of these rows and columns of a matrix: slices where they run on, as those copy nothing."""
+    if list(nodes) == list(range(len(nodes))):
+        return np.s_[: len(nodes), : len(nodes)]
+    return np.ix_(nodes, nodes)

@@ -8,7 +8,7 @@ import numpy as np
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.findings import BY_DESIGN, CERTAIN, Finding
 from satcausal.records.record import Record, Regime
-from satcausal.records.separations import Separations
+from satcausal.records.separations import Separations, square
 from satcausal.solver.engine import Engine
 
 
@@ -38,11 +38,11 @@ class Closures:
                     a, b = (study.position[name] for name in finding.variables)
                     strength[a, b] = strength[b, a] = np.nan
             targets = np.isin(study.variables, cut[study.study])
-            place = np.ix_(*[np.array([node[name] for name in study.variables], int)] * 2)
+            place = square([node[name] for name in study.variables])
             strength[:, targets] = np.nan
-            arrows[place] = np.fmax(arrows[place], strength)
+            arrows[place] = np.fmax(block := arrows[place], strength, out=block)
             strength[targets] = np.nan
-            confounded[place] = np.fmax(confounded[place], strength)
+            confounded[place] = np.fmax(block := confounded[place], strength, out=block)
         return cls(node, arrows, confounded)
 
     def count(self, at_least: float = -1e30) -> int:

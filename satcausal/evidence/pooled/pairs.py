@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,8 @@ ROUTE_SHARE, ROUTE_EFFECT = 0.7, 0.1
 ROUTE_MARGIN = 3
 LIMITED_SHARE = 0.5
 """Of its strength, for an adjacency that some untried set might have undone."""
+PAIRS_AT_ONCE = 50_000
+"""Few enough to stay in the processor's cache: thousands of variables have millions of pairs."""
 
 
 def try_doubtful_pairs(panel: Panel) -> dict[Pair, Trials]:
@@ -67,7 +70,7 @@ class StudyPairs:
         self.faint: list[Finding] = []
         self.bridged: list[Pair] = []
         self._log_p, self._rows, self._given = skeleton.log_p.copy(), skeleton.rows.copy(), dict(skeleton.given)
-        self._pooled = np.ones(self._rows.shape, int)
+        self._pooled = np.ones(self._rows.shape, np.uint16)
         self._apart = ~np.eye(len(nodes), dtype=bool)
         for i, j in skeleton.graph.pairs():
             self._apart[i, j] = self._apart[j, i] = False
@@ -75,17 +78,23 @@ class StudyPairs:
             if a in self._column and b in self._column:
                 self._judge(a, b, tried)
         self._apart &= power.is_enough(study, self._rows, self._given)
-        z = z_score(self._log_p)
-        self._direct = np.where(self._apart, separation_strength(z, self._rows, len(panel.names)), np.nan)
-        self._strength = self._direct.copy()
+        self._strength = np.full(self._apart.shape, np.nan)
+        for top in range(0, len(nodes), step := PAIRS_AT_ONCE // len(nodes) + 1):
+            band = np.s_[top : top + step, top:]
+            self._strength[band] = np.where(self._apart[band], self._direct(band), np.nan)
+            self._strength.T[band] = self._strength[band].copy()
         for a in nodes:
             for b, effect in hidden_routes(effects, a, self._column).items():
                 if a > b or not self._apart[place := self._place(a, b)]:
                     continue
                 expected = effect * ROUTE_SHARE
                 is_apart = self._has_route_apart(a, b, effects)
-                odds = odds_against(min(ROUTE_EFFECT, expected) if is_apart else expected, z[place], self._rows[place])
-                self._strength[place] = self._strength[place[::-1]] = min(odds, self._direct[place])
+                odds = odds_against(
+                    min(ROUTE_EFFECT, expected) if is_apart else expected,
+                    z_score(self._log_p[place]),
+                    self._rows[place],
+                )
+                self._strength[place] = self._strength[place[::-1]] = min(odds, self._direct(place))
                 if self._strength[place] < ROUTE_MARGIN:
                     self.weaken(a, b)
                 elif is_apart:
@@ -105,7 +114,7 @@ class StudyPairs:
                     (self._panel.names[a], self._panel.names[b]),
                     searched.study.name,
                     tuple(searched.test.names[column] for column in self._given.get(place, ())),
-                    round(float(self._direct[place]), 2),
+                    round(float(self._direct(place)), 2),
                     float(f"{self._log_p[place]:.4g}"),
                     int(self._rows[place]),
                     int(self._pooled[place]),
@@ -117,6 +126,10 @@ class StudyPairs:
         given = {place: found for place, found in self._given.items() if found and not np.isnan(self._strength[place])}
         matrices = self._strength, self._log_p, self._rows, self._pooled
         return Separations(searched.study.name, searched.test.names, *matrices, given)
+
+    def _direct(self, place: Any) -> Any:
+        """The strength of a separation, or of a block of them, against a direct edge."""
+        return separation_strength(z_score(self._log_p[place]), self._rows[place], len(self._panel.names))
 
     def _place(self, a: int, b: int) -> Pair:
         return ordered(self._column[a], self._column[b])

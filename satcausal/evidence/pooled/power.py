@@ -7,6 +7,7 @@ import numpy as np
 
 from satcausal.evidence.pooled.panel import Given, Panel, Trials
 from satcausal.graphs.mixed_graph import Pair
+from satcausal.records.separations import square
 
 LEAST_ROWS = 50
 """On fewer rows, a test at the default level misses a correlation of 0.35 more often than not."""
@@ -18,10 +19,12 @@ class Power:
     def __init__(self, panel: Panel, trials: Mapping[Pair, Trials]) -> None:
         self._panel = panel
         # A pair that was not tried again is separated in every study, so all their rows are behind it.
-        self._all_rows = np.zeros((len(panel.names),) * 2)
+        self._all_rows = np.zeros((len(panel.names),) * 2, np.float32)
         for each, nodes, cut in zip(panel.searched, panel.nodes, panel.cut, strict=True):
             uncut = ~cut[nodes]
-            self._all_rows[np.ix_(nodes, nodes)] += each.skeleton.rows * np.outer(uncut, uncut)
+            self._all_rows[square(nodes)] += (
+                each.skeleton.rows * np.outer(uncut, uncut) if cut.any() else each.skeleton.rows
+            )
         self._unshared: dict[int, dict[Pair, float]] = defaultdict(dict)
         for (a, b), tried in trials.items():
             self._all_rows[a, b] = self._all_rows[b, a] = 0
@@ -36,7 +39,7 @@ class Power:
         Adjusting for a near copy of an end leaves only a sliver of that end's variance, as if of its rows.
         """
         nodes = self._panel.nodes[study]
-        rows = np.maximum(rows, self._all_rows[np.ix_(nodes, nodes)])
+        rows = np.maximum(rows, self._all_rows[square(nodes)], dtype=np.float32)
         if unshared := self._unshared.get(study):
             for pair, given in sets.items():
                 left = min((unshared.get((end, other), 1) for end in pair for other in given), default=1)
