@@ -1,4 +1,4 @@
-"""What differs on other machines: no symlinks, no writable cache, fewer cores, no Graphviz."""
+"""What differs on other machines: no symlinks, no writable cache, fewer cores, no Graphviz, little memory."""
 
 import os
 import shutil
@@ -7,6 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
+
+import satcausal as sc
+from satcausal.cli.app import main
+from satcausal.core.saving import Format
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -54,3 +58,50 @@ from satcausal.core.tasks import check_jobs
 print(check_jobs(-1))
 """
     assert python(code, tmp_path) == "1"
+
+
+WITHOUT_GRAPHVIZ = """
+import sys
+from satcausal.cli.app import main
+sys.modules["pygraphviz"] = None
+try:
+    main(["integrate", sys.path[1] + "/examples/chain/studies.toml", *{}])
+except SystemExit as end:
+    print("status", end.code)
+"""
+
+
+def test_the_report_needs_no_graphviz_and_a_picture_is_refused_before_the_run(tmp_path):
+    assert python(WITHOUT_GRAPHVIZ.format(["-o", "a.json", "-o", "a.svg"]), tmp_path) == "status 2"
+    assert "Summary" in python(WITHOUT_GRAPHVIZ.format(["-o", "b.html", "-o", "b.json"]), tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["b.html", "b.json"]
+
+
+@pytest.mark.parametrize("others", [["a.json", "a.csv"], []])
+def test_a_file_that_fails_after_the_run_loses_nothing(others, tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sc.Result.formats, ".html", Format(lambda record: bytes(2**62)))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    outputs = [f"--output={tmp_path / name}" for name in ("a.html", *others)]
+    with pytest.raises(SystemExit, match="2"):
+        main(["integrate", str(ROOT / "examples/chain/studies.toml"), *outputs])
+    printed, complaint = capsys.readouterr()
+    (saved,) = tmp_path.rglob("*.json")
+    assert "Summary" in printed and "memory ran out" in complaint and sc.load(saved).edges
+    assert (tmp_path / "a.csv").exists() if others else str(saved) in complaint
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")
+def test_a_table_too_wide_for_the_memory_is_refused_with_what_it_needs(tmp_path):
+    code = """
+import resource, numpy as np, satcausal as sc
+resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2)
+wide = np.random.default_rng(0).normal(size=(60, 20_000))
+for function in (sc.learn, sc.integrate, sc.summarise):
+    try:
+        function(wide)
+    except sc.InputError as error:
+        print(error)
+print(sc.blanket(wide, "X1").complete)
+"""
+    *refusals, ran = python(code, tmp_path, OPENBLAS_NUM_THREADS="1").splitlines()
+    assert ["20,000 variables needs at least" in said for said in refusals] == [True] * 3 and ran == "True"

@@ -5,6 +5,7 @@ from typing import Any
 
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError
+from satcausal.core.memory import check_pairs
 from satcausal.core.options import honoured, method_options, pick
 from satcausal.core.run import Progress, Run
 from satcausal.core.saving import check_place
@@ -15,6 +16,9 @@ from satcausal.records.result_file import is_saved_result, read_record
 from satcausal.studies.inputs import inputs_of, keeps_inputs
 from satcausal.studies.loading import load_studies
 from satcausal.views.sentences import sentence
+
+BYTES_A_PAIR = 40
+"""The least that the tests, separations and candidate edges of an ordered pair take together."""
 
 
 @keeps_inputs
@@ -58,6 +62,7 @@ def integrate(
     if facts := options.get("facts"):
         check_place(facts, inputs_of(studies, knowledge))
     loaded = load_studies(studies, knowledge)
+    check_pairs(len(loaded.variables), BYTES_A_PAIR)
     record = integrator(loaded, run, testing, **options)
     refuse_lost_knowledge(record)
     return Result(stamp(record, run, testing.settings | options | run.limits, loaded.notes))

@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError
 
 from satcausal import __version__
 from satcausal.core.errors import InputError
+from satcausal.core.memory import within_memory
 
 COMMANDS = {
     "integrate": ("integrate", "Join several studies into one summary graph."),
@@ -41,7 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         command, bound, _ = parser().parse_args(arguments, exit_on_error=False, print_error=False)
-        command(*bound.args, **bound.kwargs)
+        with within_memory():
+            command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:
         print(f"satcausal: {error}", file=sys.stderr)

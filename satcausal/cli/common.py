@@ -2,6 +2,7 @@
 
 import math
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
 from satcausal.core.run import Progress
 from satcausal.core.saving import Answer, Inputs
@@ -101,9 +103,32 @@ def note(text: str) -> None:
 
 
 def deliver(answer: Answer, outputs: Sequence[Path] | None, notes: Sequence[str] = (), text: str | None = None) -> None:
+    """A file that fails does not stop the others, nor the printed answer."""
+    failures, saved = [], []
     with warnings.catch_warnings(record=True) as lost:  # a format says what it cannot hold
-        for path in outputs or ():
-            answer.save(path)
+        for path in sorted(outputs or (), key=lambda path: path.suffix.lower() != ".json"):  # it holds the most
+            try:
+                answer.save(path)
+                saved.append(path.suffix.lower())
+            except InputError as error:
+                failures.append(str(error))
     for said in (*notes, *(str(warning.message) for warning in lost)):
         note(said)
+    if failures and ".json" not in saved:
+        failures += _rescued(answer)
     print(answer if text is None else text)
+    if failures:
+        raise InputError(" ".join(failures))
+
+
+def _rescued(answer: Answer) -> list[str]:
+    try:
+        path = Path(tempfile.mkdtemp(prefix="satcausal-"), "answer.json")
+    except OSError:
+        return []
+    try:
+        answer.save(path)
+    except InputError:
+        path.parent.rmdir()
+        return []
+    return [f"The answer was saved as {path} instead."]

@@ -1,7 +1,8 @@
 """How much memory there is, so that what cannot fit is refused before it starts."""
 
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from satcausal.core.errors import InputError
@@ -17,6 +18,22 @@ def check_memory(place: str, needed: float, remedy: str) -> None:
             f"{place} needs at least {needed / 1e9:,.1f} GB of memory, and this process can have "
             f"{max(room, 0) / 1e9:,.1f} GB more. {remedy}"
         )
+
+
+def check_pairs(variables: int, bytes_each: int) -> None:
+    """For a method that keeps matrices of all pairs, with at least this many bytes for each entry."""
+    remedy = "Keep fewer variables, or use `blanket`, which looks at those around one."
+    check_memory(f"Working on all pairs of {variables:,} variables", bytes_each * variables**2, remedy)
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """For what no estimate foresaw."""
+    try:
+        yield
+    except MemoryError as error:
+        detail = f" ({error})" if str(error) else ""
+        raise InputError(f"The memory ran out{detail}. Keep fewer variables or rows, or allow more memory.") from None
 
 
 def _room() -> int:

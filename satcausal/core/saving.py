@@ -11,6 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from satcausal.core.errors import InputError, optional, unknown
 from satcausal.core.escaping import plain_text
+from satcausal.core.memory import within_memory
 
 Inputs = frozenset[Path | str]
 """What an answer was made from: files by their whole paths and, where only a record tells, by their SHA-256."""
@@ -21,11 +22,12 @@ class FormatLoss(UserWarning):
 
 
 class Format(NamedTuple):
-    """`needs` names a package from an extra."""
+    """`needs` names a package from an extra. `check` raises if this machine cannot write the format."""
 
     write: Callable[[Any], str | bytes]
     losses: Callable[[Any], list[str]] = lambda subject: []
     needs: str = ""
+    check: Callable[[], object] = lambda: None
 
 
 class Answer:
@@ -44,7 +46,8 @@ class Answer:
         A format that cannot hold all that the answer says gives a `FormatLoss` warning.
         """
         chosen = self.check_output(path, self.inputs)
-        write_whole(path, chosen.write(self._saved))
+        with within_memory():
+            write_whole(path, chosen.write(self._saved))
         if lost := chosen.losses(self._saved):
             warnings.warn(plain_text(f"{path}: {' '.join(lost)}"), FormatLoss, stacklevel=2)
 
@@ -66,6 +69,10 @@ def check_output(path: str | os.PathLike[str], formats: Mapping[str, Format], in
         raise unknown("suffix", suffix, formats, str(path))
     if formats[suffix].needs:
         optional(formats[suffix].needs, f"{path}: this format")
+    try:
+        formats[suffix].check()
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
     return formats[suffix]
 
 
@@ -73,6 +80,8 @@ def check_place(path: str | os.PathLike[str], inputs: Inputs) -> None:
     target = Path(path)
     if not target.parent.is_dir():
         raise InputError(f"{path}: the folder does not exist. Create it, or choose another.")
+    if not os.access(target.resolve().parent, os.W_OK):
+        raise InputError(f"{path}: its folder cannot be written to. Choose another.")
     if target.is_dir():
         raise InputError(f"{path}: this is a folder. Give the name of a file.")
     if target.is_file() and _is_among(target, inputs):

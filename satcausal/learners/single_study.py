@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from satcausal.core.errors import InputError
+from satcausal.core.memory import check_pairs
 from satcausal.core.options import DEFAULT_ALPHA, Testing
 from satcausal.independence.ait import argue_with
 from satcausal.independence.base import IndependenceTest
@@ -53,6 +54,8 @@ class SingleStudy:
             notes.append(f"With {len(study.measured):,} variables to screen, alpha is {alpha:.2g}.")
         if local and study.cut:
             notes.append(f"This study cut {', '.join(study.cut)} off from all causes, so those cannot show here.")
+        if not local:
+            check_pairs(len(study.measured), 20)  # each pair's test in the search, and again in the record
         test = open_test(study.data, testing, screening=local, targets=targets)
         tested = set(test.names)
         set_aside = tuple(name for name in loaded.variables if name not in tested)

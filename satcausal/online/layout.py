@@ -1,5 +1,6 @@
 """Which columns of a feed are variables, which one labels the rows, and how their cells are read."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -38,8 +39,10 @@ class Layout:
             ]
         self._columns = [place for place in chosen if place not in dropped]
         self.names = [self.header[place] for place in self._columns]
+        counts = Counter(self.header)
         for name in self.names:
-            self._find(name, "its header")
+            if counts[name] > 1:
+                self._find(name, "its header")
         if len(self.names) < 2:
             raise InputError(f"{self.place}: fewer than two columns hold numbers. Check the header and --columns.")
         cells = [row[place] for row in sample for place in self._columns]

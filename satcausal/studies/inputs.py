@@ -8,6 +8,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
+from satcausal.core.memory import within_memory
 from satcausal.core.saving import Answer, Inputs
 from satcausal.studies.study_file import is_study_file, read_study_file
 from satcausal.tables.study import Study
@@ -39,7 +40,10 @@ def inputs_of(source: Any, *others: Any) -> Inputs:
 
 
 def keeps_inputs(function: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
-    """The answers of this function will remember the files behind its first argument and its `knowledge`."""
+    """The answers of this function will remember the files behind its first argument and its `knowledge`.
+
+    Every public function passes through here, so this is also where a lack of memory gets its message.
+    """
     first = next(iter(inspect.signature(function).parameters))
 
     @wraps(function)
@@ -49,7 +53,8 @@ def keeps_inputs(function: Callable[Arguments, Made]) -> Callable[Arguments, Mad
         source = args[0] if args else options.pop(first)
         source = list(source) if isinstance(source, Iterator) else source  # as from Path.glob
         inputs = inputs_of(source, options.get("knowledge"))  # first: the study file may be edited during a long run
-        made = cast(Any, function)(source, *args[1:], **options)
+        with within_memory():
+            made = cast(Any, function)(source, *args[1:], **options)
         for answer in made.values() if isinstance(made, dict) else [made]:
             object.__setattr__(answer, "inputs", answer.inputs | inputs)  # some are frozen
         return made

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.core.memory import check_pairs
 from satcausal.core.phrases import few_of
 from satcausal.studies.concerns import KINDS
 from satcausal.studies.prepared import PreparedStudy, StudySet
@@ -96,6 +97,7 @@ def summarised(study: PreparedStudy) -> SummaryFile:
         )
     if discrete := [name for name in table.names if kinds[name] != "continuous"]:
         notes.append(f"Treated as continuous, which is an approximation: {few_of(discrete)}.")
+    check_pairs(len(table.names), 48)  # two arrays, and a Python number for each entry
     matrix = np.clip((table.correlations + table.correlations.T) / 2, -1, 1)
     np.fill_diagonal(matrix, 1)
     return SummaryFile.model_validate(

@@ -26,7 +26,10 @@ FORMATS = {
     ".json": Format(_result_file),
     ".txt": Format(lambda record: summary(record, whole=True) + "\n"),
     ".html": Format(report),
-    **{f".{form}": Format(partial(drawing.picture, form=form), drawing.losses) for form in ("svg", "png", "pdf")},
+    **{
+        f".{form}": Format(partial(drawing.picture, form=form), drawing.losses, check=dot.graphviz)
+        for form in ("svg", "png", "pdf")
+    },
     ".dot": Format(dot.write, dot.losses),
     ".gv": Format(dot.write, dot.losses),
     ".csv": Format(edge_table.write, edge_table.losses),
