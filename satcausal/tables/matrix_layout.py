@@ -23,7 +23,7 @@ _STATISTIC = re.compile(
     r"|(cronbach.?s )?(α|alpha)|ω|omega|reliability|ave|cr|items|m \(sd\)",
     re.IGNORECASE,
 )
-_SPSS_CORRELATION = re.compile(r".*[ck]orr[eé]la.*", re.IGNORECASE)
+_SPSS_CORRELATION = re.compile(r".*[ck]orr[eé]la.*|(pearson|spearman)'s r(ho)?", re.IGNORECASE)
 
 
 class UnreadLayout(InputError):
@@ -73,7 +73,11 @@ def _of_tetrad(rows: Sequence[Row], place: str) -> Matrix | None:
     if len(rows) < 4 or len(rows[0][1]) != 1 or not rows[0][1][0].isdecimal():
         return None
     (_, (n,)), (_, names), *body = rows
-    if len(names) != len(body) or any(map(is_number, names)) or not all(is_number(cells[0]) for _, cells in body):
+    if (
+        len(names) != len(body)
+        or any(map(is_number, names))
+        or not all(_entry(cells[0]) is not None for _, cells in body)
+    ):
         return None
     matrix = _by_position(names, body, place)
     matrix.n, matrix.covariances = int(n), True
@@ -112,7 +116,8 @@ def _header_and_body(rows: Sequence[Row], widest: int, place: str) -> tuple[list
     start = next(row for row, (_, cells) in enumerate(rows) if sum(map(bool, cells)) >= max(2, widest - 2))
     header, body = rows[start][1], list(rows[start + 1 :])
     counts = [int(count[1]) for cell in header if (count := _COUNT.fullmatch(cell))]
-    numbered = len(counts) > 1 and counts == list(range(counts[0], counts[0] + len(counts)))
+    counted = len(counts) > 1 or bool(counts and body and body[0][1][0].startswith("1. "))
+    numbered = counted and counts == list(range(counts[0], counts[0] + len(counts)))
     if not numbered and _has_entries(header) and not set(header[1:]) <= {cells[0] for _, cells in body}:
         body = [row for row in rows if _has_entries(row[1])]
         if any(is_number(cells[0]) for _, cells in body):
@@ -156,7 +161,7 @@ def _by_name(header: list[str], body: list[Row], place: str) -> Matrix:
     )
     lower = only_across in ([], across[:1]) and only_down in ([], down[-1:])
     upper = only_across in ([], across[-1:]) and only_down in ([], down[:1])
-    if not (lower or upper) or not all(across) or len(across) < 2:
+    if not (lower or upper) or not all(across) or not across:
         raise _mismatch(place, only_across + only_down)
     names = across + only_down if lower else only_down + across
     values = _values(names, columns, [row for row in body if row[1][0] not in below], place)
@@ -184,7 +189,7 @@ def _resolved(header: list[str], body: list[Row]) -> tuple[list[str | None], lis
     name = {found[1]: found[2] for found in counted if found} or {
         str(row): label for row, label in enumerate(labels, 1)
     }
-    return [name.get(count[1], count[0]) if count else None for count in counts], body
+    return [name.get(count[1], "") if count else None for count in counts], body
 
 
 def _values(names: list[str], columns: Sequence[str | None], body: Sequence[Row], place: str) -> np.ndarray:

@@ -60,6 +60,7 @@ LAYOUTS = {
     "no last column, with dashes": "Variable,M,SD,1,2\n1. a,3,1,—\n2. b,3,1,.50,—\n3. c,3,1,-.20,.10",
     "no first column": "Variable,2,3\n1. a,.5,-.2\n2. b,,.1\n3. c,,",
     "no first row or last column": ",a,b\nb,.5\nc,-.2,.1",
+    "JASP": "Variable,,a,b,c\n1. a,Pearson's r,—\n2. b,Pearson's r,.5,—\n,p-value,.01\n3. c,Pearson's r,-.2,.1,—",
     "covariances": ",a,b,c\na,4,3,-.4\nb,3,9,.3\nc,-.4,.3,1",
 }
 
@@ -108,6 +109,7 @@ def test_a_square_table_under_a_year_is_no_matrix(saved):
         (",a,b,c\na,1\nbb,.5,1\nc,-.2,.1,1", "do not name the same"),
         (",a,b,c\na,1\nb,.5,1\ncc,-.2,.1,1", "do not name the same"),
         ("Variable,1,2,3\nPredictors\na,1\nb,.5,1\nc,-.2,.1,1", "do not name the same"),
+        ("Variable,1,2\n2. b,.5\n3. c,-.2,.1", "do not name the same"),
         (",a,b,c\na,1\nb,.5 (.01),1\nc,-.2,.1,1", "line 3, column 'a'"),
     ],
 )
