@@ -29,8 +29,10 @@ def sheet_of(data: Any, place: str, names: Sequence[str] | None = None, decimal:
         found = _named(data.columns.tolist(), names, place)
         if all(isinstance(dtype, np.dtype) and dtype.kind in NUMERIC for dtype in set(data.dtypes.tolist())):
             return Sheet(place, found, data.to_numpy(float))
-        head = [[_cell(value) for value in row] for row in data.iloc[:HEAD].to_numpy(object).tolist()]
-        skipped = further_headings(head)  # pandas takes only the first row of a file for its header
+        # pandas takes only the first row of a file for its header; a further one leaves no column of numbers.
+        rows = 0 if data.select_dtypes("number").iloc[:1].notna().any(axis=None) else HEAD
+        head = [[_cell(value) for value in row] for row in data.iloc[:rows].to_numpy(object).tolist()]
+        skipped = further_headings(head)
         sheet = _from_columns(place, found, [column for _, column in data.iloc[skipped:].items()], decimal)
         sheet.notes += [headings_note(place, skipped, head[0])] if skipped else []
         return sheet
