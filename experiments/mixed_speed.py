@@ -15,7 +15,7 @@ def learn_cycle(cycle: str) -> dict[str, Any]:
     (study,) = load_study(SHARED / f"data/nhanes/nhanes_{cycle.replace('-', '_')}.csv").studies
     assert study.data is not None
     started = time.process_time()
-    test = make_test(study.data)
+    test = make_test(study.data, "mixed")
     fci(test, Run())
     spent = time.process_time() - started
     return {

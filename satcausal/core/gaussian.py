@@ -51,8 +51,13 @@ def eliminate(matrices: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]
 
 def standardised(values: np.ndarray) -> np.ndarray:
     """Each column with mean 0 and variance 1 over the values that it has, and 0 in its gaps."""
-    present = ~np.isnan(values)
-    rows = np.maximum(present.sum(axis=0), 1)
-    centred = np.where(present, values - np.nansum(values, axis=0) / rows, 0)
-    spread = np.sqrt((centred * centred).sum(axis=0) / rows)
-    return centred / np.where(spread > 0, spread, 1)
+    rows, sums = max(len(values), 1), np.einsum("i...->...", values)
+    if np.isnan(sums).any():
+        present = ~np.isnan(values)
+        rows = np.maximum(present.sum(axis=0), 1)
+        centred = np.where(present, values - np.nansum(values, axis=0) / rows, 0)
+    else:
+        centred = values - sums / rows
+    spread = np.sqrt(np.einsum("i...,i...->...", centred, centred) / rows)
+    centred /= np.where(spread > 0, spread, 1)
+    return centred

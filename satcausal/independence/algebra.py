@@ -38,6 +38,17 @@ def add_products(sums: np.ndarray, a: np.ndarray, b: np.ndarray, start: int, sto
 
 
 @vectorised
+def add_terms(out: np.ndarray, slopes: np.ndarray, design: np.ndarray, start: int, stop: int) -> None:
+    """out += slopes design over these cases, four terms at a time."""
+    last = len(design) - 1
+    for t in range(0, len(design), 4):
+        u, v, w = min(t + 1, last), min(t + 2, last), min(t + 3, last)
+        on_t, on_u, on_v, on_w = slopes[t], slopes[u] * (u > t), slopes[v] * (v > u), slopes[w] * (w > v)
+        for at in range(np.uintp(start), np.uintp(stop)):
+            out[at] += on_t * design[t, at] + on_u * design[u, at] + on_v * design[v, at] + on_w * design[w, at]
+
+
+@vectorised
 def factorise(matrix: np.ndarray, least: float) -> None:
     """Cholesky's lower factor, in place. A term with `least` or less left gets a column of zeros."""
     for j in range(len(matrix)):

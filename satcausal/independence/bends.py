@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.rank import COLUMNS_AT_ONCE, normal_scores
+from satcausal.independence.rank import normal_scores
 from satcausal.tables.table import Table
 
 WILD_TAILS, BY_SMALL_SAMPLE = 12.0, 0.3
@@ -15,6 +15,9 @@ WILD_TAILS, BY_SMALL_SAMPLE = 12.0, 0.3
 BY_CHANCE = 0.01
 """How often a linear Gaussian table may show some bend."""
 FEWEST_ROWS, MOST_INDICATORS, MOST_CONFIRMED = 30, 8, 3_000
+COLUMNS_AT_ONCE, CELLS_AT_ONCE = 128, 2**15
+CLOSE = 0.1
+"""In a wide table, an S shape is looked for only in pairs with a squared correlation above this."""
 
 
 class Bends(NamedTuple):
@@ -84,11 +87,10 @@ def _standard_columns(data: Table, ranked: Sequence[int]) -> tuple[np.ndarray, n
     """A row for each column or common category, with variance 1 and 0 in its gaps; where it has values; its column."""
     values, owners = np.empty(data.values.shape[::-1], np.float32), list(range(len(data.names)))
     extra: list[np.ndarray] = []
-    with np.errstate(invalid="ignore", divide="ignore"):
-        for start in range(0, len(values), COLUMNS_AT_ONCE):
-            block = data.values[:, start : start + COLUMNS_AT_ONCE]
-            low = np.fmin.reduce(block, axis=0)
-            values[start : start + COLUMNS_AT_ONCE] = ((block - low) / (np.fmax.reduce(block, axis=0) - low)).T
+    low, high = data.extremes
+    step, scale = max(64, CELLS_AT_ONCE // len(values)), 1 / np.where(high > low, high - low, 1)
+    for start in range(0, data.rows, step):  # into a range that single precision can hold
+        values[:, start : start + step] = ((data.values[start : start + step] - low) * scale).T
     for column in ranked:
         known = ~np.isnan(data.values[:, column])
         values[column, known] = normal_scores(data.values[known, column])
@@ -115,7 +117,7 @@ def _suspects(
     values: np.ndarray, squares: np.ndarray, present: np.ndarray | None, chosen: np.ndarray, limit: float
 ) -> Iterator[np.ndarray]:
     """Pairs whose joint moments are not those of a line in either direction: a quick first look at all of them."""
-    powers, rows = (values, squares, squares * values), values.shape[1]
+    cubes, rows = squares * values, values.shape[1]
     has = None if present is None else present.astype(np.float32)
     counts = rows if has is None else has.sum(axis=1).clip(1)
     third, fourth = (np.einsum("ij,ij->i", squares, power) / counts for power in (values, squares))
@@ -124,9 +126,16 @@ def _suspects(
         # A pair of chosen columns was seen when the first of them was.
         rest = slice(start if len(chosen) == len(values) else 0, None)
         count = rows if has is None else (has[block] @ has[rest].T).clip(1)
-        orders = (0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2)
-        r, aab, abb, aabb, aaab, abbb = (powers[i][block] @ powers[j][rest].T / count for i, j in orders)
+        own = [power if len(block) == len(values) else power[block] for power in (values, squares, cubes)]
+        r, aab, abb, aabb = (own[i] @ power[rest].T / count for power in (values, squares) for i in (0, 1))
         a, b = (third[block, None], fourth[block, None]), (third[rest], fourth[rest])
+        i, j = np.nonzero(r * r > CLOSE)
+        if len(values) <= COLUMNS_AT_ONCE or 50 * len(i) > r.size:
+            aaab, abbb = own[2] @ values[rest].T / count, own[0] @ cubes[rest].T / count
+        else:
+            aaab, abbb, both = r * a[1], r * b[1], np.broadcast_to(count, r.shape)[i, j]
+            aaab[i, j] = np.einsum("ij,ij->i", own[2][i], values[rest][j]) / both
+            abbb[i, j] = np.einsum("ij,ij->i", own[0][i], cubes[rest][j]) / both
         least = np.minimum(_misfit(r, aab, abb, aabb, aaab, *a), _misfit(r, abb, aab, aabb, abbb, *b))
         found = np.argwhere((count * least > 0.8 * limit) & (count >= FEWEST_ROWS))
         yield np.column_stack([block[found[:, 0]], found[:, 1] + rest.start])

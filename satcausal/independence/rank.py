@@ -78,8 +78,9 @@ def columns_needing_ranks(data: Table) -> list[int]:
 
 
 def _heavily_skewed(values: np.ndarray) -> np.ndarray:
-    raw, rows = standardised(values), np.maximum((~np.isnan(values)).sum(axis=0), 1)
-    skew = np.abs((raw * raw * raw).sum(axis=0)) / rows
+    raw = standardised(values)
+    rows = np.maximum(np.einsum("ij,ij->j", raw, raw).round(), 1)
+    skew = np.abs(np.einsum("ij,ij,ij->j", raw, raw, raw)) / rows
     skewed = skew > np.maximum(HEAVY_SKEW, SKEW_BY_CHANCE * np.sqrt(6 / rows))
     for column in np.flatnonzero(skewed):  # where both tails are wild, the wilder passes for skew
         low, high = fences(present := values[~np.isnan(values[:, column]), column])

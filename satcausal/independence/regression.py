@@ -6,7 +6,16 @@ import numpy as np
 
 from satcausal.core.compiling import compiled, vectorised
 from satcausal.core.gaussian import REDUNDANT, RIDGE
-from satcausal.independence.algebra import AT_ONCE, add_products, complete_rows, dot, factor_of_terms, factorise, solve
+from satcausal.independence.algebra import (
+    AT_ONCE,
+    add_products,
+    add_terms,
+    complete_rows,
+    dot,
+    factor_of_terms,
+    factorise,
+    solve,
+)
 
 TREND_DEGREE = 3
 """A tested ordinal variable enters as a polynomial in its level, which up to four levels assumes nothing."""
@@ -14,9 +23,11 @@ SEPARATED = -2.0
 """With a log likelihood above this, the conditions all but determine the response, and leave nothing to test."""
 OVERWHELMING = 1000
 """A logistic fit stops once it has gained this much log likelihood, so a log p below -1000 is an upper bound."""
-CONVERGED, CLOSE_ENOUGH = 2e-3, 2e-3
+CONVERGED, CLOSE_ENOUGH = 1e-3, 2e-3
 """A fit ends when Newton's next step promises less than the first, or than this share of what the tested variable has
 gained. That step is counted, so the error is far less."""
+SLOW = 0.2
+"""The information is most of the work, so it is kept until a step leaves more than this share of the promise."""
 MOST_STEPS = 50
 """Newton's method needs a handful; a fit that takes this many has failed."""
 
@@ -36,11 +47,7 @@ def _likelihood(
             odds = shares[c, start:stop]
             for i in range(len(top)):
                 odds[i] = coefficients[c * terms]
-            for t in range(1, terms, 3):
-                u, v, own = min(t + 1, terms - 1), min(t + 2, terms - 1), coefficients[c * terms :]
-                on_t, on_u, on_v = own[t], own[u] * (u > t), own[v] * (v > u)
-                for at in range(np.uintp(start), np.uintp(stop)):
-                    shares[c, at] += on_t * design[t, at] + on_u * design[u, at] + on_v * design[v, at]
+            add_terms(shares[c], coefficients[c * terms + 1 :], design[1:], start, stop)
             for i in range(len(top)):
                 top[i] = odds[i] if odds[i] > top[i] else top[i]
         for i in range(len(top)):
@@ -82,54 +89,73 @@ def _exp(x: float) -> float:
 def _information(design: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Its factor. Sums over a few cases are in single precision, since they only steer the steps."""
     classes, terms = len(shares), len(design)
-    weights = np.empty((classes * (classes + 1) // 2, AT_ONCE), np.float32)
-    products = np.empty((terms * (terms + 1) // 2, AT_ONCE), np.float32)
-    sums = np.zeros((len(weights), len(products)))
+    single = np.empty((2 * terms + classes, AT_ONCE + 16), np.float32)  # the margin keeps rows apart in the cache
+    plain, weighted, own = single[:terms], single[terms : 2 * terms], single[2 * terms :]
+    sums = np.zeros((classes, classes, terms, terms))
     for start in range(0, design.shape[1], AT_ONCE):
+        cases = min(AT_ONCE, design.shape[1] - start)
+        for t in range(terms + classes):
+            out, source = (plain[t], design[t, start:]) if t < terms else (own[t - terms], shares[t - terms, start:])
+            for i in range(cases):
+                out[i] = source[i]
         for c in range(classes):
             for d in range(c + 1):
-                out, same = weights[c * (c + 1) // 2 + d], 1.0 if c == d else 0.0
-                a, b = shares[c, start : start + AT_ONCE], shares[d, start : start + AT_ONCE]
-                for i in range(len(a)):
-                    out[i] = a[i] * (same - b[i]) + 1e-20  # tinier numbers are slow
-        for s in range(terms):
-            for t in range(s + 1):
-                out = products[s * (s + 1) // 2 + t]
-                a, b = design[s, start : start + AT_ONCE], design[t, start : start + AT_ONCE]
-                for i in range(len(a)):
-                    out[i] = a[i] * b[i]
-        add_products(sums, weights, products, 0, min(AT_ONCE, design.shape[1] - start), False)
-    information = np.empty((classes * terms, classes * terms))
-    for c in range(classes):
-        for d in range(c + 1):
-            for s in range(terms):
+                same, least = np.float32(c == d), np.float32(1e-15)  # tinier numbers are slow
                 for t in range(terms):
-                    pair = max(s, t) * (max(s, t) + 1) // 2 + min(s, t)
-                    information[c * terms + s, d * terms + t] = sums[c * (c + 1) // 2 + d, pair]
+                    for i in range(cases):
+                        weighted[t, i] = (own[c, i] * (same - own[d, i]) + least) * plain[t, i]
+                add_products(sums[c, d], weighted, plain, 0, cases, True)
+    information = np.empty((classes * terms, classes * terms))
     for i in range(len(information)):
+        for j in range(i + 1):
+            s, t = i % terms, j % terms
+            information[i, j] = sums[i // terms, j // terms, max(s, t), min(s, t)]
         information[i, i] += 3e-7 * information[i, i] + RIDGE * design.shape[1]
     factorise(information, 0.0)
     return information
 
 
+@vectorised
+def _next_step(factor: np.ndarray, gradient: np.ndarray, moves: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """Newton's step, corrected as in L-BFGS for how the gradient turned in the moves since `factor` was made."""
+    left, parts = gradient.copy(), np.empty(len(moves))
+    for k in range(len(moves) - 1, -1, -1):
+        parts[k] = dot(moves[k], left) / dot(moves[k], turns[k])
+        for i in range(len(left)):
+            left[i] -= parts[k] * turns[k, i]
+    step = solve(factor, left)
+    for k in range(len(moves)):
+        more = parts[k] - dot(turns[k], step) / dot(moves[k], turns[k])
+        for i in range(len(step)):
+            step[i] += more * moves[k, i]
+    return step
+
+
 @compiled
 def _fit_logistic(
-    design: np.ndarray, observed: np.ndarray, coefficients: np.ndarray, shares: np.ndarray, enough: float, origin: float
+    design: np.ndarray,
+    observed: np.ndarray,
+    coefficients: np.ndarray,
+    shares: np.ndarray,
+    factor: np.ndarray,
+    enough: float,
+    origin: float,
 ) -> float:
     """The log likelihood by Newton's method, or NaN if that fails. `coefficients` are improved in place.
 
     Where terms rule a class out the coefficients diverge, but the likelihood still converges to its supremum.
     That is slow, so the fit stops early if the log likelihood passes `enough`. Gains are counted from `origin`.
+    `factor` is that of the information at the start, or empty.
     """
-    gradient = np.empty(len(coefficients))
+    gradient, history, known = np.empty(len(coefficients)), np.empty((2, MOST_STEPS, len(coefficients))), 0
     now = _likelihood(design, coefficients, observed, shares, gradient)
-    factor = _information(design, shares)
+    factor = factor if len(factor) else _information(design, shares)
     step = solve(factor, gradient)
     for _ in range(MOST_STEPS):
         promise = dot(gradient, step) / 2
         if promise < max(CONVERGED, CLOSE_ENOUGH * (now - origin)):
             return now + promise
-        before, length, reached = now, 1.0, 0.0
+        before, earlier, length, reached = now, gradient.copy(), 1.0, 0.0
         for _ in range(MOST_STEPS):
             for i in range(len(step)):
                 coefficients[i] += (length - reached) * step[i]
@@ -139,11 +165,30 @@ def _fit_logistic(
             length /= 2
         if not now >= before or now > enough:
             return now if now >= before else math.nan
-        step = solve(factor, gradient)
-        if dot(gradient, step) / 2 > 0.03 * promise:  # the information is most of the work: keep it while it serves
-            factor = _information(design, shares)
+        for i in range(len(step)):
+            history[0, known, i], history[1, known, i] = reached * step[i], earlier[i] - gradient[i]
+        known += 1
+        step = _next_step(factor, gradient, history[0, :known], history[1, :known])
+        if not 0 <= dot(gradient, step) / 2 <= SLOW * promise:
+            factor, known = _information(design, shares), 0
             step = solve(factor, gradient)
     return math.nan
+
+
+@vectorised
+def _first_factor(of_terms: np.ndarray, lengths: np.ndarray, margins: np.ndarray) -> np.ndarray:
+    """Where every case has the same shares, the information is a Kronecker product, and so is its factor."""
+    terms, of_classes = len(lengths), np.empty((len(margins), len(margins)))
+    for c in range(len(margins)):
+        for d in range(c + 1):
+            of_classes[c, d] = margins[c] * ((c == d) - margins[d])
+    factorise(of_classes, 0.0)
+    factor = np.zeros((len(margins) * terms, len(margins) * terms))
+    for i in range(len(factor)):
+        for j in range(i + 1):
+            if j % terms <= i % terms:
+                factor[i, j] = of_classes[i // terms, j // terms] * of_terms[i % terms, j % terms] * lengths[i % terms]
+    return factor
 
 
 @compiled
@@ -156,6 +201,10 @@ def _logistic(design: np.ndarray, conditions: int, response: np.ndarray, per_cel
         if factor[t, t]:
             for i in range(cases if terms < t else 0):
                 design[terms, i] = design[t, i]
+            for i in range(len(design)):
+                factor[terms, i] = factor[t, i]
+            for i in range(len(design)):
+                factor[i, terms] = factor[i, t]
             terms, base = terms + 1, base + (t < conditions)
     commonest = counts.argmax()
     others = [code for code in range(len(counts)) if counts[code] and code != commonest]
@@ -174,13 +223,17 @@ def _logistic(design: np.ndarray, conditions: int, response: np.ndarray, per_cel
             observed[c * terms + t] = dot(member, design[t])
         for t in range(base):
             observed_without[c * base + t] = observed[c * terms + t]
-    lower = _fit_logistic(design[:base], observed_without, without, shares, SEPARATED, 0.0)
+    lengths = np.array([math.sqrt(dot(design[t], design[t])) for t in range(base)])
+    first = _first_factor(factor, lengths, np.array([counts[code] / cases for code in others]))
+    lower = _fit_logistic(design[:base], observed_without, without, shares, first, SEPARATED, 0.0)
     if not lower <= SEPARATED:
         return math.nan, 0
     for c in range(len(others)):
         for t in range(base):
             coefficients[c * terms + t] = without[c * base + t]
-    upper = _fit_logistic(design[:terms], observed, coefficients, shares, lower + df + OVERWHELMING, lower + 2 * df)
+    upper = _fit_logistic(
+        design[:terms], observed, coefficients, shares, first[:0], lower + df + OVERWHELMING, lower + 2 * df
+    )
     return 2 * (upper - lower), df
 
 

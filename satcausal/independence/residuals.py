@@ -9,7 +9,7 @@ import numpy as np
 
 from satcausal.core.compiling import compiled, vectorised
 from satcausal.core.gaussian import REDUNDANT
-from satcausal.independence.algebra import AT_ONCE, add_products, dot, factor_of_terms, solve
+from satcausal.independence.algebra import AT_ONCE, add_products, add_terms, dot, factor_of_terms, solve
 
 
 @vectorised
@@ -42,11 +42,10 @@ def _regress_out(columns: np.ndarray, design: np.ndarray, factor: np.ndarray) ->
     for c in range(len(columns)):
         before[c], found = dot(columns[c], columns[c]), solve(factor, slopes[c])
         for t in range(len(design)):
-            slopes[c, t] = found[t]
+            slopes[c, t] = -found[t]
     for start in range(0, design.shape[1], AT_ONCE):
         for c in range(len(columns)):
-            for t in range(len(design)):
-                _subtract(columns[c, start : start + AT_ONCE], slopes[c, t], design[t, start : start + AT_ONCE])
+            add_terms(columns[c], slopes[c], design, start, min(start + AT_ONCE, design.shape[1]))
     for c in range(len(columns)):
         if dot(columns[c], columns[c]) <= REDUNDANT * before[c]:
             _scale(columns[c], 0.0)

@@ -35,7 +35,9 @@ def mend_values(drafts: Sequence[Draft]) -> None:
             table = _without_idle_counters(draft, _without_strays(draft, draft.data))
             if table.names and not draft.study.independent_rows:
                 table = _with_repeats_found(draft, table)
-            draft.data = table = replace(table, design_effect=design_effect(table))
+            if table.weights is not None or table.clusters is not None:
+                table = replace(table, design_effect=design_effect(table))
+            draft.data = table
             draft.coded = list(category_codes(table, {*declared, *_targets(draft), *draft.counters}))
 
 

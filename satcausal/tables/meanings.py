@@ -20,7 +20,8 @@ MOST_WITNESSES, MOST_ROWS = 200, 20_000
 def witnesses(table: Table, rows: slice = slice(None)) -> tuple[list[int], np.ndarray]:
     """Some columns, evenly spread by name, with variance 1, no far values and 0 in their gaps."""
     columns = sorted(range(len(table.names)), key=table.names.__getitem__)[:: 1 + len(table.names) // MOST_WITNESSES]
-    return columns, standardised(np.clip(standardised(table.values[rows, columns]), -3, 3))
+    values = standardised(table.values[rows, columns])
+    return columns, standardised(values.clip(-3, 3, out=values))
 
 
 def category_codes(table: Table, exempt: Collection[str]) -> Iterator[str]:

@@ -20,8 +20,7 @@ IMPUTATION = re.compile(r"[._]?(imp|imputation|mi_m)([._ ]?(id|no|nr|num|number)
 
 def without_copies(table: Table) -> np.ndarray | None:
     """The rows to keep, or None if all are. Rows of few different values may be equal without being copies."""
-    columns = table.values.T[:: 1 + len(table.names) // 50]
-    if any(len(np.unique(column)) > (1 - HARMLESS) * table.rows for column in columns[:2]):
+    if any(map(_hardly_repeats, table.values.T[:2])):
         return None
     cells = np.ascontiguousarray(np.nan_to_num(table.values, nan=np.inf) + 0.0)
     _, first, counts = np.unique(cells.view(f"V{8 * len(table.names)}"), return_index=True, return_counts=True)
@@ -47,6 +46,10 @@ def without_copies(table: Table) -> np.ndarray | None:
     return np.sort(order[turn < keeping.repeat(counts)])
 
 
+def _hardly_repeats(column: np.ndarray) -> bool:
+    return len(np.unique(column)) > (1 - HARMLESS) * len(column)
+
+
 def _is_irregular(distinct: np.ndarray) -> bool:
     """Unlike the cells of a balanced design, which each come equally often too."""
     combinations = np.prod([float(len(np.unique(column))) for column in distinct.T[:50]])
@@ -55,6 +58,8 @@ def _is_irregular(distinct: np.ndarray) -> bool:
 
 def stacked_copies(table: Table) -> np.ndarray | None:
     """Each row's case, if the table is several versions of one that agree in most cells: in blocks, or case by case."""
+    if all(map(_hardly_repeats, table.values.T[:2])):
+        return None
     head = np.sort(table.values[:: 1 + table.rows // 500, :50], axis=0)
     varied = np.flatnonzero((head[1:] > head[:-1]).sum(axis=0) > FEW)
     if len(varied) < 2:

@@ -25,7 +25,7 @@ STRETCHES = 10
 STEADY = 0.8
 """A column was set if this share of its steps are equal."""
 LAGS = (1, 2, 4, 8, 13, 25)
-ROWS_PER_TERM = 5
+ROWS_PER_TERM, GLANCE = 5, 900
 
 
 class Series(NamedTuple):
@@ -39,6 +39,12 @@ class Series(NamedTuple):
 def find_series(table: Table) -> Series | None:
     if table.rows < FEWEST_ROWS:
         return None
+    # A first look at a long table, in stretches of rows from all over it.
+    if table.rows > 2 * GLANCE:
+        starts = np.linspace(0, table.rows - GLANCE // STRETCHES, STRETCHES).astype(int)
+        glance = table.take((starts[:, None] + np.arange(GLANCE // STRETCHES)).ravel())
+        if is_serial(witnesses(glance)[1], HARMLESS / 2).sum() < 2:
+            return None
     columns, values = witnesses(table)
     if (slow := is_serial(values)).sum() < 2:
         return None

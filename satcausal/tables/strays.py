@@ -34,10 +34,10 @@ class Strays(NamedTuple):
 def strays(table: Table, exempt: set[str]) -> Iterator[Strays]:
     if table.rows <= ENOUGH:
         return
-    low, high = np.fmin.reduce(table.values, axis=0), np.fmax.reduce(table.values, axis=0)
-    sample = np.sort(table.values[:: max(1, table.rows // 100)], axis=0)
+    low, high = table.extremes
+    sample = np.sort(table.values[:: max(1, table.rows // 150)], axis=0)
     first, third = sample[len(sample) // 4], sample[3 * len(sample) // 4]
-    short_tails = np.maximum(high - third, first - low) < 2.5 * (third - first)
+    short_tails = np.maximum(high - third, first - low) < (4 if table.rows > 100 else 3) * (third - first)
     round_ends = np.any([end == end.round(2) for end in (low, high)], axis=0)
     for column in np.flatnonzero(~short_tails | round_ends).tolist():
         name, values = table.names[column], table.values[:, column]

@@ -53,7 +53,19 @@ class Table:
     @cached_property
     def gaps(self) -> np.ndarray:
         """Which columns have a missing value."""
-        return np.isnan(self.values.sum(axis=0))
+        return np.isnan(np.einsum("ij->j", self.values))
+
+    @cached_property
+    def extremes(self) -> np.ndarray:
+        """Each column's lowest value, and its highest."""
+        # NumPy is slow down the columns of a narrow table.
+        step = max(4_096, 100_000 // max(1, len(self.names)))
+        blocks = [self.values[start : start + step] for start in range(0, self.rows, step)]
+        ends = [
+            [end.reduce(block, axis=0) for end in (np.fmin, np.fmax)]
+            for block in (map(np.asfortranarray, blocks) if len(self.names) < 50 else blocks)
+        ]
+        return np.array([end.reduce(np.array(ends)[:, side]) for side, end in enumerate((np.fmin, np.fmax))])
 
     @cached_property
     def correlations(self) -> np.ndarray:

@@ -23,7 +23,7 @@ def _present(column: np.ndarray) -> np.ndarray:
 
 def piles(table: Table) -> Iterator[tuple[str, float, int]]:
     """A column's lowest or highest value, and its count, where that is zero or a usual code and lies far out."""
-    for ends in (np.fmin.reduce(table.values, axis=0), np.fmax.reduce(table.values, axis=0)):
+    for ends in table.extremes:
         for column in np.flatnonzero(np.isin(ends, (0, *CODES_FOR_MISSING))):
             value, kind = float(ends[column]), table.types[column]
             if table.names[column] in table.levels or not (kind == "continuous" or (kind == "ordinal" and value)):
