@@ -12,6 +12,7 @@ from satcausal.core.options import whole_number
 from satcausal.core.run import Progress, Run
 from satcausal.core.saving import Answer
 from satcausal.questions.explain.queries import Queries, queries_for
+from satcausal.records.beliefs import probability_in
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import Conflict, Edge, NamedEdges, Record, Status
 from satcausal.records.result_file import read_record
@@ -62,6 +63,18 @@ class Result(Answer):
     def notes(self) -> list[str]:
         """What the run guessed, left out or cut short."""
         return self.record.notes
+
+    @property
+    def best(self) -> NamedEdges | None:
+        """The graph that fits all studies best, as a list of (a, marks, b). None if the method fits no graph."""
+        return self._whole.record.best
+
+    def probability(self, a: str, b: str, about: str = "edge") -> float:
+        """How probable a claim is, given all the studies. `about` is "edge", "direct", "confounded" or "causes"."""
+        self._whole.record.check_pair(a, b)
+        if about not in _CLAIMS:
+            raise unknown("kind of claim", about, _CLAIMS, "about")
+        return probability_in(self._whole.record, Finding(_CLAIMS[about], (a, b)))
 
     def causes(self, a: str, b: str, *, time_limit: float | None = None, effort: float = 1) -> Status:
         """Whether a is an ancestor of b in every fitting graph ("present"), in some, or in none."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import njit
+from numba.extending import register_jitable
 
 
 def compiled(function: Callable[..., Any], **options: Any) -> Any:
@@ -17,3 +18,7 @@ def compiled(function: Callable[..., Any], **options: Any) -> Any:
 def vectorised(function: Callable[..., Any]) -> Any:
     """As `compiled`, and free to add up in any order, so that a loop can take several numbers at once."""
     return compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+
+
+inner: Any = register_jitable(error_model="numpy")
+"""For a function that only kernels call. It is compiled once, whatever constants it is given."""

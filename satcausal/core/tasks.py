@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 from satcausal.core.errors import InputError
-from satcausal.core.run import Progress
+from satcausal.core.run import Progress, Run
 
+Task = TypeVar("Task")
+Done = TypeVar("Done")
 Row = dict[str, Any]
 TaskFunction = Callable[..., Mapping[str, Any]]
 
@@ -32,6 +35,34 @@ def check_jobs(jobs: int) -> int:
     from joblib import cpu_count  # slow to import; it follows CPU affinity and a container's quota
 
     return int(cpu_count())
+
+
+def in_threads(
+    function: Callable[[Task, Run], Done], tasks: Sequence[Task], run: Run, threads: int, report: Callable[[int], None]
+) -> list[Done]:
+    """Each task gets its part of the time left, so that a slow one does not starve the rest.
+
+    Only the calling thread reports, with the number of tasks done, and Ctrl-C there stops them all.
+    """
+    turns: list[Run] = []
+
+    def take_turn(position: int) -> Done:
+        turns.append(turn := run.share(min(1, threads / (len(tasks) - position)), quiet=True))
+        return function(tasks[position], turn)
+
+    done: list[Done] = []
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            for future in [pool.submit(take_turn, position) for position in range(len(tasks))]:
+                while wait([future], timeout=0.2).not_done:
+                    report(len(done))
+                done.append(future.result())
+        except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)
+            for stage in (run, *turns):
+                stage.stop()
+            raise
+    return done
 
 
 def outcomes(

@@ -1,35 +1,40 @@
 """From studies to ranked findings."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from typing import TYPE_CHECKING
 
 from satcausal.core.errors import unknown
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
+from satcausal.core.tasks import check_jobs
 from satcausal.evidence.map_ratio import map_ratio_findings
-from satcausal.evidence.pooled.findings import pooled_findings
-from satcausal.evidence.searches import Searched, search_studies
+from satcausal.evidence.searches import search_studies
+from satcausal.evidence.strengths import as_dissent, dissenting
 from satcausal.independence.ait import overturned_in
+from satcausal.independence.choose import study_tests
 from satcausal.records.findings import Finding
 from satcausal.records.record import Regime
 from satcausal.records.separations import Separations
 from satcausal.studies.findings import knowledge_findings, regimes_of, reported_statements
-from satcausal.studies.prepared import StudySet
+from satcausal.studies.prepared import PreparedStudy, StudySet
+from satcausal.tables.table import Correlations
 
-Ranking = Callable[[Sequence[Searched], Testing, Run], tuple[list[Finding], list[Separations]]]
-RANKINGS: dict[str, Ranking] = {
-    "pooled": pooled_findings,
-    "published": map_ratio_findings,
-    "published-odds": partial(map_ratio_findings, odds_decide=True),
-}
+if TYPE_CHECKING:
+    from satcausal.fitting.joint import Fit
+
+RANKINGS = ("pooled", "published", "published-odds")
+SEARCHING = 0.7
+"""An unguided search's share of the time. Its triples get the rest."""
+EXACT_ROWS = 1e4
+"""A matrix with this many rows, times 4 for each variable, is as good as the population: among all its tests, none is
+likely to be an accident."""
 
 
 @dataclass
 class Evidence:
     """`findings` has the strongest first, and all kinds but "separated". `inseparable` counts, for each sorted pair,
-    the studies whose own search found no separating set."""
+    the studies that found it adjacent. `unfitted` names the studies whose findings the `fit` has no say in."""
 
     variables: tuple[str, ...]
     regimes: list[Regime]
@@ -39,27 +44,57 @@ class Evidence:
     tests: int = 0
     complete: bool = True
     overturned: list[str] = field(default_factory=list)
+    fit: "Fit | None" = None
+    unfitted: frozenset[str] = frozenset()
 
 
 def gather_evidence(
-    studies: StudySet, run: Run, testing: Testing, ranking: str = "pooled", jobs: int | None = None
+    studies: StudySet,
+    run: Run,
+    testing: Testing,
+    ranking: str = "pooled",
+    jobs: int | None = None,
+    *,
+    confounders: bool = True,
 ) -> Evidence:
+    """`jobs` is None for one thread a core."""
     if ranking not in RANKINGS:
         raise unknown("ranking", ranking, RANKINGS)
-    searched = search_studies(studies.studies, testing, run.share(0.7), jobs)
-    findings, separations = RANKINGS[ranking](searched, testing, run)
-    findings += knowledge_findings(studies.knowledge) + reported_statements(studies)
-    tests = {each.study.name: each.test for each in searched}
-    regimes = regimes_of(studies, tests)
-    evidence = Evidence(studies.variables, regimes, sorted(set(findings), key=lambda found: found.rank), separations)
-    evidence.complete = not run.expired
+    threads, tests = check_jobs(-1 if jobs is None else jobs), study_tests(studies.studies, testing)
+    evidence = Evidence(studies.variables, regimes_of(studies, tests), [], [])
+    with_data = [study for study in studies.studies if study.name in tests]
+    guided = [study for study in with_data if ranking == "pooled" and not _is_exact(study)]
+    evidence.unfitted = frozenset(study.name for study in studies.studies) - {study.name for study in guided}
+    if ranking == "pooled" and with_data:
+        from satcausal.evidence.fitted import fit_and_test  # loads numba
+
+        evidence.fit, searches = fit_and_test(studies, guided, tests, testing, run, threads, confounders=confounders)
+        evidence.findings += [finding for each in searches for finding in each.findings()]
+        evidence.separations += [each.separations() for each in searches]
+    done = {study.study for study in evidence.separations}
+    if blind := [study for study in with_data if study.name not in done]:
+        searched = search_studies(blind, tests, testing, run.share(SEARCHING), threads)
+        findings, separations = map_ratio_findings(searched, testing, run, odds_decide=ranking == "published-odds")
+        findings = [one if one.study in evidence.unfitted else as_dissent(one) for one in findings]
+        for study in separations:
+            if study.study not in evidence.unfitted:
+                study.strength[:] = dissenting(study.strength.clip(0))
+        evidence.findings += findings
+        evidence.separations += separations
+        evidence.complete = not any(
+            each.skeleton.unfinished.intersection(each.skeleton.graph.pairs()) for each in searched
+        )
+    evidence.inseparable.update(
+        (a, b) for a, b, *_ in (one.variables for one in evidence.findings if one.kind == "adjacent")
+    )
+    evidence.findings += knowledge_findings(studies.knowledge) + reported_statements(studies)
+    evidence.findings = sorted(set(evidence.findings), key=lambda finding: finding.rank)
+    evidence.separations.sort(key=lambda study: study.study)
+    evidence.complete &= not run.expired and (evidence.fit is None or evidence.fit.complete)
     evidence.overturned = overturned_in(tests)
-    for each in searched:
-        names, skeleton = each.test.names, each.skeleton
-        evidence.tests += each.test.count
-        for a, b in skeleton.graph.pairs():
-            if (a, b) in skeleton.unfinished:
-                evidence.complete = False
-            else:
-                evidence.inseparable[min(names[a], names[b]), max(names[a], names[b])] += 1
+    evidence.tests = sum(test.count for test in tests.values())
     return evidence
+
+
+def _is_exact(study: PreparedStudy) -> bool:
+    return isinstance(study.data, Correlations) and study.data.rows / 4 ** len(study.measured) >= EXACT_ROWS

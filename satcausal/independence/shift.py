@@ -33,23 +33,6 @@ class Shift(NamedTuple):
     power_rows: float
 
 
-def comparable_columns(first: Table | Correlations, second: Table | Correlations) -> list[str]:
-    """The shared columns. Correlations alone have none, and beside a summary only continuous ones count.
-
-    Weighted rows have none either, since the way they were sampled would pass for a shift.
-    """
-    shared = set(first.names) & set(second.names)
-    for data, other in ((first, second), (second, first)):
-        if isinstance(data, Correlations):
-            if data.means is None or data.deviations is None:
-                return []
-        elif data.weights is not None:
-            return []
-        elif isinstance(other, Correlations):
-            shared &= {name for name, kind in zip(data.names, data.types, strict=True) if kind == "continuous"}
-    return sorted(shared)
-
-
 class ShiftTest:
     """Variables are positions in `names`, which must be comparable. Each test uses the rows that are complete for it.
 

@@ -12,6 +12,7 @@ from satcausal.core.errors import InputError, unknown
 from satcausal.core.run import Run
 from satcausal.records.findings import Finding
 from satcausal.records.methods import METHODS, Capabilities, Derivation, Experimented, Names, Optimality, PagList
+from satcausal.records.posterior import Posterior
 from satcausal.records.separations import Separations
 
 Status = Literal["present", "possible", "absent", "undecided"]
@@ -55,6 +56,8 @@ class Edge:
     support
         For those of the four statuses that are present or absent, by name: the strength of the weakest finding
         needed to force it.
+    probability
+        Of each of the four claims, by name, where graphs were fitted. That of `status` is of any edge.
     given, log_p
         The test that came nearest to removing the edge.
     """
@@ -71,6 +74,7 @@ class Edge:
     support: dict[str, float] = field(default_factory=dict, hash=False)
     given: tuple[str, ...] | None = None
     log_p: float | None = None
+    probability: dict[str, float] | None = field(default=None, hash=False)
 
     @classmethod
     def summarising(cls, a: str, b: str, statuses: FourStatuses, **rest: Any) -> "Edge":
@@ -177,6 +181,8 @@ class Record:
         Sentences for the reader.
     graphs
         The fitting graphs, for the methods that list them.
+    best, posterior
+        The graph that fits all studies best, and those sampled around it, where graphs were fitted.
     example, none_fits
         One graph that fits the findings kept, if one was found; whether it is shown that none fits them all.
     causes
@@ -209,6 +215,8 @@ class Record:
     findings: list[Finding] = field(default_factory=list)
     separations: list[Separations] = field(default_factory=list)
     contexts: list[Context] = field(default_factory=list)
+    best: NamedEdges | None = None
+    posterior: Posterior | None = None
 
     example: NamedEdges | None = None
     none_fits: bool | None = None

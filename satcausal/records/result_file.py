@@ -12,6 +12,7 @@ from typing import Any
 
 from satcausal.core.errors import InputError
 from satcausal.records.consistency import checksums, inconsistencies
+from satcausal.records.posterior import Posterior
 from satcausal.records.record import DETAILS, PAYLOADS, Record
 from satcausal.records.separations import Separations
 
@@ -20,7 +21,7 @@ FORMAT = 1
 
 def plain(value: Any) -> Any:
     """Strict JSON values. Fields left at an empty default are omitted, and infinity is the text "Infinity"."""
-    if isinstance(value, Separations):
+    if isinstance(value, Separations | Posterior):
         return value.to_json()
     if isinstance(value, type):  # a user's test among the settings
         return getattr(value, "name", value.__name__)
@@ -90,11 +91,17 @@ def _validated(stored: dict[str, Any], complaint: str, remedy: str) -> Record:
         separations = [Separations.from_json(study) for study in stored.get("separations", [])]
     except (KeyError, TypeError, ValueError, zlib.error) as error:
         raise InputError(f"{complaint} in 'separations'. {remedy}") from error
+    try:
+        posterior = stored.get("posterior") and Posterior.from_json(stored["posterior"], stored["variables"])
+    except (KeyError, TypeError, ValueError, zlib.error) as error:
+        raise InputError(f"{complaint} in 'posterior'. {remedy}") from error
     if not isinstance(details := stored.get("details", {}), dict):
         raise InputError(f"{complaint} in 'details'. {remedy}")
     adapter = TypeAdapter(list[Record], config=ConfigDict(arbitrary_types_allowed=True))
     try:
-        (record,) = adapter.validate_python([stored | _typed(details) | {"separations": separations}])
+        (record,) = adapter.validate_python(
+            [stored | _typed(details) | {"separations": separations, "posterior": posterior}]
+        )
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:]))

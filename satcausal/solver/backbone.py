@@ -8,7 +8,7 @@ import numpy as np
 from satcausal.core.run import Run
 from satcausal.records.findings import Finding
 from satcausal.records.record import FourStatuses, claims_about, status_of
-from satcausal.solver.engine import PATIENCE, Engine
+from satcausal.solver.engine import PATIENCE, Engine, none
 
 GROUP_PATIENCE = 30
 """A group that is hard is better split than pursued."""
@@ -37,7 +37,7 @@ class Backbone:
         """Settle the edges that can simply be added to the example, as most between rarely met variables can."""
         engine = self._engine
         limit = engine.work + work
-        waiting = deque(claim for claim in claims if not self._is_plainly_false(claim))
+        waiting = deque(claim for claim in claims if claim not in self.can and not self._is_plainly_false(claim))
         while waiting and engine.work < limit:
             if not engine.solve([], run).fits:
                 return
@@ -147,8 +147,11 @@ FEW_LEFT, MORE_PATIENCE = 0.15, 4
 Statuses = dict[tuple[str, str], FourStatuses]
 
 
-def find_statuses(engine: Engine, run: Run, work: float) -> Statuses:
-    """The statuses of each pair that is not absent, under what is committed, which some graph must fit."""
+def find_statuses(engine: Engine, run: Run, work: float, is_granted: Callable[[Finding], bool] = none) -> Statuses:
+    """The statuses of each pair that is not absent, under what is committed, which some graph must fit.
+
+    A claim that `is_granted` is taken to be able to hold, and no graph is sought for it.
+    """
     formula, names = engine.formula, engine.variables
     open_pairs = [
         pair for pair in formula.candidates.pairs() if not all(map(engine.is_barred, formula.edges_between(*pair)))
@@ -160,6 +163,7 @@ def find_statuses(engine: Engine, run: Run, work: float) -> Statuses:
     everything = [either for claims in pairs.values() for claim in claims for either in (claim, claim.denied())]
     backbone = Backbone(engine, everything)
     can, limit = backbone.can, engine.work + work
+    can.update(dict.fromkeys(filter(is_granted, everything), True))
     edges = [claim for claims in pairs.values() for claim in claims[1:]]
     backbone.skim(edges[3 * len(likely) :], run.share(SKIMMING), SKIMMING * work)
     # Absences first: each one shortens the proofs that the other edges are needed.

@@ -100,7 +100,7 @@ class Kept:
         engine = Engine(
             record.variables, record.studies, candidates, record.separations, ancestral=record.graph == "mag-summary"
         )
-        engine.set_phases(record.example or ())
+        engine.set_phases(record.example or record.best or ())
         return engine
 
     def engine(self) -> Engine:

@@ -62,7 +62,7 @@ def test_the_other_functions_take_a_users_test(tmp_path):
     assert sc.BlanketSelector(test=Never).fit(chain("ABC"), chain().D).support_.sum() == 0
     report = sc.stability([chain()], resamples=2, test=Never)
     predictions = sc.predict([chain()[list("ABD")], chain(seed=1)[list("ACD")]], test=Never)
-    assert not report.claims and not predictions
+    assert not any(claim.present for claim in report.claims) and not predictions
     for answer in (report, predictions):
         answer.save(tmp_path / "answer.json")
         assert '"test": "never"' in (tmp_path / "answer.json").read_text()

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from satcausal.independence.shift import ShiftTest, comparable_columns
+from satcausal.independence.shift import ShiftTest
 from satcausal.independence.shift_statistics import Moments, _kurtosis_score, normal_theory
+from satcausal.studies.contrast import comparable_columns
 from satcausal.tables.table import Correlations, Table
 from tests.independence.shifts import MECHANISMS, rejections
 

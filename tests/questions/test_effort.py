@@ -23,7 +23,7 @@ def saved(answer, path):
 
 def test_without_a_time_limit_a_slow_machine_gives_the_same_answers(monkeypatch, tmp_path):
     def answers():
-        result = sc.integrate(HEALTH, knowledge={"not_adjacent": [["artery_wall", "blood_pressure"]]})
+        result = sc.integrate(HEALTH, knowledge={"required_edges": [["age", "salt"]]})
         assert any(conflict.against for conflict in result.conflicts)
         edge, listed = result.edges[0], sc.integrate(CHAIN, "ion")
         asked = result.explain(edge.a, edge.b, "marks"), result.explain_conflicts(repairs=2), sc.suggest(result)

@@ -10,12 +10,16 @@ from satcausal.core.options import Testing
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
 from satcausal.evidence.context.comparison import Comparison
-from satcausal.evidence.context.contrast import Contrast
 from satcausal.evidence.context.set_search import SetSearch
 from satcausal.evidence.gathering import Evidence
+from satcausal.evidence.strengths import AGREED, as_dissent, dissenting
+from satcausal.graphs.bitsets import bitset, members, union
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.independence.shift import ShiftTest
-from satcausal.records.findings import CONTEXT_PREFIX
+from satcausal.records.findings import BY_DESIGN, CONTEXT_PREFIX
 from satcausal.records.record import Context, Record, regimes_with
+from satcausal.solver.judge import Judge
+from satcausal.studies.contrast import Contrast
 from satcausal.studies.prepared import StudySet
 
 ASSUMPTION = "A study and its baseline differ by the intervention alone: same population, units and instruments."
@@ -73,8 +77,34 @@ def use_baselines(studies: StudySet, plain: Evidence, testing: Testing, run: Run
     if made.contexts:
         evidence.variables = (*plain.variables, *(context.name for context in made.contexts))
         evidence.regimes = regimes_with(plain.regimes, made.contexts)
+        _weigh_against_fit(made)
         evidence.findings.sort(key=lambda finding: finding.rank)
     return made
+
+
+def _weigh_against_fit(made: Baselines) -> None:
+    """Studies differ in ways that nobody declared, so a shift that the best graph does not show only dissents."""
+    evidence, fit = made.evidence, made.plain.fit
+    assert fit is not None
+    judge = Judge(Record("", evidence.variables, [], studies=evidence.regimes))
+    best = MixedGraph(len(evidence.variables), fit.best)
+    for context in made.contexts:
+        for variable in fit.shifts.get(context.study, ()):
+            best.add(judge.node[context.name], "-->", variable)
+    for design in (one for one in evidence.findings if one.source == BY_DESIGN and one.kind.startswith("acts-")):
+        source, *targets = (judge.node[name] for name in design.variables)
+        allowed = bitset(targets) if design.kind == "acts-only-on" else union(best.children, bitset(targets))
+        for stray in members(best.children[source] & ~allowed):
+            best.remove(source, stray)
+    titles = {context.regime.name for context in made.contexts if context.study not in evidence.unfitted}
+    evidence.findings = [
+        as_dissent(one) if one.study in titles and not judge.holds(one, best) else one for one in evidence.findings
+    ]
+    for study in (study for study in evidence.separations if study.study in titles):
+        for one in list(study):
+            other = study.position[one.variables[1]]
+            strength = one.strength + AGREED if judge.holds(one, best) else dissenting(one.strength)
+            study.strength[0, other] = study.strength[other, 0] = strength
 
 
 def unused_baselines(studies: StudySet, user: str) -> list[str]:

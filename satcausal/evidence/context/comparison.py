@@ -6,19 +6,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from satcausal.core.run import Run
-from satcausal.evidence.context.contrast import Contrast
 from satcausal.evidence.context.set_search import SetSearch, Trial
-from satcausal.evidence.strengths import odds_against, separation_strength
+from satcausal.evidence.strengths import bayes_factor
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import Context
 from satcausal.records.separations import Separations
+from satcausal.studies.contrast import Contrast
 
 CLEAR = 4.0
 """The log odds by which a shift, or one reading of a triple, must lead to be believed."""
 FAR_CLEAR = 6.0
 """The same for a shift further on, which can force a chain of edges."""
-WEIGHT = 2.0
-"""At the same odds, a shift's reading of a triple is right far more often than a single study's."""
 FADING = 0.3
 """The share of the strongest shift that a variable one weak edge further on would still show."""
 MOST_SUSPECTS = 20
@@ -72,8 +70,9 @@ class Comparison:
         given = {}
         for y, least in self._least.items():
             z, power = np.array(least.z), np.array(least.shift.power_rows)
-            worth = min(separation_strength(z, power, size), odds_against(faded, z, power))
-            if least.odds <= -1 and worth >= 1 and y not in self._targets:
+            expected = faded * np.sqrt(power)
+            worth = min(-bayes_factor(z, power), expected * (expected / 2 - z))
+            if least.odds <= -1 and worth > 0 and y not in self._targets:
                 for matrix, value in ((strength, worth), (log_p, least.shift.log_p), (rows, least.shift.rows)):
                     matrix[0, y + 1] = matrix[y + 1, 0] = value
                 if least.given:
@@ -96,15 +95,13 @@ class Comparison:
         return self._finding(kind, (middle, y), best, rival.odds - best.odds)
 
     def _finding(self, kind: Kind, variables: Sequence[int], trial: Trial, odds: float) -> Finding:
-        """Studies can differ in ways that nobody declared, so a shift levels off at the worth of a firm separation."""
         names = self._names
-        most = float(separation_strength(np.array(0.0), np.array(trial.shift.power_rows), len(names) + 1))
         return Finding(
             kind,
             (self._context.name, *(names[variable] for variable in variables)),
             self._context.regime.name,
             tuple(names[other] for other in trial.given),
-            round(most * math.tanh(WEIGHT * odds / most), 2),
+            round(odds, 2),
             float(f"{trial.shift.log_p:.4g}"),
             trial.shift.rows,
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.evidence.strengths import odds_of_dependence, z_score
+from satcausal.evidence.strengths import bayes_factor, z_score
 from satcausal.independence.shift import Shift, ShiftTest
 
 Given = tuple[int, ...]
@@ -15,6 +15,8 @@ ABSENT = -2.0
 """At these log odds of a shift the search stops."""
 MOST_SETS = 28
 DEEPEST = 6
+TYPICAL_TARGETS = 3
+"""How many variables a shift is expected to enter at, which sets its prior odds."""
 
 
 class Trial(NamedTuple):
@@ -71,5 +73,5 @@ class SetSearch:
         if math.isnan(shift.log_p):
             return None
         z = z_score(np.array(shift.log_p))
-        odds = odds_of_dependence(z, np.array(shift.power_rows), len(self.near) + 1)
+        odds = bayes_factor(z, np.array(shift.power_rows)) - np.log(max(1, len(self.near) / TYPICAL_TARGETS))
         return Trial(float(odds), given, float(z), shift)

@@ -2,19 +2,18 @@
 
 from satcausal.core.errors import InputError
 from satcausal.core.options import Testing
-from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
 from satcausal.evidence.context.baselines import Baselines, unused_baselines, use_baselines
 from satcausal.evidence.gathering import gather_evidence
-from satcausal.evidence.pooled.power import LEAST_ROWS
 from satcausal.integrators.combine.conclusions import summarise
+from satcausal.integrators.combine.mending import mend_graphs
 from satcausal.integrators.combine.ranked import rank_findings
 from satcausal.records.conflicts import is_knowledge
 from satcausal.records.record import Record
 from satcausal.solver.proofs.tracing import fill_in_reasons
 from satcausal.studies.prepared import StudySet
 
-TESTING, BASELINES = 0.6, 0.3
+TESTING, BASELINES, MENDING = 0.7, 0.3, 0.3
 """Each stage's share of the time left. The solver gets the rest."""
 ASSUMPTIONS = [
     "All studies sample one causal system, apart from the interventions declared.",
@@ -33,7 +32,7 @@ def combine(
     ranking: str = "pooled",
     support: bool = True,
 ) -> Record:
-    """Triantafillou and Tsamardinos (JMLR 16, 2015), by default with findings that the studies judge together.
+    """Triantafillou and Tsamardinos (JMLR 16, 2015), by default guided by a graph fitted to all studies.
 
     `ranking` is "pooled", "published" or "published-odds". Without `support`, edges carry none, which saves time.
     """
@@ -44,11 +43,10 @@ def combine(
         baselines = Baselines(evidence, evidence, notes=unused_baselines(studies, f"The ranking {ranking!r}"))
     record, engine = rank_findings("combine", baselines.evidence, run)
     record.assumptions = list(ASSUMPTIONS)
-    if ranking == "pooled" and (small := [at.name for at in evidence.regimes if at.rows and at.rows < LEAST_ROWS]):
-        record.notes.append(
-            f"Under {LEAST_ROWS} rows: {few_of(small)}. An independence counts only with that many rows behind it, "
-            "in one study or in several together."
-        )
+    if evidence.fit:
+        record.posterior = evidence.fit.posterior
+        record.notes += evidence.fit.notes
+        mend_graphs(record, evidence, run.share(MENDING))
     record = baselines.finish(summarise(record, baselines.evidence, engine, run, support=support))
     if any(map(is_knowledge, record.findings)):  # the user should see at once what their knowledge overruled
         fill_in_reasons(record, run)

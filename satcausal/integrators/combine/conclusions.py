@@ -8,7 +8,9 @@ import numpy as np
 from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.evidence.gathering import Evidence
-from satcausal.records.findings import Finding
+from satcausal.graphs.mixed_graph import ordered
+from satcausal.records.beliefs import Beliefs, probabilities
+from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import FIELDS, Edge, FourStatuses, Record, Status, claims_about, measured_together
 from satcausal.solver.backbone import Statuses, find_statuses
 from satcausal.solver.engine import Engine
@@ -24,9 +26,15 @@ def summarise(record: Record, evidence: Evidence, engine: Engine | None, run: Ru
     size = len(record.variables)
     kept = Kept(record)
     work = run.allows(effort.STATUSES if record.complete else effort.STATUSES_IF_INCOMPLETE, size)
-    statuses = _undecided(kept) if engine is None else find_statuses(engine, run.share(BEFORE_SUPPORT), work)
+    doubts = _Doubts(record)
+    statuses = (
+        _undecided(kept)
+        if engine is None
+        else find_statuses(engine, run.share(BEFORE_SUPPORT), work, doubts.is_granted)
+    )
     if not record.complete:
         statuses = _doubting(statuses, [conflict.finding for conflict in record.conflicts if not conflict.proven])
+    statuses = doubts.applied_to(statuses)
     forced = {
         (pair, field): claim if status == "present" else claim.denied()
         for pair, four in statuses.items()
@@ -47,10 +55,74 @@ def summarise(record: Record, evidence: Evidence, engine: Engine | None, run: Ru
                 together=int(together[node[a], node[b]]),
                 inseparable=evidence.inseparable[min(a, b), max(a, b)],
                 support={field: strengths[forced[(a, b), field]] for field in FIELDS if ((a, b), field) in forced},
+                probability=probabilities(record.posterior, a, b, four)
+                if record.posterior and doubts.is_about(a, b)
+                else None,
             )
         )
     record.complete &= engine is not None and not any("undecided" in four for four in statuses.values())
     return record
+
+
+class _Doubts:
+    """The claims that the fit keeps open, whatever the findings force. Without a fit there are none."""
+
+    def __init__(self, record: Record) -> None:
+        self._posterior, self._record = record.posterior, record
+        self._beliefs = Beliefs(record) if record.posterior else None
+        self._forbidden: set[Finding] = set()
+        for finding in record.findings:
+            if finding.strength == CERTAIN:
+                self._forbidden.update(_ruled_out_by(finding, record.variables))
+
+    def is_about(self, *names: str) -> bool:
+        """Contexts have no probabilities."""
+        return self._posterior is not None and all(name in self._posterior.node for name in names)
+
+    def is_granted(self, claim: Finding) -> bool:
+        if self._beliefs is None or not self.is_about(*claim.variables):
+            return False
+        if not claim.meaning.affirms:
+            return not self._beliefs.may_be_present(claim.denied())
+        if claim.kind == "joined":
+            return any(map(self.is_granted, claims_about(*claim.variables)[1:]))
+        return not self._beliefs.may_be_absent(claim, self._forbidden.__contains__)
+
+    def applied_to(self, statuses: Statuses) -> Statuses:
+        """With the pairs that the findings rule out, but the fit does not."""
+        if (posterior := self._posterior) is None:
+            return statuses
+        names = posterior.variables
+        unbounded = np.argwhere(np.triu(posterior.largest > posterior.negligible, 1)).tolist()
+        pairs = {
+            *posterior.pairs(),
+            *((names[a], names[b]) for a, b in unbounded),
+            *(ordered(a, b) for a, _, b in self._record.best or ()),
+        }
+        doubted = dict(statuses)
+        for pair in pairs | {pair for pair in statuses if self.is_about(*pair)}:
+            four = tuple(map(self._doubted, claims_about(*pair), statuses.get(pair, ("absent",) * 4)))
+            if four[0] != "absent":
+                doubted[pair] = cast(FourStatuses, four)
+        node = {name: position for position, name in enumerate(self._record.variables)}
+        return dict(sorted(doubted.items(), key=lambda entry: (node[entry[0][0]], node[entry[0][1]])))
+
+    def _doubted(self, claim: Finding, status: Status) -> Status:
+        can_hold, can_fail = self.is_granted(claim), self.is_granted(claim.denied())
+        return "possible" if (can_hold or status == "present") and (can_fail or status == "absent") else status
+
+
+def _ruled_out_by(knowledge: Finding, variables: Sequence[str]) -> list[Finding]:
+    """The claims about edges that a piece of knowledge denies in so many words."""
+    first, *others = knowledge.variables
+    if knowledge.kind == "exogenous":
+        into = [(other, first) for other in variables if other != first]
+        return [Finding("edge", pair) for pair in into] + [Finding("confounded", ordered(*pair)) for pair in into]
+    if knowledge.kind == "does-not-cause":
+        return [Finding("edge", (first, other)) for other in others]
+    if knowledge.kind == "not-joined":
+        return list(claims_about(*ordered(first, others[0])))
+    return [knowledge.denied()] if knowledge.kind in ("no-edge", "not-confounded") else []
 
 
 def _doubting(statuses: Statuses, set_aside: Sequence[Finding]) -> Statuses:

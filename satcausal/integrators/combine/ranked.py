@@ -41,6 +41,8 @@ def rank_findings(
     record = Record(method, evidence.variables, [], graph, evidence.complete, evidence.tests, studies=evidence.regimes)
     record.findings, record.separations = evidence.findings, evidence.separations
     record.overturned = evidence.overturned
+    if evidence.fit:
+        record.best = [(evidence.variables[a], marks, evidence.variables[b]) for a, marks, b in evidence.fit.best]
     whole = Kept(record)
     if whole.closures.count() > min(MOST_EDGES, run.remaining * EDGES_A_SECOND):
         return record, None

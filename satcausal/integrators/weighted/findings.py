@@ -32,12 +32,12 @@ def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, r
             f"The studies have {len(studies.variables)} variables, and 'asp' takes findings about {MOST_VARIABLES} at "
             "most. Use the method 'combine'."
         )
-    evidence = gather_evidence(studies, run.share(TESTING), testing)
+    evidence = gather_evidence(studies, run.share(TESTING), testing, confounders=not graphs.no_confounders)
     if graphs.no_confounders:
         pairs = combinations(evidence.variables, 2)
         evidence.findings[:0] = [Finding("not-confounded", pair, source="no_confounders") for pair in pairs]
     greedy, engine = rank_findings("asp", evidence, run.share(GREEDY))
-    record = replace(greedy, conflicts=[], complete=evidence.complete, assumptions=assumptions(graphs))
+    record = replace(greedy, conflicts=[], best=None, complete=evidence.complete, assumptions=assumptions(graphs))
     record.settings = {"evidence": "findings", "alpha": testing.level}
     record.notes += unused_baselines(studies, "The method 'asp'")
     search = Dropping(record)

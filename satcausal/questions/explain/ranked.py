@@ -7,6 +7,7 @@ from functools import cached_property
 from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.questions.explain.queries import Examples, Queries, refuting
+from satcausal.records.beliefs import Beliefs
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges, Record, Status, status_of
@@ -41,6 +42,11 @@ class RankedQueries(Queries):
             return "undecided"
         if (recorded := self._record.status(claim)) != "undecided":
             return recorded
+        if self._record.posterior and claim.kind == "causes":
+            if (allowed := Beliefs(self._record).allowed(claim)) == "possible":
+                return allowed
+            fits = self._can_hold(refuting(claim, allowed), run)
+            return "undecided" if fits is None else "possible" if fits else allowed
         return status_of(self._can_hold(claim, run), self._can_hold(claim.denied(), run))
 
     def reason(self, claim: Finding, status: Status, run: Run) -> Reason:

@@ -9,8 +9,7 @@ import pytest
 import satcausal as sc
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.evidence import searches
-from satcausal.evidence.pooled.findings import pooled_findings
+from satcausal.evidence.gathering import gather_evidence
 from satcausal.studies.loading import load_studies
 
 CHAIN = {"AB", "BC", "CD"}
@@ -65,7 +64,7 @@ def test_what_is_settled_is_true_and_survives_saving(case, tmp_path):
 def test_small_studies_rule_an_edge_out_together_but_not_alone():
     together, alone = (sc.integrate(AWKWARD["many small studies"][:count]) for count in (10, 1))
     assert "AD" not in pairs(together, "present", "possible") and "AD" in pairs(alone, "possible")
-    assert any("Under 50 rows" in note for note in alone.notes)
+    assert alone.record.posterior.largest_effect("A", "D") > 0.3
 
 
 def test_a_rounded_copy_does_not_hide_the_edges_of_its_original():
@@ -87,11 +86,9 @@ class Countdown(Run):
         return self.looks < 0
 
 
-@pytest.mark.parametrize("looks", range(6))
+@pytest.mark.parametrize("looks", [0, 1, 2, 5, 20, 100])
 def test_a_separating_set_left_untried_makes_no_adjacency(looks):
-    testing = Testing()
-    searched = searches.search_studies(load_studies([WHOLE], None).studies, testing, Run())
-    findings, _ = pooled_findings(searched, testing, Countdown(looks))
+    findings = gather_evidence(load_studies([WHOLE], None), Countdown(looks), Testing(), jobs=1).findings
     assert {"".join(found.variables) for found in findings if found.kind == "adjacent"} <= CHAIN
     assert not [found for found in findings if found.kind == "collider"]
 

@@ -9,8 +9,6 @@ import numpy as np
 import pytest
 
 import satcausal as sc
-from satcausal.evidence.pooled.routes import hidden_routes
-from satcausal.evidence.pooled.trust import weigh_colliders
 from satcausal.integrators.combine import conclusions
 from satcausal.records.findings import Finding
 from satcausal.simulation.metrics import ratios
@@ -49,7 +47,7 @@ def test_order_threads_and_hash_seed_change_nothing(tmp_path):
     simulation = sc.simulate(**DESIGN, degree=3, rows=300, unmeasured=0.3, seed=3)
     simulation.save(tmp_path / "case")
     first = sc.integrate(tmp_path / "case/studies.toml", jobs=1)
-    assert first.conflicts
+    assert any(0.2 < edge.probability["status"] < 0.8 for edge in first.edges)
 
     (tmp_path / "turned").mkdir()
     for table in (tmp_path / "case").glob("*.csv"):
@@ -66,13 +64,13 @@ def test_order_threads_and_hash_seed_change_nothing(tmp_path):
         assert (again.edges, again.conflicts) == (first.edges, first.conflicts)
 
 
-def test_studies_that_agree_are_pooled_and_one_that_differs_stands_alone():
+def test_a_study_that_lacks_the_others_edge_is_the_one_dropped():
     rng = np.random.default_rng(1)
     studies = [sc.Study(chain(rng, 400, "XY"), name=name) for name in "abc"]
     crossed = {"X": np.repeat(rng.normal(size=20), 20), "Y": np.tile(rng.normal(size=20), 20)}
     studies.append(sc.Study(crossed, name="odd"))
     result = sc.integrate(studies)
-    assert {(found.study, found.n, found.pooled) for found in result.record.findings} == {(s, 1200, 3) for s in "abc"}
+    assert {(found.study, found.n, found.pooled) for found in result.record.findings} == {(s, 400, 1) for s in "abc"}
     assert [(c.finding.study, c.finding.kind, c.finding.n) for c in result.conflicts] == [("odd", "separated", 400)]
 
 
@@ -93,19 +91,6 @@ def test_a_study_too_small_to_see_an_edge_does_not_remove_it():
 
     result = sc.integrate([sc.Study(weakly_joined(rows), name=str(rows)) for rows in (5000, 30, 40)])
     assert present(result) == {frozenset("XY")} and not result.conflicts
-
-
-def test_a_lone_collider_loses_to_backed_ones_at_the_far_ends_of_its_edges():
-    lone = (1, 0, 2)
-    backed = [(0, 1, 3), (0, 1, 4), (3, 1, 4), (0, 2, 5), (0, 2, 6), (5, 2, 6)]
-    gains = weigh_colliders(dict.fromkeys([lone, *backed], 3.0))
-    assert gains[lone] < -3 and all(gains[triple] > 0 for triple in backed)
-
-
-def test_a_hidden_route_is_the_strongest_product_through_unmeasured_variables():
-    effects = [{1: 0.5, 2: 0.9, 4: 0.7}, {0: 0.5, 3: 0.5}, {0: 0.9, 3: 0.1}, {1: 0.5, 2: 0.1}, {0: 0.7}]
-    assert hidden_routes(effects, 0, {0, 3, 4}) == {3: 0.25}
-    assert hidden_routes(effects, 0, {0, 3, 4}, avoided={1}) == {3: pytest.approx(0.09)}
 
 
 def test_csat_concludes_nothing_from_clashing_studies_and_says_what_clashes():

@@ -11,7 +11,7 @@ from satcausal.simulation.mechanisms import Additive
 from satcausal.simulation.network import Network
 from satcausal.tables.study import Study
 
-ROWS = 1_000_000
+ROWS = 10**9
 
 
 def exact_study(network: Network, name: str, measure: Sequence[str], intervene: Sequence[str]) -> Study:

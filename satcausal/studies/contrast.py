@@ -2,10 +2,27 @@
 
 from dataclasses import dataclass
 
-from satcausal.independence.shift import comparable_columns
 from satcausal.records.findings import BY_DESIGN, Finding
 from satcausal.records.record import Regime
 from satcausal.studies.prepared import PreparedStudy
+from satcausal.tables.table import Correlations, Table
+
+
+def comparable_columns(first: Table | Correlations, second: Table | Correlations) -> list[str]:
+    """The shared columns. Correlations alone have none, and beside a summary only continuous ones count.
+
+    Weighted rows have none either, since the way they were sampled would pass for a shift.
+    """
+    shared = set(first.names) & set(second.names)
+    for data, other in ((first, second), (second, first)):
+        if isinstance(data, Correlations):
+            if data.means is None or data.deviations is None:
+                return []
+        elif data.weights is not None:
+            return []
+        elif isinstance(other, Correlations):
+            shared &= {name for name, kind in zip(data.names, data.types, strict=True) if kind == "continuous"}
+    return sorted(shared)
 
 
 @dataclass(frozen=True)

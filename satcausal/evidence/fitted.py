@@ -1,0 +1,67 @@
+"""Fit graphs to all studies, and let them guide the tests of each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from satcausal.core.options import Testing
+from satcausal.core.phrases import few_of
+from satcausal.core.run import Run
+from satcausal.evidence.guided import GuidedSearch, compare_studies
+from satcausal.evidence.implied import Implied
+from satcausal.evidence.searches import each_study
+from satcausal.fitting.joint import Fit, fit_studies
+from satcausal.graphs.mixed_graph import MixedGraph, Pair
+from satcausal.independence.base import IndependenceTest
+from satcausal.solver.constraints import Setting
+from satcausal.studies.findings import regime_of
+from satcausal.studies.prepared import PreparedStudy, StudySet
+
+FITTING = 0.6
+"""The fit's share of the time."""
+JUDGES = 20
+"""How many of the sampled graphs say whether they agree with a finding."""
+
+
+def fit_and_test(
+    studies: StudySet,
+    guided: Sequence[PreparedStudy],
+    tests: Mapping[str, IndependenceTest],
+    testing: Testing,
+    run: Run,
+    threads: int,
+    *,
+    confounders: bool,
+) -> tuple[Fit, list[GuidedSearch]]:
+    """One faulty study can add any edges to the fit, so it is made again without the columns that are to blame.
+
+    The graphs are then no guide to that study, and its search is left out of those returned.
+    """
+
+    def attempt(fitted: StudySet) -> tuple[Fit, list[GuidedSearch], list[list[Pair]]]:
+        fit = fit_studies(fitted, run.share(FITTING), confounders=confounders, threads=threads)
+        posterior, size = fit.posterior, len(studies.variables)
+        best = MixedGraph(size, fit.best)
+        judges = [MixedGraph(size, posterior.graph(sample)) for sample in posterior.spread_out(JUDGES)]
+
+        def search(study: PreparedStudy, turn: Run) -> GuidedSearch:
+            test, setting = tests[study.name], Setting.of(regime_of(study), posterior.node)
+            implied = Implied(best, fit.order, judges, setting, [posterior.node[name] for name in test.names])
+            return GuidedSearch(study, test, implied, posterior, testing, turn)
+
+        searches = each_study(search, guided, run, threads)
+        return fit, searches, compare_studies(searches, best, fit.designed)
+
+    fit, searches, lone = attempt(studies)
+    counts = [len(pairs) for pairs in lone]
+    if not counts or max(counts) < max(2, 2 * (sum(counts) - max(counts))) or run.remaining < 2 * run.seconds:
+        return fit, searches
+    culprit = guided[place := counts.index(max(counts))]
+    blamed = sorted({tests[culprit.name].names[column] for pair in lone[place] for column in pair})
+    assert culprit.data is not None
+    kept = tuple(name for name in culprit.measured if name not in blamed)
+    without = replace(culprit, measured=kept, data=culprit.data.select(kept) if kept else None)
+    fit, searches, _ = attempt(
+        replace(studies, studies=tuple(without if one is culprit else one for one in studies.studies))
+    )
+    note = f"{culprit.name} is at odds with the other studies on {few_of(blamed)}, so those are fitted from the others."
+    return replace(fit, notes=[*fit.notes, note]), [each for each in searches if each.study is not culprit]

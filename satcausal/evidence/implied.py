@@ -1,0 +1,91 @@
+"""What the fitted graphs imply for one study: which pairs a set separates, which set, and how far the graphs agree."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from satcausal.graphs.bitsets import closure
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.separation import Walks, ancestors
+from satcausal.solver.constraints import Setting
+from satcausal.solver.monitor import Lineage, inseparable_from
+
+
+class Implied:
+    """Variables are positions in the graphs. `nodes` are those of the study's columns, and matrices follow them.
+
+    `order` is one in which the best graph's arrows point forward, and which keeps the tiers.
+    """
+
+    def __init__(
+        self, best: MixedGraph, order: Sequence[int], samples: Sequence[MixedGraph], setting: Setting, nodes: list[int]
+    ) -> None:
+        self.best, self._setting, self._nodes, self.samples = best, setting, nodes, len(samples)
+        self._lineage = Lineage(best, setting.cut)
+        self._lineages = [Lineage(graph, setting.cut) for graph in samples]
+        self.joined = self._inseparable(best, self._lineage)
+        """In the best graph."""
+        self.agreeing = np.zeros(self.joined.shape, np.int16)
+        """How many samples have a pair joined, or not, as the best graph has."""
+        for graph, lineage in zip(samples, self._lineages, strict=True):
+            self.agreeing += self._inseparable(graph, lineage) == self.joined
+        self._rank = {node: place for place, node in enumerate(order)}
+        self._blankets = self._blankets_in(order)
+
+    @cached_property
+    def related(self) -> np.ndarray:
+        """Whether a pair is connected with nothing given."""
+        return self._matrix([self._relatives[node] for node in self._nodes])
+
+    def separator(self, a: int, b: int) -> int:
+        """The set that separates the pair in the best graph, or would if they were not joined.
+
+        It is what shields the later one from all earlier variables, less what has no link to the earlier one.
+        """
+        early, late = sorted((a, b), key=self._rank.__getitem__)
+        blanket = self._blankets[late]
+        if not blanket >> early & 1:
+            return closure(self._relatives, 1 << early, barred=~blanket) & ~(1 << early)
+        setting, ends = self._setting, 1 << a | 1 << b
+        above = self._lineage.above(ends | setting.held)
+        return self._shield(late, above) & ~ends
+
+    def is_before(self, node: int, a: int, b: int) -> bool:
+        return self._rank[node] < max(self._rank[a], self._rank[b]) and node not in (a, b)
+
+    def is_collider(self, a: int, middle: int, c: int) -> tuple[bool, int]:
+        """In the best graph, and how many samples agree."""
+        ends = 1 << a | 1 << c | self._setting.held
+        votes = [not lineage.above(ends) >> middle & 1 for lineage in (self._lineage, *self._lineages)]
+        return votes[0], votes.count(votes[0]) - 1
+
+    def _shield(self, node: int, ancestral: int) -> int:
+        """The measured variables that separate a node from the other measured ones of an ancestral set."""
+        setting = self._setting
+        hidden = ancestral & ~(setting.measured | setting.held)
+        return Walks(self.best, 1 << node, hidden, ancestral, setting.cut).reached & ancestral & setting.measured
+
+    def _blankets_in(self, order: Sequence[int]) -> dict[int, int]:
+        earlier, blankets = self._lineage.above(self._setting.held), {}
+        for node in order:
+            earlier |= 1 << node
+            if self._setting.measured >> node & 1:
+                blankets[node] = self._shield(node, earlier)
+        return blankets
+
+    @cached_property
+    def _relatives(self) -> list[int]:
+        held, cut = self._setting.held, self._setting.cut
+        opened = ancestors(self.best, held, cut)
+        return [Walks(self.best, 1 << node, ~held, opened, cut).reached for node in range(self.best.size)]
+
+    def _inseparable(self, graph: MixedGraph, lineage: Lineage) -> np.ndarray:
+        return self._matrix([inseparable_from(graph, node, self._setting, lineage) for node in self._nodes])
+
+    def _matrix(self, bitsets: Sequence[int]) -> np.ndarray:
+        width = -(-self.best.size // 8)
+        packed = np.frombuffer(b"".join(nodes.to_bytes(width, "little") for nodes in bitsets), np.uint8)
+        return np.unpackbits(packed.reshape(len(bitsets), width), axis=1, bitorder="little")[:, self._nodes].astype(
+            bool
+        )

@@ -1,0 +1,1 @@
+"""One causal graph fitted to all studies at once, and the other graphs that fit nearly as well."""

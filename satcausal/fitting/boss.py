@@ -1,0 +1,107 @@
+"""The best order for filled-in moments, by restarting the order search near the best found so far."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from satcausal.core.run import Run
+from satcausal.fitting.orders import TIE, Families, Scratch, choose_all, slide
+from satcausal.fitting.state import NO_OWNER, Filled, Space
+
+MOST_PARENTS = 40
+MOVERS_AT_ONCE = 200
+"""Between looks at the clock, and chances for Ctrl-C."""
+
+
+@dataclass(frozen=True)
+class Ordered:
+    order: np.ndarray
+    arrows: np.ndarray
+    cost: float
+
+
+class OrderSearch:
+    def __init__(self, space: Space, filled: Filled, run: Run) -> None:
+        self._space, self._filled, self._run = space, filled, run
+        (size, terms), columns = space.price.shape, len(filled.total)
+        rows = np.maximum(filled.rows @ ~filled.cut, 1)[:, None]
+        needed = -np.expm1(np.minimum(-2 * space.price / rows, 1))
+        needed[np.isposinf(space.price)] = np.inf
+        left, appeal, worth = np.empty((3, columns))
+        self._scratch = Scratch(needed, np.empty((columns + 1, columns)), left, appeal, worth, np.empty(terms, bool))
+        # A regression needs more rows than causes.
+        most = max(int(min(MOST_PARENTS, filled.rows.sum() / 3)), int((space.price < 0).sum(axis=1).max()), 1)
+        self._families = Families(
+            np.zeros((2 * size + 2, most), np.int64),
+            np.zeros(2 * size + 2, np.int64),
+            np.zeros(2 * size + 2),
+            np.zeros((2 * size + 2, terms), bool),
+        )
+        owned: list[list[int]] = [[] for _ in range(size)]
+        for term, owners in enumerate(space.owners.tolist()):
+            for owner in set(owners) - {NO_OWNER}:
+                owned[owner].append(term)
+        widest = max(map(len, owned))
+        self._owned = np.array([own + own[:1] * (widest - len(own)) for own in owned])
+
+    def best(self, order: np.ndarray, restarts: int, rng: np.random.Generator) -> Ordered:
+        best = self._descend(order)
+        for done in range(restarts):
+            if self._run.expired or len(order) < 2:
+                break
+            self._run.report("Searching orders", done, restarts)
+            order = best.order.copy()
+            for pair in rng.integers(len(order), size=(math.ceil(math.log(len(order))), 2)):
+                order[pair] = order[pair[::-1]]
+            if (found := self._descend(order)).cost < best.cost - TIE:
+                best = found
+        return best
+
+    def _descend(self, order: np.ndarray) -> Ordered:
+        order, size, families = obeying(order, self._space.after), len(order), self._families
+        position = np.argsort(order).astype(float)
+        parts = self._space, self._filled, self._scratch, families
+        families.sizes[:] = 0
+        choose_all(*parts, position)
+        before = math.inf
+        while (cost := families.cost[:size].sum()) < before - TIE:
+            before = cost
+            for movers in np.array_split(order.copy(), 1 + size // MOVERS_AT_ONCE):
+                if not self._run.expired:
+                    slide(*parts, self._owned, order, position, movers)
+        arrows = np.zeros(self._space.price.shape, bool)
+        for variable in range(size):
+            arrows[variable, families.parents[variable, : families.sizes[variable]]] = True
+        return Ordered(order, arrows, float(cost))
+
+
+def first_order(space: Space, filled: Filled) -> np.ndarray:
+    """FLOP's: always the variable that those placed so far explain best. It keeps neighbours near each other."""
+
+    firsts = space.start[: len(space.price)]
+    sums = filled.total[np.ix_(firsts, firsts)]
+    scale = 1 / np.sqrt(sums.diagonal() + 1e-9)
+    correlations, size = sums * scale * scale[:, None], len(firsts)
+    basis, explained = np.zeros((size, size)), np.abs(correlations - np.eye(size)).max(axis=0) * 1e-6
+    order = np.empty(size, np.int64)
+    for place in range(size):
+        chosen = order[place] = explained.round(10).argmax()
+        row = correlations[chosen] - basis[:place, chosen] @ basis[:place]
+        basis[place] = row / math.sqrt(max(row[chosen], 0) + 1e-6)
+        explained += basis[place] ** 2
+        explained[chosen] = -np.inf
+    return order
+
+
+def obeying(order: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """The nearest order in which each variable follows those that it must."""
+    if not after.any():
+        return order.copy()
+    waiting, rank = after.sum(axis=1), np.argsort(order).astype(float)
+    obedient = np.empty_like(order)
+    for place in range(len(order)):
+        chosen = obedient[place] = np.where(waiting, np.inf, rank).argmin()
+        waiting -= after[:, chosen]
+        rank[chosen] = np.inf
+    return obedient

@@ -1,0 +1,173 @@
+"""The joint fit: search for the best graph, then sample the graphs that fit nearly as well."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from satcausal.core import effort
+from satcausal.core.memory import check_memory
+from satcausal.core.phrases import few_of
+from satcausal.core.run import Run
+from satcausal.core.tasks import in_threads
+from satcausal.fitting.bounds import CONFIDENCE
+from satcausal.fitting.contrasts import SOME_CONTRAST, doubtful_targets, moved_by_experiments
+from satcausal.fitting.moments import Moments, moments_of
+from satcausal.fitting.prior import WEAK, Prior, Rules, causes_of
+from satcausal.fitting.search import search
+from satcausal.fitting.state import Model
+from satcausal.fitting.walk import Walk
+from satcausal.graphs.mixed_graph import Pair
+from satcausal.graphs.separation import Step
+from satcausal.records.findings import Finding
+from satcausal.records.posterior import Posterior
+from satcausal.studies.prepared import StudySet
+
+SEARCHING, SAMPLING = 0.6, 0.9
+"""Each stage's share of the time left."""
+CHAINS = 2
+LEAST_SWEEPS, MOST_SWEEPS, BURN_IN = 20, 300, 8
+"""Of each chain. Between the two, the budget decides."""
+REFRESH, FORGET = 5, 50
+"""After how many sweeps a chain refits all its numbers and its prior, and forgets which steps failed."""
+DOUBT_IF_INEXACT, DOUBT_IF_WEAK = 1.0, 2.5
+"""The log odds of one direction against the other are divided by 1, plus the first if the model is not exact, plus the
+second times the share of weak edges. A direction rests on what is missing, and then more is there than can be seen."""
+NEGLIGIBLE, WEAKEST_SHARE = (0.1, 0.2), 0.1
+"""A partial correlation is negligible if it is under that of the weakest tenth of the edges, within these limits."""
+FINAL_SWEEPS = 6
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`order` keeps the tiers, and the best graph's arrows point forward in it.
+
+    `shifts` has, for each study with a baseline, the variables at which the best graph lets its shift enter. The
+    `designed` pairs owe their edge, or its chance, to knowledge or to a shift, and need not be dependent in any study.
+    """
+
+    posterior: Posterior
+    best: list[Step]
+    order: list[int]
+    shifts: dict[str, list[int]]
+    designed: list[Pair]
+    notes: list[str]
+    complete: bool
+
+
+def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, threads: int = 1) -> Fit:
+    """At least one study must have rows or moments."""
+    names = studies.variables
+    matrices = 6 * sum(study.data is not None for study in studies.studies) + 20
+    check_memory(f"Fitting {len(names):,} variables", 8 * matrices * len(names) ** 2, "Leave some out with `drop`.")
+    rules = Rules.of(studies.knowledge, names, confounders=confounders)
+    with threadpool_limits(1):  # the matrices are small, and sums must not depend on the number of cores
+        measured, found, largest, notes = _search(moments_of(studies.studies, names), rules, run.share(SEARCHING))
+        strengths = found.prior.strengths(found.filled, found.model)
+        weak_share = (strengths < WEAK).sum() / max(len(strengths), 1)
+        doubt = 1 + DOUBT_IF_INEXACT * (not found.moments.is_normal) + DOUBT_IF_WEAK * weak_share
+        chains = [_Chain(found.fork(np.random.default_rng(1 + chain)), doubt) for chain in range(CHAINS)]
+
+        def report(_: int) -> None:
+            run.report("Sampling graphs", sum(chain.percent for chain in chains), 100 * CHAINS)
+
+        in_threads(_Chain.sample, chains, run.share(SAMPLING), threads, report)
+        edges, has = Posterior.tabulate([sample for chain in chains for sample in chain.samples])
+        best = _most_typical(found, edges, has.mean(axis=0), run)
+    negligible = float(np.clip(np.quantile(strengths, WEAKEST_SHARE) if len(strengths) else 0, *NEGLIGIBLE).round(2))
+    posterior = Posterior(names, edges, has, largest, negligible)
+    _heed_contrasts(posterior, moved_by_experiments(measured, shifts=True) * ~rules.after.T > SOME_CONTRAST)
+    contexts = found.moments.contexts.items()
+    shifts = {context.study: np.flatnonzero(best.arrows[:, term]).tolist() for term, context in contexts}
+    complete = all(chain.percent == 100 for chain in chains)
+    by_shift = np.isin(range(len(names)), [target for _, context in contexts for target in context.through])
+    designed = [
+        (a, b) for a, b in np.argwhere(rules.required | np.isfinite(found.prior.rules.hints) & by_shift).tolist()
+    ]
+    notes += _overruled(found.prior, largest)
+    return Fit(posterior, _steps(best, found.moments.owners), found.order.tolist(), shifts, designed, notes, complete)
+
+
+def _search(measured: Moments, rules: Rules, run: Run) -> tuple[Moments, Walk, np.ndarray, list[str]]:
+    """The search, made again without those cuts that a sparser graph shows to have failed."""
+    found, largest = search(measured, rules, run, np.random.default_rng(0))
+    if not (doubted := doubtful_targets(found.moments, found.model)) or run.expired:
+        return measured, found, largest, []
+    blocks = [
+        block._replace(cut=tuple(v for v in block.cut if v not in doubted or v in block.fixed))
+        for block in measured.blocks
+    ]
+    other, other_largest = search(uncut := replace(measured, blocks=blocks), rules, run, np.random.default_rng(0))
+    had, has = (walk.model.arrows[doubted].sum() for walk in (found, other))
+    edges, fewer = (len(_steps(walk.model, walk.moments.owners)) for walk in (found, other))
+    if has < had + 2 or fewer >= edges:
+        return measured, found, largest, []
+    note = (
+        f"{few_of([measured.names[v] for v in doubted])}: declared a hard target, but it follows its causes in that "
+        "study as in the others. The graphs are fitted as if the intervention had failed."
+    )
+    return uncut, other, other_largest, [note]
+
+
+def _overruled(prior: Prior, largest: np.ndarray) -> list[str]:
+    """Other edges can stand in for a forbidden one, and then no finding clashes with the knowledge."""
+    rules, names = prior.rules, prior.moments.names
+    least = largest - 2 * CONFIDENCE / np.sqrt(prior.together[:, : len(names)] + 1)
+    wanted = rules.forbidden & rules.forbidden.T & rules.unconfounded & np.isfinite(largest) & (least > WEAK)
+    pairs = [f"{names[a]} and {names[b]}" for a, b in np.argwhere(np.triu(wanted, 1)).tolist()]
+    return (
+        [f"The data speak for an edge that the knowledge forbids, so others may stand in for it: {'; '.join(pairs)}."]
+        if pairs
+        else []
+    )
+
+
+def _heed_contrasts(posterior: Posterior, moved: np.ndarray) -> None:
+    """No adjusted test may deny what an experiment shows. Where no path accounts for that, an edge might."""
+    for effect, target in np.argwhere(moved).tolist():
+        posterior.contrasts.add(pair := (posterior.variables[target], posterior.variables[effect]))
+        if posterior.share(Finding("causes", pair)) < 0.5:
+            posterior.largest[effect, target] = posterior.largest[target, effect] = np.inf
+
+
+def _steps(model: Model, owners: np.ndarray) -> list[Step]:
+    arrows = [(a, "-->", b) for b, a in np.argwhere(causes_of(model.arrows, owners)).tolist()]
+    return sorted(arrows + [(a, "<->", b) for a, b in np.argwhere(np.triu(model.hidden)).tolist()])
+
+
+class _Chain:
+    def __init__(self, walk: Walk, doubt: float) -> None:
+        self._walk, self._doubt = walk, doubt
+        self.samples: list[list[Step]] = []
+        self.percent = 0
+
+    def sample(self, run: Run) -> None:
+        walk, sweep = self._walk, -BURN_IN
+        budget, most = run.allows(effort.SAMPLING_A_CHAIN, len(walk.order)), MOST_SWEEPS * max(run.effort, 1)
+        while self.percent < 100 and not run.expired:
+            walk.sweep(1.0, self._doubt)
+            if sweep % REFRESH == 0:
+                walk.refresh(1, forget=sweep % FORGET == 0)
+                walk.learn_prior()
+            if (sweep := sweep + 1) > 0:
+                self.samples.append(_steps(walk.model, walk.moments.owners))
+                self.percent = int(100 * min(1, max(sweep / most, min(walk.work / budget, sweep / LEAST_SWEEPS))))
+        self.samples = self.samples or [_steps(walk.model, walk.moments.owners)]
+
+
+def _most_typical(walk: Walk, edges: np.ndarray, shares: np.ndarray, run: Run) -> Model:
+    """Among the best graphs, which may be equivalent, one whose edges are the more probable.
+
+    Each edge's price is lowered by its log odds in the samples, which also brings in what the chains found better.
+    """
+    size = len(walk.order)
+    odds = np.full((2, size, size), np.log(0.01))
+    odds[edges[:, 2], edges[:, 1], edges[:, 0]] = np.log((shares + 0.01) / (1.01 - shares))
+    odds[1] = np.where(np.tri(size, dtype=bool), odds[1], odds[1].T)
+    price = walk.space.price.copy()
+    price[:, :size] -= odds[0]
+    walk.space = walk.space._replace(price=price, hidden_price=walk.space.hidden_price - odds[1])
+    for _ in range(FINAL_SWEEPS):
+        if not run.expired:
+            walk.sweep(0.1)
+    return walk.model

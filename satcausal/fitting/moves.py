@@ -1,0 +1,264 @@
+"""The steps of a Markov chain over graphs, each judged on the true likelihood.
+
+Each variable has a time, and causes come earlier than their effects. That keeps the graph acyclic, and makes the prior
+that of a random order. A step draws the times of two variables anew, so its odds gain the ratio of the room they have.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from satcausal.core.compiling import compiled, inner
+from satcausal.fitting.likelihood import refit
+from satcausal.fitting.regressions import family_loss
+from satcausal.fitting.state import BOW_PRICE, NO_OWNER, Anchor, Filled, Model, Space
+
+ARROW, HIDDEN, TURN, HAND_OVER, EXCHANGE = range(5)
+LARGEST_DISTRICT = 8
+"""How many variables a chain of hidden common causes may link, since all their equations are refitted together."""
+MEMORY = 1 << 16
+MEMORY_MARGIN = 4.0
+"""A step is not fitted again if it once fell this far short, plus a tenth of its loss, of what it needs now."""
+
+
+class Chain(NamedTuple):
+    time: np.ndarray
+    links: np.ndarray  # later, earlier: how many arrows and rules of knowledge demand this order
+    seen: np.ndarray  # the hashes of steps that were fitted before
+    seen_gain: np.ndarray
+    edits: np.ndarray  # the step under way: ARROW or HIDDEN, an effect, and a term
+    tally: np.ndarray  # the log likelihood gained, and the work done
+    anchor: Anchor
+
+
+@inner
+def _toggle(space: Space, model: Model, chain: Chain, edit: int) -> float:
+    """Returns the change in price."""
+    kind, effect, term = chain.edits[edit, 0], chain.edits[edit, 1], chain.edits[edit, 2]
+    if kind == HIDDEN:
+        on = model.hidden[effect, term] = model.hidden[term, effect] = not model.hidden[effect, term]
+        beside = model.arrows[effect, term] + model.arrows[term, effect] * 1
+        return (space.hidden_price[effect, term] + BOW_PRICE * beside) * (2 * on - 1)
+    on = model.arrows[effect, term] = not model.arrows[effect, term]
+    if space.owners[term, 0] != NO_OWNER:
+        chain.links[effect, space.owners[term, 0]] += 2 * on - 1
+        chain.links[effect, space.owners[term, 1]] += 2 * on - 1
+    beside = term < len(model.hidden) and model.hidden[effect, term]
+    return (space.price[effect, term] + BOW_PRICE * beside) * (2 * on - 1)
+
+
+@inner
+def _edit(edits: np.ndarray, count: int, kind: int, effect: int, term: int) -> int:
+    edits[count, 0], edits[count, 1], edits[count, 2] = kind, effect, term
+    return count + 1
+
+
+@inner
+def _span(links: np.ndarray, time: np.ndarray, variable: int, ignored: int) -> tuple[float, float]:
+    low, high = 0.0, 1.0
+    for other in range(len(time)):
+        if links[variable, other] and other != ignored:
+            low = max(low, time[other])
+        if links[other, variable] and other != ignored:
+            high = min(high, time[other])
+    return low, high
+
+
+@inner
+def _room(chain: Chain, a: int, b: int, draw: bool) -> float:
+    """The area of the times that the two may have. With `draw`, they get a random point in it."""
+    links, time = chain.links, chain.time
+    if links[a, b]:
+        a, b = b, a
+    (low_a, high_a), (low_b, high_b) = _span(links, time, a, b), _span(links, time, b, a)
+    ordered = a != b and links[b, a] > 0
+    if ordered:
+        high_a, low_b = min(high_a, high_b), max(low_a, low_b)
+    if low_a >= high_a or low_b >= high_b or links[a, b]:
+        return 0.0
+    while draw:
+        time[a] = low_a + (high_a - low_a) * np.random.random()
+        time[b] = low_b + (high_b - low_b) * np.random.random()
+        draw = ordered and time[a] >= time[b]
+    return (high_a - low_a) * (high_b - low_b) - ordered * max(0.0, high_a - low_b) ** 2 / 2
+
+
+@inner
+def _mix(first: int, second: int, third: int) -> np.int64:
+    value = np.uint64((first * 1_000_003 + second) * 1_000_003 + third + 1) * np.uint64(0x9E3779B97F4A7C15)
+    return np.int64((value ^ (value >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(8))
+
+
+@inner
+def _attempt(
+    space: Space, filled: Filled, model: Model, chain: Chain, count: int, a: int, b: int, bar: float, heat: float
+) -> None:
+    """Make the edits, all of which touch a or b, if the gain in log posterior is above `heat` times the `bar`."""
+    edits, size = chain.edits, len(model.hidden)
+    room, price, key = _room(chain, a, b, False), 0.0, np.int64(0)
+    variables, inside, found = np.empty(size, np.int64), np.zeros(size, np.bool_), 0
+    for edit in range(count):
+        price += _toggle(space, model, chain, edit)
+        key ^= _mix(2 + edits[edit, 0], edits[edit, 1], edits[edit, 2])
+        for variable in (edits[edit, 1], edits[edit, 1 + (edits[edit, 0] == HIDDEN)]):
+            if not inside[variable]:
+                variables[found], inside[variable], found = variable, True, found + 1
+    ratio = _room(chain, a, b, False) / room
+    if ratio > 0 and price < math.inf:
+        place, touched, numbers = 0, found, 0
+        while place < found:
+            variable, place = variables[place], place + 1
+            for other in range(size):
+                if model.hidden[variable, other]:
+                    key ^= _mix(HIDDEN, variable, other)
+                    if not inside[other]:
+                        variables[found], inside[other], found = other, True, found + 1
+            for term in range(model.arrows.shape[1]):
+                if model.arrows[variable, term]:
+                    key ^= _mix(ARROW, variable, term)
+                    numbers += space.start[term + 1] - space.start[term]
+        enough, slot = price + heat * (bar - math.log(ratio)), key % MEMORY
+        hopeless = chain.seen[slot] == key and chain.seen_gain[slot] * 0.9 + MEMORY_MARGIN < enough
+        grows = edits[count - 1, 0] == HIDDEN and model.hidden[edits[count - 1, 1], edits[count - 1, 2]]
+        if not hopeless and not (grows and found > max(touched, LARGEST_DISTRICT)):
+            gain = refit(filled, model, space.start, chain.anchor, variables[:found], enough, np.int64(touched))
+            chain.seen[slot], chain.seen_gain[slot] = key, gain
+            chain.tally[1] += (numbers + 2 * found) ** 2
+            if gain > enough:
+                chain.tally[0] += gain
+                _room(chain, a, b, True)
+                return
+    for edit in range(count):
+        _toggle(space, model, chain, edit)
+
+
+@inner
+def _owns(owners: np.ndarray, term: int, variable: int) -> bool:
+    return owners[term, 0] == variable or owners[term, 1] == variable
+
+
+@inner
+def _share_out(
+    space: Space,
+    filled: Filled,
+    model: Model,
+    chain: Chain,
+    pair: np.ndarray,
+    causes: np.ndarray,
+    count: int,
+    state: int,
+    draw: bool,
+) -> tuple[float, int]:
+    """The log chance of giving each of the pair's causes to the first, the second or both, as the graph has them now.
+
+    With `draw` they are given out anew, and the edits are listed. `state` is as in `_turn`.
+    """
+    worth, log_chance, edits = np.empty((2, count + 1)), 0.0, 0
+    for side in range(2):
+        causes[count] = pair[1 - side]
+        family_loss(filled, space.start, pair[side], causes, count + (state % 3 == side), worth[side])
+    odds = np.empty(3)
+    for place in range(count):
+        term = causes[place]
+        for side in range(2):
+            lead = worth[side, place] - space.price[pair[side], term]
+            odds[side] = math.exp(-min(max(lead, -30.0), 30.0))  # of doing without this side's arrow
+        if state > 2 and odds[4 - state] < 1:  # under a hidden cause, adjusting for a cause brings its causes in
+            odds[state - 3] = 1 + min(odds[state - 3], 100) + (worth[state - 3, place] < worth[4 - state, place] / 4)
+        odds[2] = 1.0
+        whole = odds[0] + odds[1] + 1
+        if draw:
+            point = np.random.random() * whole
+            choice = 0 if point < odds[0] else 1 if point < odds[0] + odds[1] else 2
+            for side in range(2):
+                if model.arrows[pair[side], term] == (choice == side):
+                    edits = _edit(chain.edits, edits, ARROW, pair[side], term)
+        else:
+            choice = 0 if not model.arrows[pair[0], term] else 1 if not model.arrows[pair[1], term] else 2
+        log_chance += math.log(odds[choice] / whole)
+    return log_chance, edits
+
+
+@inner
+def _turn(space: Space, filled: Filled, model: Model, chain: Chain, a: int, b: int) -> tuple[float, int, bool]:
+    """Change how a pair is joined, and share out their causes to suit.
+
+    The states are b -> a, a -> b, a <-> b, and each of the first two with a <-> b beside it. Returns the log
+    odds of proposing the way back, the number of edits, and whether an arrow was turned round.
+    """
+    owners, arrows, terms = space.owners, model.arrows, model.arrows.shape[1]
+    pair, causes, count = np.empty(2, np.int64), np.empty(terms + 1, np.int64), 0
+    pair[0], pair[1] = a, b
+    into_a = into_b = False
+    for term in range(terms):
+        into_a |= arrows[a, term] and _owns(owners, term, b)
+        into_b |= arrows[b, term] and _owns(owners, term, a)
+        if (arrows[a, term] or arrows[b, term]) and not (_owns(owners, term, a) or _owns(owners, term, b)):
+            causes[count], count = term, count + 1
+    if not (into_a or into_b or model.hidden[a, b]):
+        return 0.0, 0, False
+    old = 3 * model.hidden[a, b] + into_b if into_a or into_b else 2
+    new = np.random.randint(0, 8) % 5  # staying the same only shares the causes out anew
+    back, _ = _share_out(space, filled, model, chain, pair, causes, count, old, False)
+    forth, edits = _share_out(space, filled, model, chain, pair, causes, count, new, True)
+    was, will = old % 3, new % 3
+    for term in range(terms if will != was else 0):
+        if was < 2 and arrows[pair[was], term] and _owns(owners, term, pair[1 - was]):
+            edits = _edit(chain.edits, edits, ARROW, pair[was], term)
+        is_own = will < 2 and owners[term, 0] == owners[term, 1] == pair[1 - will]
+        if is_own and (term == pair[1 - will] or np.random.random() < 0.3):
+            edits = _edit(chain.edits, edits, ARROW, pair[will], term)
+    if (old > 1) != (new > 1):
+        edits = _edit(chain.edits, edits, HIDDEN, a, b)
+    return back - forth + math.log(2) * ((new > 2) - (old > 2)), edits, old + new == 1
+
+
+@inner
+def _exchange(model: Model, edits: np.ndarray, a: int, b: int, only: int) -> int:
+    """Let a and b trade their edges to `only`, or with -1 those to each other and to a random share of the rest."""
+    count, share = 0, 1.0 if np.random.random() < 0.3 else 0.6
+    if only < 0 and model.arrows[a, b] != model.arrows[b, a] and np.random.random() < 0.7:
+        count = _edit(edits, _edit(edits, count, ARROW, a, b), ARROW, b, a)
+    for other in range(len(model.hidden)) if only < 0 else range(only, only + 1):
+        child, parent = (
+            model.arrows[other, a] != model.arrows[other, b],
+            model.arrows[a, other] != model.arrows[b, other],
+        )
+        spouse = model.hidden[a, other] != model.hidden[b, other]
+        if (child or parent or spouse) and other != a and other != b and (only >= 0 or np.random.random() < share):
+            for end in (a, b):
+                count = _edit(edits, count, ARROW, other, end) if child else count
+                count = _edit(edits, count, ARROW, end, other) if parent else count
+                count = _edit(edits, count, HIDDEN, end, other) if spouse else count
+    return count
+
+
+@compiled
+def take_steps(
+    space: Space,
+    filled: Filled,
+    model: Model,
+    chain: Chain,
+    steps: np.ndarray,
+    bars: np.ndarray,
+    heat: float,
+    doubt: float,
+    seed: int,
+) -> None:
+    """Each row of `steps` is a kind and up to three terms. Its bar is the log of a uniform draw."""
+    np.random.seed(seed)
+    for variable in range(len(chain.time)):
+        _room(chain, variable, variable, True)
+    for step in range(len(steps)):
+        kind, a, b, bar = steps[step, 0], steps[step, 1], steps[step, 2], bars[step]
+        if kind == TURN:
+            odds, count, is_reversal = _turn(space, filled, model, chain, a, b)
+            bar = bar * (doubt if is_reversal else 1.0) - (odds if heat >= 1 else 0.0)
+        elif kind > TURN:
+            count = _exchange(model, chain.edits, a, b, steps[step, 3])
+        else:
+            count = _edit(chain.edits, 0, kind, a, b)
+            b = a if space.owners[b, 0] == NO_OWNER else space.owners[b, 0]
+        if count:
+            _attempt(space, filled, model, chain, count, a, b, bar, heat)

@@ -1,0 +1,182 @@
+"""What an edge costs: the prior odds against it, and the price of fitting its effect.
+
+How many edges there are, how many of them are weak, and how many are hidden common causes, are all learnt from the
+graph at hand. Two equivalent graphs always cost the same.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from satcausal.fitting.moments import Moments
+from satcausal.fitting.regressions import family_loss
+from satcausal.fitting.state import BOW_PRICE, NO_OWNER, REQUIRED, Filled, Model, Space, sum_by_term
+from satcausal.studies.knowledge import Knowledge
+
+WEAK = 0.15
+"""A partial correlation under this is weak."""
+WEAK_SHARE, HIDDEN_SHARE, BELIEF = 0.06, 0.15, 8
+"""The shares expected of the edges before any is seen, and how many edges that belief is worth."""
+LEAST_WEAK_SHARE, MOST_HIDDEN_SHARE = 0.03, 0.3
+FURTHER_SPREAD = 0.4
+"""The most that is expected of the numbers that an edge has beyond its first: further categories, or bends."""
+LEAST_BEND = 0.12
+"""The partial correlation that a curve or product needs, for each variable in it, to stand for an edge. Skewed noise
+and categories make slighter ones between variables that are linked only through others."""
+STRAY_ODDS = 1e-3
+"""The prior odds that interventions act anywhere but as declared, until the graph shows two places where they do."""
+BY_WAY_OF_OTHERS = 0.02
+"""The share of their rows that tells of an edge between two variables never measured together."""
+
+
+class Census(NamedTuple):
+    edges: float
+    weak: float
+    hidden: float
+    strays: float = 0
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Knowledge, as matrices with the effect first. No arrow costs more than its entry in `hints`."""
+
+    forbidden: np.ndarray
+    required: np.ndarray
+    unconfounded: np.ndarray
+    after: np.ndarray
+    hints: np.ndarray
+
+    @classmethod
+    def of(cls, knowledge: Knowledge, names: tuple[str, ...], *, confounders: bool = True) -> "Rules":
+        node = {name: position for position, name in enumerate(names)}
+
+        def marked(pairs: object) -> np.ndarray:
+            matrix = np.zeros((len(names),) * 2, bool)
+            for a, b in pairs:  # type: ignore[attr-defined]
+                if a in node and b in node:
+                    matrix[node[b], node[a]] = True
+            return matrix
+
+        tier = np.full(len(names), np.nan)
+        for position, members in enumerate(knowledge.tiers):
+            tier[[node[name] for name in members if name in node]] = position
+        exogenous = np.isin(names, getattr(knowledge, "exogenous", ()))
+        apart, never = marked(knowledge.not_adjacent), marked(knowledge.does_not_cause)
+        required = marked(knowledge.required_edges)
+        after = (tier[:, None] > tier) | required | marked(knowledge.causes)
+        # Not causing is most simply kept by coming later, unless the other may not come earlier either.
+        _, circle = csgraph.connected_components(after | never.T, connection="strong")
+        after |= never.T & (circle[:, None] != circle)
+        forbidden = apart | apart.T | never | marked(knowledge.forbidden_edges) | exogenous[:, None] | after.T
+        unconfounded = apart | apart.T | (exogenous != exogenous[:, None]) | (not confounders)
+        diagonal = np.eye(len(names), dtype=bool)
+        return cls(forbidden | diagonal, required, unconfounded | diagonal, after, np.full(after.shape, np.inf))
+
+
+class Prior:
+    def __init__(self, moments: Moments, rules: Rules, closed: np.ndarray | None = None) -> None:
+        self.moments, self.rules, size = moments, rules, len(moments.names)
+        has = np.zeros((len(moments.blocks), moments.width), np.float32)
+        uncut = np.ones((len(moments.blocks), size), np.float32)
+        for place, block in enumerate(moments.blocks):
+            has[place, block.columns] = block.moments.diagonal() > 0
+            uncut[place, list(block.cut)] = 0
+        has = np.maximum.reduceat(has, moments.start[:-1], axis=1)
+        rows = np.array([block.rows for block in moments.blocks])
+        responds = has[:, :size] * uncut
+        self.together = (responds.T * rows) @ has
+        """For an effect and a term, the rows that measured both without cutting the effect off from its causes."""
+        both = (responds.T * rows) @ responds
+        alone = np.minimum.outer(rows @ responds, rows @ has)
+        self._rows = np.maximum(self.together, BY_WAY_OF_OTHERS * alone)
+        self._hidden_rows = np.maximum(both, BY_WAY_OF_OTHERS * np.minimum(alone[:, :size], alone[:, :size].T))
+        self._stray = np.zeros(self._rows.shape, bool)
+        """Where a context would act although its declared targets say otherwise."""
+        for term, context in moments.contexts.items():
+            self._rows[:, term] = context.rows
+            if context.is_known:
+                self._stray[context.through or slice(None), term] = True
+                self._stray[context.direct, term] = False
+        self.share = np.maximum(self._rows / np.maximum(rows @ uncut, 1)[:, None], BY_WAY_OF_OTHERS).clip(max=1)
+        """How much of the information that the filled-in moments claim about an edge is real."""
+        self.share[:, list(moments.contexts)] = 0.5
+        widths = np.diff(moments.start)
+        self._numbers = np.outer(widths[:size], widths)
+        owned = moments.owners[:, 0] != NO_OWNER
+        self._forbidden = rules.forbidden[:, moments.owners].any(axis=2) & owned
+        self.closed = np.tile(moments.bends, (size, 1)) if closed is None else closed
+        """The curves and products that may not stand in an equation: all, until some are opened."""
+        self._pairs = max(1, int(np.triu(~(rules.forbidden & rules.forbidden.T & rules.unconfounded), 1).sum()))
+
+    def first_guess(self) -> Census:
+        edges = min(len(self._rows), self._pairs / 3)
+        return Census(edges, edges * WEAK_SHARE, edges * HIDDEN_SHARE)
+
+    def strengths(self, filled: Filled, model: Model) -> np.ndarray:
+        """Each edge's partial correlation, without its sign."""
+        size, start, owners = len(model.hidden), self.moments.start, self.moments.owners
+        worth, rows = np.empty(model.arrows.shape[1]), np.maximum(filled.rows @ ~filled.cut, 1)
+        gains = np.zeros((size, size + 1))  # the last column takes the contexts
+        for variable in np.flatnonzero(model.arrows.any(axis=1)).tolist():
+            parents = np.flatnonzero(model.arrows[variable])
+            family_loss(filled, start, variable, parents, len(parents), worth)
+            np.add.at(gains[variable], owners[parents, 0], 2 * worth[: len(parents)] / rows[variable])
+        spread = np.sqrt(model.noise.diagonal())
+        shared = sum_by_term((model.noise / spread / spread[:, None]) ** 2, start)[np.triu(model.hidden)]
+        return np.sqrt(np.append(-np.expm1(-gains[:, :size][causes_of(model.arrows, owners)].clip(0)), shared))
+
+    def strays(self, model: Model) -> int:
+        return int((model.arrows & self._stray).sum())
+
+    def census(self, filled: Filled, model: Model) -> Census:
+        strengths = self.strengths(filled, model)
+        strays = self.strays(model)
+        return Census(len(strengths), int((strengths < WEAK).sum()), int(model.hidden.sum()) // 2, strays)
+
+    def space(self, census: Census, *, all_bends: bool = False) -> Space:
+        moments, rules, size = self.moments, self.rules, len(self._rows)
+        odds = (census.edges + 1) / (max(self._pairs - census.edges, 0) + 2.5)
+        weak = max(LEAST_WEAK_SHARE, (census.weak + BELIEF * WEAK_SHARE) / (census.edges + BELIEF))
+        hidden = min(MOST_HIDDEN_SHARE, (census.hidden + BELIEF * HIDDEN_SHARE) / (census.edges + BELIEF))
+        stray_odds = min(1, (max(census.strays - 1, 0) + STRAY_ODDS) / max(self._stray.sum() - census.strays, 1))
+        spread = 2 * WEAK / (np.sqrt(2 * np.pi) * weak)  # of the normal prior that has as many effects near zero
+        price = _occam(self._rows, self._numbers, spread) - np.log(min(odds, 1) * (1 - hidden))
+        price[:, :size] = np.minimum(price[:, :size], rules.hints)
+        price[:, :size][rules.required] = REQUIRED
+        for term, context in moments.contexts.items():
+            price[:, term] = _occam(self._rows[:, term], self._numbers[:, term], 1) - np.log(
+                np.where(self._stray[:, term], stray_odds, 1 / size)
+            )
+            price[context.direct, term] = REQUIRED
+        price += least_bends(self._rows, moments) * (not all_bends)
+        price[self._forbidden | (self.closed & (not all_bends))] = np.inf
+        hidden_price = _occam(self._hidden_rows, self._numbers[:, :size], spread) - np.log(min(odds, 1) * hidden)
+        hidden_price[rules.unconfounded] = np.inf
+        return Space(moments.start, moments.owners, price, hidden_price, rules.after)
+
+
+def least_bends(rows: np.ndarray, moments: Moments) -> np.ndarray:
+    """The log likelihood that each curve or product must gain for its size alone."""
+    return rows * (LEAST_BEND**2 / 2 * moments.bends * (1 + np.not_equal(*moments.owners.T)))
+
+
+def _occam(rows: np.ndarray, numbers: np.ndarray, spread: float) -> np.ndarray:
+    """What a normal prior of this spread charges for fitting an edge's numbers, among which the spread is shared."""
+    further = rows * min(spread, FURTHER_SPREAD) ** 2 / numbers
+    return (np.log1p(rows * spread**2 / numbers) + (numbers - 1) * np.log1p(further)) / 2
+
+
+def causes_of(arrows: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """Effect by cause: whether any term of the one is in the other's equation."""
+    size = len(arrows)
+    direct = arrows[:, :size].copy()
+    effects, terms = np.nonzero(arrows[:, size:] & (owners[size:, 0] != NO_OWNER))
+    direct[effects[:, None], owners[size + terms]] = True
+    return direct
+
+
+def cost(space: Space, model: Model) -> float:
+    bows = (model.arrows[:, : len(model.hidden)] & model.hidden).sum()
+    return float(space.price[model.arrows].sum() + space.hidden_price[model.hidden].sum() / 2 + BOW_PRICE * bows)

@@ -1,0 +1,195 @@
+"""One Markov chain over graphs: which steps to try in a sweep."""
+
+import numpy as np
+
+from satcausal.core.run import Run
+from satcausal.fitting import moves
+from satcausal.fitting.boss import obeying
+from satcausal.fitting.filling import blank, fill, linked, log_likelihood, noise_precision, residual_map, settle, times
+from satcausal.fitting.likelihood import refit
+from satcausal.fitting.moments import Moments
+from satcausal.fitting.orders import TIE
+from satcausal.fitting.prior import Prior, causes_of, cost
+from satcausal.fitting.regressions import variance_left
+from satcausal.fitting.state import NO_ANCHOR, NO_OWNER, Filled, Model, Space, sum_by_term
+
+OPTIMISM = 1.6
+"""An edge is fitted if it would pay with this many times the gain that its score test promises."""
+BOW_SHARE = 0.4
+CLIMBING_HEAT, MOST_CLIMBING = 0.3, 8
+"""Cold, but not so cold as to stand still among equivalent graphs."""
+LARGEST_REGION = 12
+WORK_A_SWEEP, WORK_A_CELL, WORK_A_PRODUCT = 2.0, 4e-4, 1.5e-5
+SELDOM_TOGETHER = 0.3
+"""Two variables that share less of the rows than this may be each other's stand-ins."""
+
+
+def score_gains(filled: Filled, moments: Moments, model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """What each arrow and each hidden cause would add to the log likelihood, if the filled-in moments were measured."""
+    variable_of, own = moments.variable_of, len(model.noise)
+    residuals, inverse = residual_map(model), noise_precision(model, np.zeros(own, bool))
+    pulls = times(inverse, residuals)
+    gradient = times(pulls, filled.total)
+    for block in np.flatnonzero(filled.cut.any(axis=1)):
+        cut = filled.cut[block, variable_of]
+        changed = np.flatnonzero(inverse[cut].any(axis=0))
+        change = (noise_precision(model, cut)[changed] - inverse[changed]) @ residuals
+        gradient[changed] += filled.rows[block] * (change @ filled.expected[block] + change @ filled.doubt[block])
+    left, precision = variance_left(filled, moments.start, model.arrows)[variable_of], inverse.diagonal()
+    arrows = gradient**2 / (2 * precision[:, None] * (np.abs(left) + 1e-3))
+    rows = np.maximum(filled.rows @ ~filled.cut, 1)[variable_of]
+    shared = times(pulls, gradient.T) / rows - inverse
+    shared = np.minimum(shared**2, shared.T**2)
+    hidden = np.minimum.outer(rows, rows) * shared / (2 * np.outer(precision, precision))
+    return sum_by_term(arrows, moments.start), sum_by_term(hidden, moments.start)
+
+
+class Walk:
+    """`order` must be one in which the model's arrows point forward."""
+
+    def __init__(self, prior: Prior, space: Space, model: Model, order: np.ndarray, rng: np.random.Generator) -> None:
+        self.moments, self.prior, self.space, self.model, self.rng = prior.moments, prior, space, model, rng
+        size = len(order)
+        links = space.after.astype(np.int16)
+        effects, terms = np.nonzero(model.arrows & (space.owners[:, 0] != NO_OWNER))
+        np.add.at(links, (effects[:, None], space.owners[terms]), 1)
+        self._chain = moves.Chain(
+            (np.argsort(order) + 0.5) / size,
+            links,
+            np.zeros(moves.MEMORY, np.int64),
+            np.zeros(moves.MEMORY),
+            np.empty((6 * model.arrows.shape[1] + 8, 3), np.int64),
+            np.zeros(2),
+            NO_ANCHOR,
+        )
+        share = prior.share[:, :size]
+        self._seldom = np.maximum(share, share.T) < SELDOM_TOGETHER
+        self.filled = blank(self.moments)
+        self._sweeps = 0
+        self.refresh()
+
+    @property
+    def order(self) -> np.ndarray:
+        return np.argsort(self._chain.time)
+
+    @property
+    def score(self) -> float:
+        """The log posterior, up to a constant."""
+        return log_likelihood(self.filled, self.moments, self.model) - cost(self.space, self.model)
+
+    @property
+    def work(self) -> float:
+        """As `Run.spend` counts it."""
+        refitting = self._chain.tally[1] * (len(self.moments.blocks) + 2) * WORK_A_PRODUCT
+        return float(refitting + self._sweeps * (WORK_A_SWEEP + self.filled.total.size * WORK_A_CELL))
+
+    def fork(self, rng: np.random.Generator) -> "Walk":
+        return Walk(self.prior, self.space, self.model.copy(), self.order, rng)
+
+    def climb(self, run: Run) -> None:
+        """Until a sweep gains less than one unit of log posterior."""
+        for sweep in range(MOST_CLIMBING):
+            before = self._chain.tally[0] - cost(self.space, self.model)
+            if run.expired:
+                return
+            self.sweep(CLIMBING_HEAT)
+            settle(self.filled, self.moments, self.model, 2)
+            if sweep and self._chain.tally[0] - cost(self.space, self.model) < before + 1:
+                return
+
+    def crossed_with(self, other: "Walk") -> "Walk":
+        """The better of two walks on the same moments, with each region in which the other's graph is better."""
+        best, donor = (self, other.model) if self.score > other.score - TIE else (other, self.model)
+        model, owners, after = best.model, self.space.owners, self.space.after
+        differ = causes_of(model.arrows != donor.arrows, owners) | (model.hidden != donor.hidden)
+        changed = (model.arrows != donor.arrows).any(axis=1) | (model.hidden != donor.hidden).any(axis=1)
+        for region in linked(differ & changed):
+            if not changed[region[0]]:
+                continue
+            trial = model._replace(arrows=model.arrows.copy(), hidden=model.hidden.copy())
+            trial.arrows[region], trial.hidden[region] = donor.arrows[region], donor.hidden[region]
+            trial.hidden[:, region] = donor.hidden[:, region]
+            if len(region) > LARGEST_REGION or len(linked(causes_of(trial.arrows, owners) | after, "strong")) < len(
+                after
+            ):
+                continue
+            beside = [v for district in linked(trial.hidden) if np.isin(district, region).any() for v in district]
+            variables = np.append(region, np.setdiff1d(beside, region))
+            enough = cost(self.space, trial) - cost(self.space, model) + TIE
+            if refit(best.filled, trial, self.space.start, NO_ANCHOR, variables, enough, len(region)) > enough:
+                model = trial
+        if model is best.model:
+            return best
+        return Walk(
+            self.prior, self.space, model, obeying(best.order, causes_of(model.arrows, owners) | after), self.rng
+        )
+
+    def without_closed_terms(self) -> "Walk":
+        """The same walk, made quicker by leaving out the curves and products that no equation may have."""
+        terms = (~self.prior.closed).sum(axis=0) > 0
+        if terms.all():
+            return self
+        prior = Prior(self.moments.keeping(terms), self.prior.rules, self.prior.closed.compress(terms, 1))
+        effects = self.model.effects.compress(np.repeat(terms, np.diff(self.moments.start)), 1)
+        model = self.model._replace(arrows=self.model.arrows.compress(terms, 1), effects=effects)
+        return Walk(prior, prior.space(self.prior.census(self.filled, self.model)), model, self.order, self.rng)
+
+    def refresh(self, rounds: int = 10, *, forget: bool = True) -> None:
+        """Fill in from the start, so that rounding does not build up, and refit all numbers."""
+        fill(self.filled, self.moments, self.model)
+        settle(self.filled, self.moments, self.model, rounds)
+        if forget:
+            self._chain.seen[:] = 0
+
+    def learn_prior(self) -> None:
+        self.space = self.prior.space(self.prior.census(self.filled, self.model))
+
+    def sweep(self, heat: float = 1.0, doubt: float = 1.0) -> None:
+        """Try each edge that might come or go, and each that might turn or move. Below a heat of 1 it climbs."""
+        model, space, rng, size = self.model, self.space, self.rng, len(self.model.hidden)
+        self._sweeps += 1
+        arrow_gains, hidden_gains = score_gains(self.filled, self.moments, model)
+        direct = causes_of(model.arrows, space.owners)
+        arrow_bars, hidden_bars = -rng.standard_exponential(space.price.shape), -rng.standard_exponential((size, size))
+        hope = OPTIMISM / self.prior.share
+        arrows = model.arrows | (hope * arrow_gains - space.price > heat * arrow_bars)
+        # The residuals of a regression say nothing of a hidden cause beside an arrow, so some are just tried.
+        hidden = model.hidden | (hope[:, :size] * hidden_gains - space.hidden_price > heat * hidden_bars)
+        hidden = np.where(direct | direct.T, rng.random((size, size)) < BOW_SHARE, hidden)
+        hidden = np.triu(hidden & (space.hidden_price < np.inf), 1)
+        toggles = np.vstack([_steps(moves.ARROW, np.argwhere(arrows)), _steps(moves.HIDDEN, np.argwhere(hidden))])
+        self._take(toggles, np.concatenate([arrow_bars[arrows], hidden_bars[hidden]]), heat, doubt)
+        direct = causes_of(model.arrows, space.owners)
+        joined = direct | direct.T | model.hidden
+        pairs = np.argwhere(np.triu(joined, 1))
+        seldom = np.argwhere(np.triu(self._seldom, 1))
+        near = joined[seldom[:, 0], seldom[:, 1]]
+        far = seldom[~near][rng.random((~near).sum()) < size / max(len(seldom), 1)]
+        partners = np.vstack([pairs, far])
+        which, third = np.nonzero(joined[partners[:, 0]] != joined[partners[:, 1]])
+        triples = np.column_stack([partners[which], third])
+        unsure = self._seldom[triples[:, 0], third] | self._seldom[triples[:, 1], third]
+        triples = triples[
+            (unsure | (rng.random(len(triples)) < len(pairs) / max(len(triples), 1)))
+            & (triples[:, :2] != third[:, None]).all(axis=1)
+        ]
+        steps = np.vstack(
+            [
+                _steps(moves.TURN, np.tile(pairs, (2, 1))),
+                _steps(moves.HAND_OVER, triples),
+                _steps(moves.EXCHANGE, np.vstack([np.tile(seldom[near], (4, 1)), far])),
+            ]
+        )
+        self._take(steps, -rng.standard_exponential(len(steps)), heat, doubt)
+
+    def _take(self, steps: np.ndarray, bars: np.ndarray, heat: float, doubt: float) -> None:
+        shuffled, seed = self.rng.permutation(len(steps)), int(self.rng.integers(2**31))
+        moves.take_steps(
+            self.space, self.filled, self.model, self._chain, steps[shuffled], bars[shuffled], heat, doubt, seed
+        )
+
+
+def _steps(kind: int, terms: np.ndarray) -> np.ndarray:
+    steps = np.full((len(terms), 4), -1, np.int64)
+    steps[:, 0], steps[:, 1 : 1 + terms.shape[1]] = kind, terms
+    return steps

@@ -1,0 +1,137 @@
+"""The graphs sampled from the joint fit. The probability of a claim is the share of them in which it holds."""
+
+import base64
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from satcausal.records.findings import Finding
+
+LIKELY = 0.9
+"""From here on a claim is shown as a result."""
+SURE = 0.95
+"""What "present" needs. "Absent" needs as much for the denial."""
+Sample = Iterable[tuple[int, str, int]]
+"""A graph as (a, "-->", b) and (a, "<->", b), by position."""
+_PERCENT_OF_NO_BOUND = 255
+
+
+@dataclass(eq=False)
+class Posterior:
+    """
+    Attributes
+    ----------
+    edges
+        Each edge that some sample has: a, b, and 1 for a <-> b or 0 for a -> b.
+    has
+        Sample by edge.
+    largest
+        For each pair, the largest partial correlation that the data leave room for, or infinity.
+    negligible
+        An edge is absent only if the data rule out any larger partial correlation than this.
+    contrasts
+        The targets of experiments, each with a variable that the experiment moved.
+    """
+
+    variables: tuple[str, ...]
+    edges: np.ndarray
+    has: np.ndarray
+    largest: np.ndarray
+    negligible: float
+    contrasts: set[tuple[str, str]] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        as_saved = np.ceil((self.largest * 100).round(6)) / 100
+        self.largest = np.where(as_saved < 1, as_saved, np.inf)
+
+    @staticmethod
+    def tabulate(samples: Sequence[Sample]) -> tuple[np.ndarray, np.ndarray]:
+        """`edges` and `has`."""
+        keyed = [[(a, b, 0) if marks == "-->" else (min(a, b), max(a, b), 1) for a, marks, b in one] for one in samples]
+        place = {edge: column for column, edge in enumerate(sorted({edge for one in keyed for edge in one}))}
+        has = np.zeros((len(samples), len(place)), bool)
+        for row, one in zip(has, keyed, strict=True):
+            row[[place[edge] for edge in one]] = True
+        return np.array(list(place), np.int64).reshape(-1, 3), has
+
+    def graph(self, sample: int) -> list[tuple[int, str, int]]:
+        return [(a, "<->" if hidden else "-->", b) for a, b, hidden in self.edges[self.has[sample]].tolist()]
+
+    def spread_out(self, count: int) -> list[int]:
+        """Samples from all along the chains."""
+        return np.linspace(0, len(self.has) - 1, min(count, len(self.has))).round().astype(int).tolist()
+
+    def pairs(self) -> set[tuple[str, str]]:
+        """Those that some sample joins, in the order of `variables`."""
+        return {(self.variables[min(a, b)], self.variables[max(a, b)]) for a, b, _ in self._column}
+
+    def holds(self, claim: Finding) -> np.ndarray:
+        """For each sample, and a claim of kind "joined", "edge", "confounded" or "causes"."""
+        a, b = (self.node[name] for name in claim.variables)
+        if claim.kind == "causes":
+            return self._below(a)[:, b]
+        arrow, back, hidden = (a, b, 0), (b, a, 0), (min(a, b), max(a, b), 1)
+        edges = {"edge": [arrow], "confounded": [hidden], "joined": [arrow, back, hidden]}[claim.kind]
+        return self.has[:, [self._column[edge] for edge in edges if edge in self._column]].sum(axis=1) > 0
+
+    def share(self, claim: Finding) -> float:
+        return float(self.holds(claim).mean())
+
+    def largest_effect(self, a: str, b: str) -> float:
+        return float(self.largest[self.node[a], self.node[b]])
+
+    @cached_property
+    def node(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.variables)}
+
+    @cached_property
+    def _column(self) -> dict[tuple[int, int, int], int]:
+        return {(a, b, hidden): column for column, (a, b, hidden) in enumerate(self.edges.tolist())}
+
+    def _below(self, source: int) -> np.ndarray:
+        """Sample by variable: whether a directed path leads there."""
+        reached = np.zeros((len(self.has), len(self.variables)), bool)
+        reached[:, source], is_arrow, frontier = True, self.edges[:, 2] == 0, [source]
+        while frontier:
+            leaving, frontier = np.flatnonzero(is_arrow & np.isin(self.edges[:, 0], frontier)), []
+            for column, (a, b, _) in zip(leaving.tolist(), self.edges[leaving].tolist(), strict=True):
+                if (new := reached[:, a] & self.has[:, column] & ~reached[:, b]).any():
+                    reached[:, b] |= new
+                    frontier.append(b)
+        return reached
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Posterior) and self.to_json() == other.to_json()
+
+    def to_json(self) -> dict[str, Any]:
+        """`has` becomes bits, edge by edge, and `largest` the percentages of its upper triangle, a byte each."""
+        percent = np.minimum(100 * self.largest[~np.tri(len(self.variables), dtype=bool)], _PERCENT_OF_NO_BOUND)
+        packed = {"has": np.packbits(self.has.T), "largest": percent.round().astype(np.uint8)}
+        return {
+            "samples": len(self.has),
+            "negligible": self.negligible,
+            "contrasts": sorted(map(list, self.contrasts)),
+            "edges": self.edges.tolist(),
+        } | {name: base64.b64encode(zlib.compress(raw.tobytes())).decode() for name, raw in packed.items()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any], variables: Sequence[str]) -> "Posterior":
+        bits, percent = (
+            np.frombuffer(zlib.decompress(base64.b64decode(stored[name])), np.uint8) for name in ("has", "largest")
+        )
+        edges, samples = np.array(stored["edges"], np.int64).reshape(-1, 3), int(stored["samples"])
+        if (
+            samples < 1
+            or len(bits) != -(-samples * len(edges) // 8)
+            or not np.isin(edges[:, :2], range(len(variables))).all()
+        ):
+            raise ValueError("the samples do not match the variables")
+        has = np.unpackbits(bits, count=samples * len(edges)).reshape(len(edges), samples).T.astype(bool)
+        largest, upper = np.full((len(variables),) * 2, np.inf), ~np.tri(len(variables), dtype=bool)
+        largest[upper] = largest.T[upper] = percent / 100
+        contrasts = {(target, moved) for target, moved in stored["contrasts"]}
+        return cls(tuple(variables), edges, has, largest, float(stored["negligible"]), contrasts)
