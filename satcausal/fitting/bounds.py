@@ -24,6 +24,11 @@ def _could_be_arrows(model: Model, owners: np.ndarray) -> np.ndarray:
     return np.isinf(csgraph.shortest_path(csr_array(causes_of(model.arrows, owners).T), "D", unweighted=True))
 
 
+def _joined(model: Model, owners: np.ndarray) -> np.ndarray:
+    direct = causes_of(model.arrows, owners)
+    return direct | direct.T | model.hidden
+
+
 def _lacking_share(prior: Prior, filled: Filled) -> np.ndarray:
     """By what to multiply a gain on filled-in moments, since only the rows with both variables bear on it."""
     return (filled.rows @ ~filled.cut)[:, None] / np.maximum(prior.together, 1)
@@ -46,7 +51,7 @@ def opposed_effects(prior: Prior, filled: Filled, model: Model) -> np.ndarray:
         return chi_squares
     pooled = 2 * (score_gains(filled, moments, model)[0] * _lacking_share(prior, filled))[:, :size]
     sizes = np.sqrt(_excess(chi_squares - pooled, freedom) / np.maximum(prior.together[:, :size], 1))
-    sizes *= _could_be_arrows(model, moments.owners)
+    sizes *= _could_be_arrows(model, moments.owners) & ~_joined(model, moments.owners)
     return np.maximum(sizes, sizes.T)
 
 
@@ -67,5 +72,4 @@ def largest_effects(prior: Prior, model: Model) -> np.ndarray:
     tested = _could_be_arrows(model, moments.owners) & (prior.together[:, :size] > 2)
     bounds = np.where(tested, (np.sqrt(straight) + CONFIDENCE) / np.sqrt(rows + 1e-9), np.nan)
     bounds = np.maximum(np.fmax(bounds, bounds.T), opposed_effects(prior, filled, model))
-    direct = causes_of(model.arrows, moments.owners)
-    return np.where(np.isnan(bounds) | direct | direct.T | model.hidden, np.inf, bounds)
+    return np.where(np.isnan(bounds) | _joined(model, moments.owners), np.inf, bounds)
