@@ -22,7 +22,7 @@ class Check(Checkup, Answer):
 
 @keeps_inputs
 def check(studies: Any, *, knowledge: Any = None) -> Check:
-    """Say what each study measured, what was never measured together, and what looks wrong. No test is run.
+    """Say what each study measured, what was never measured together, and what looks wrong. No graph is sought.
 
     Parameters
     ----------

@@ -9,6 +9,7 @@ from satcausal.core.memory import check_pairs
 from satcausal.core.options import honoured, method_options, pick
 from satcausal.core.run import Progress, Run
 from satcausal.core.saving import check_place
+from satcausal.independence.reporting import Retester, assumed
 from satcausal.integrators.methods import INTEGRATORS
 from satcausal.records.conflicts import is_knowledge
 from satcausal.records.record import Record, stamp
@@ -65,6 +66,8 @@ def integrate(
     check_pairs(len(loaded.variables), BYTES_A_PAIR)
     record = integrator(loaded, run, testing, **options)
     refuse_lost_knowledge(record)
+    record.assumptions += assumed(loaded.studies, (study.test for study in record.studies))
+    record.retest = Retester(loaded.studies, testing)
     return Result(stamp(record, run, testing.settings | options | run.limits, loaded.notes))
 
 

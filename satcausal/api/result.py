@@ -36,6 +36,8 @@ class Result(Answer):
     def __init__(self, record: Record, whole: "Result | None" = None) -> None:
         self.record = record
         self.inputs = frozenset(study.sha256 for study in record.studies if study.sha256)
+        if whole:
+            record.retest = whole.record.retest
         self._unfiltered = whole  # a filter changes what is shown, never the answer to a question
 
     @property

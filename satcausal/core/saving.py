@@ -59,7 +59,9 @@ class Answer:
 def suffix_of(path: str | os.PathLike[str], known: Iterable[str]) -> str:
     """The longest known suffix, such as ".amat.csv", or else the last one."""
     name = Path(path).name.lower()
-    return max(filter(name.endswith, known), key=len, default=Path(name).suffix)
+    # One without a dot, such as "tests.csv", must be the name's last words.
+    fitting = (end for end in known if name.endswith(end) and (end[:1] in "." or not name[: -len(end)][-1:].isalpha()))
+    return max(fitting, key=len, default=Path(name).suffix)
 
 
 def check_output(path: str | os.PathLike[str], formats: Mapping[str, Format], inputs: Inputs) -> Format:

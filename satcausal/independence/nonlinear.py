@@ -93,13 +93,13 @@ class NonlinearTest(IndependenceTest):
             model = conditions, products, lines, sides, ends, float(self.min_rows_per_cell)
             found, spans, columns = covariations(terms, rows, self._root[rows], *model)
             if self._data.clusters is not None or self._data.serial:
-                found[0] /= self._inflation(columns, spans, found[1], rows)
+                found[0] /= self._inflation(columns, spans, rows)
             return found
 
         within = np.zeros(2) if self._data.clusters is None else ways(self._within)[:, 0]
         return np.column_stack([ways(self._terms), within]), len(rows)
 
-    def _inflation(self, columns: np.ndarray, spans: np.ndarray, df: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def _inflation(self, columns: np.ndarray, spans: np.ndarray, rows: np.ndarray) -> np.ndarray:
         data, root = self._data, self._root[rows]
         if data.clusters is None:
             # One side that was sorted or set would make a true effect on the other look like a drift.
@@ -108,8 +108,11 @@ class NonlinearTest(IndependenceTest):
             columns[x:x_end] -= shared @ before[y:y_end]
             columns[y:y_end] -= shared.T @ before[x:x_end]
         clusters = None if data.clusters is None else data.clusters[rows]
-        added = inflation(columns * root, root * root, clusters, data.serial) - 1
-        return 1 + np.array([added[a:b, c:d].sum() for a, b, c, d in spans]) / np.maximum(df, 1)
+        factors, used = inflation(columns * root, root * root, clusters, data.serial), np.asarray(columns.any(axis=1))
+        blocks = (factors[a:b, c:d][used[a:b]][:, used[c:d]] for a, b, c, d in spans)
+        return np.array(
+            [np.square(block).sum() / block.sum() if block.size else 1 for block in blocks]
+        )  # Satterthwaite
 
     def _terms_of(self, variable: int) -> Terms:
         if variable not in self._made:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from itertools import chain
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, cast
 
 import numpy as np
 
@@ -232,6 +232,9 @@ class Record:
     optimality: Optimality | None = None
     pag_list: PagList | None = None
     experimented: Experimented | None = None
+
+    retest = cast(Any, None)
+    """Of a run that still has its data: gives a study's verdict on x, y and the conditions. It is not saved."""
 
     @property
     def capabilities(self) -> Capabilities:

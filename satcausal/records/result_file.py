@@ -27,6 +27,7 @@ def plain(value: Any) -> Any:
         return getattr(value, "name", value.__name__)
     if isinstance(value, Record):
         shared = {name: part for name, part in vars(value).items() if name not in DETAILS and name not in PAYLOADS}
+        shared.pop("retest", None)
         kept = {name: part for name, part in shared.items() if part != _omitted(Record)[name]}
         return plain(kept | {"details": value.details})
     if is_dataclass(value):

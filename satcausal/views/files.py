@@ -8,7 +8,7 @@ from satcausal.records.record import Record
 from satcausal.records.result_file import to_json
 from satcausal.views import drawing
 from satcausal.views.edge_filter import is_filtered
-from satcausal.views.formats import dagitty, dot, edge_table, networkx_graph, pcalg, tetrad
+from satcausal.views.formats import dagitty, dot, edge_table, networkx_graph, pcalg, tested, tetrad
 from satcausal.views.report.page import report
 from satcausal.views.text import summary
 
@@ -33,6 +33,7 @@ FORMATS = {
     ".dot": Format(dot.write, dot.losses),
     ".gv": Format(dot.write, dot.losses),
     ".csv": Format(edge_table.write, edge_table.losses),
+    "tests.csv": Format(tested.write, tested.losses),
     ".amat.csv": Format(pcalg.write, pcalg.losses),
     ".dagitty": Format(dagitty.write, dagitty.losses),
     ".tetrad": Format(tetrad.write, tetrad.losses),

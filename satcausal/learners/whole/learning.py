@@ -7,6 +7,7 @@ from satcausal.core.options import Testing, honoured, keywords, pick
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Progress, Run
 from satcausal.independence.ait import ArguedTest
+from satcausal.independence.reporting import Retester, assumed
 from satcausal.learners.single_study import SingleStudy
 from satcausal.learners.whole.background import Background
 from satcausal.learners.whole.methods import LEARNERS
@@ -48,6 +49,9 @@ def learn_graph(
     record = learner(test, run, **own).record(method, test, single.regime.name)
     record.tests -= tests_before
     describe(record, single)
+    if single.study:
+        record.assumptions += assumed([single.study], [test.name])
+        record.retest = Retester([single.study], testing)
     settings = {"test": test.name, "alpha": test.alpha, "min_rows_per_cell": testing.min_rows_per_cell}
     return stamp(record, run, settings | {"argue": testing.argue, "time_limit": time_limit} | own, single.notes)
 

@@ -1,0 +1,215 @@
+"""What loading mends, what it must leave alone, and the keys that choose and weight rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import satcausal as sc
+from satcausal.studies.loading import load_study
+from tests.support import shared
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def loaded(columns, **keys):
+    return load_study(sc.Study(pd.DataFrame(columns), **keys)).studies[0]
+
+
+def kinds(columns, **keys):
+    return [each.kind for each in loaded(columns, **keys).mended]
+
+
+def noise(rng, rows, names="abc"):
+    return {name: rng.normal(size=rows) for name in names}
+
+
+def pairs(study):
+    return {"-".join(sorted((edge.a, edge.b))) for edge in sc.learn(study, alpha=0.001).edges}
+
+
+def column(study, name):
+    return study.data.values[:, study.data.names.index(name)]
+
+
+@pytest.mark.parametrize(
+    ("code", "draw"),
+    [
+        (99, lambda rng: rng.normal(40, 10, 600).round()),
+        (99, lambda rng: rng.integers(18, 86, 600)),
+        (9, lambda rng: rng.integers(1, 6, 600)),
+        (-9, lambda rng: rng.integers(2, size=600)),
+        (-1, lambda rng: rng.poisson(6, 600)),
+        (999.9, lambda rng: rng.normal(120, 20, 600)),
+    ],
+)
+def test_a_detached_code_is_missing_unless_the_user_says_otherwise(rng, code, draw):
+    refused = rng.random(600) < 0.06
+    columns = {name: np.where(refused, code, draw(rng)) for name in "ab"} | noise(rng, 600, "c")
+    assert (np.isnan(column(loaded(columns), "a")) == refused).all() and not pairs(columns)
+    assert (column(loaded(columns, missing={"a": []}), "a") == columns["a"]).all()
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng: rng.lognormal(4, 0.2, 600) * (rng.random(600) < 0.7),
+        lambda rng: rng.choice([3, 4, 5, 6, 8], 600),
+        lambda rng: rng.choice([0, 3, 6, 9], 600),
+        lambda rng: rng.choice([-1, 0, 1], 600),
+        lambda rng: rng.normal(85, 10, 600).round().clip(0, 99),
+        lambda rng: rng.lognormal(size=600),
+        lambda rng: rng.poisson(3, 600),
+    ],
+)
+def test_real_piles_and_tails_are_values(rng, draw):
+    assert not any(kinds({"x": draw(rng)} | noise(rng, 600)) for _ in range(10))
+
+
+def test_slips_go_but_the_effect_of_something_rare_stays(rng):
+    columns = noise(rng, 500)
+    columns["a"][[17, 230]] = 300, -310
+    assert loaded(columns).data.rows == 498 and "a is -310 and 300" in str(sc.check(pd.DataFrame(columns)))
+    ill = rng.random(500) < 0.03
+    assert pairs({"ill": ill, "marker": 50 * ill + rng.normal(size=500)}) == {"ill-marker"}
+
+
+def test_codes_are_categories_only_where_the_data_say_so(rng):
+    codes = rng.integers(1, 16, 800)
+
+    def type_given(effect, **keys):
+        return loaded({"code": codes, "y": effect + rng.normal(size=800)}, **keys).data.types[0]
+
+    jagged = rng.normal(size=16)[codes]
+    assert type_given(jagged) == "categorical" and type_given(jagged, types={"code": "ordinal"}) == "ordinal"
+    assert {type_given(effect) for effect in (0, codes, (codes - 8) ** 2 / 9, 3 * (codes > 7))} == {"continuous"}
+
+
+def test_a_count_of_rows_is_a_variable_if_others_follow_it_unsorted(rng):
+    dose = np.arange(1, 101)
+    columns = {"dose": dose} | {name: dose / 25 + rng.normal(size=100) for name in "ab"}
+    assert pairs(columns) == {"a-dose", "b-dose"}
+    assert "dose" in loaded({"dose": dose} | noise(rng, 100)).left_out
+    assert "dose" in loaded(columns | {"a": np.sort(columns["a"])}).left_out
+
+
+def test_dates_saved_as_numbers(rng):
+    days = pd.Timestamp("2019-01-01") + pd.to_timedelta(rng.integers(900, size=200), "D")
+    serial = (days - pd.Timestamp("1899-12-30")).days
+    columns = {"x": days.strftime("%Y%m%d").astype(int), "y": (serial - 25_569) * 86_400, "admitted": serial}
+    columns |= {"z": serial[::-1], "income": rng.integers(20_000, 90_000, 200)}
+    assert sorted(loaded(columns).left_out) == ["admitted", "x", "y"]
+    assert [flag.variables for flag in sc.check(pd.DataFrame(columns)).flags if flag.kind == "date"] == [("z",)]
+
+
+@pytest.mark.parametrize("keys", [{}, {"drop": ["patient_id"]}, {"rename": {"patient_id": "k"}, "cluster": "k"}])
+def test_repeated_visits_lower_the_effective_rows(rng, keys):
+    person = rng.permutation(np.repeat(np.arange(60), 20))
+    columns = {"patient_id": person} | {name: rng.normal(size=60)[person] + rng.normal(size=1200) for name in "abcdef"}
+    study = sc.Study(columns, **keys)
+    assert 1200 / (1 + 19 * 0.4) < loaded(columns, **keys).data.effective_rows < 1200 / (1 + 19 * 0.2)
+    assert not pairs(study) and not sc.learn(study, test="fisher-z", alpha=0.001).edges
+    assert load_study(sc.summarise(study)).studies[0].data.rows < 300
+    assert loaded(columns, independent_rows=True).data.effective_rows == 1200
+
+
+def test_copies_go_and_rows_that_are_equal_by_chance_stay(rng):
+    whole, answers = (
+        pd.DataFrame(noise(rng, 200)).round(2),
+        pd.DataFrame(rng.integers(4, size=(300, 3)), None, [*"abc"]),
+    )
+    drawn = whole.sample(800, replace=True, random_state=0)
+    assert loaded(drawn).data.rows == len(drawn.drop_duplicates())
+    assert loaded(pd.concat([answers] * 3)).data.rows == loaded(answers).data.rows == 300
+    assert loaded(drawn, independent_rows=True).data.rows == 800
+
+
+def test_stacked_imputations_become_the_table_that_was_imputed(rng):
+    original = pd.DataFrame(noise(rng, 200)).mask(rng.random((200, 3)) < 0.1).dropna(how="all")
+    versions = [original.fillna(pd.DataFrame(noise(rng, 200))).assign(**{".imp": k}) for k in range(1, 6)]
+    np.testing.assert_array_equal(loaded(pd.concat(versions, ignore_index=True)).data.values, original)
+
+
+@pytest.mark.parametrize(
+    "past",
+    [
+        lambda rng: rng.normal(size=360).cumsum(),
+        lambda rng: np.arange(360) / 70 + rng.normal(size=360),
+        lambda rng: 2 * np.sin(np.arange(360) * np.pi / 6) + rng.normal(size=360),
+    ],
+)
+def test_series_keep_only_their_true_edges(rng, past):
+    columns = {"month": np.arange(1, 361)} | {name: past(rng) for name in "abcd"}
+    columns["d"] += 0.7 * columns["c"]
+    assert pairs(columns) - {f"{name}-month" for name in "abcd"} == {"c-d"}
+    del columns["month"]
+    assert pairs(columns) == {"c-d"} and "one row" in " ".join(sc.learn(columns).record.assumptions)
+
+
+def test_sorting_and_planned_settings_make_no_series(rng):
+    group, dose = rng.integers(3, size=600), np.tile(np.arange(50), 12)
+    frame = pd.DataFrame({"group": group, "dose": dose} | noise(rng, 600))
+    frame["a"] += group + dose / 10
+    frame["b"] += frame.a
+    for order in ([], ["a"], ["group", "b"]):
+        assert not kinds(frame.sort_values(order))
+
+
+def test_weights_undo_a_sample_drawn_by_a_common_effect(rng):
+    frame = pd.DataFrame(noise(rng, 8000))
+    chance = np.where(frame.a + frame.b > 0, 0.5, 0.1)
+    frame = frame.assign(w=1 / chance)[rng.random(8000) < chance]
+    assert pairs(sc.Study(frame, drop=["w"])) == {"a-b"} and not pairs(sc.Study(frame, weights="w"))
+    table = loaded(frame, weights="w").data
+    assert table.effective_rows == pytest.approx(frame.w.sum() ** 2 / (frame.w**2).sum())
+    covariance = np.cov(frame.a, frame.b, aweights=frame.w)
+    assert table.correlations[0, 1] == pytest.approx(covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1]))
+
+
+def test_where_and_keep_equal_choosing_by_hand(rng, tmp_path):
+    frame = pd.DataFrame(noise(rng, 300) | {"age": rng.integers(5, 80, 300), "sex": rng.choice(["f", "m", "x"], 300)})
+    frame.to_csv(tmp_path / "all.csv", index=False)
+    keys = 'keep = ["a", "b", "sex"]\nwhere = { age = { min = 20, max = 60 }, sex = ["f", "m"] }'
+    (tmp_path / "studies.toml").write_text(f'[[study]]\ndata = "all.csv"\n{keys}')
+    found = load_study(tmp_path / "studies.toml").studies[0].data
+    expected = loaded(frame.query("20 <= age <= 60 and sex != 'x'")[["a", "b", "sex"]]).data
+    assert (found.names, found.types) == (expected.names, expected.types)
+    np.testing.assert_allclose(found.values, expected.values)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"keep": ["aeg"]}, "keep.*Did you mean 'age'"),
+        ({"where": {"sex": ["femal"]}}, "where, sex.*Did you mean 'female'"),
+        ({"where": {"sex": {"min": 1}}}, "no min or max"),
+        ({"where": {"age": {"min": 200}}}, "no row is left"),
+        ({"where": {"age": {"above": 20}}}, "`where` cannot be"),
+        ({"weights": "a"}, "data row 2, column 'a': a weight must be"),
+        ({"cluster": "sex"}, "only 2 clusters"),
+    ],
+)
+def test_bad_keys(rng, keys, message):
+    with pytest.raises(sc.InputError, match=message):
+        loaded(noise(rng, 50) | {"age": rng.integers(20, 70, 50), "sex": ["female", "male"] * 25}, **keys)
+
+
+def test_a_test_that_cannot_weigh_refuses_weights(rng):
+    with pytest.raises(sc.InputError, match="cannot honour `weights`"):
+        sc.learn(sc.Study(noise(rng, 50) | {"w": rng.uniform(1, 2, 50)}, weights="w"), test="mixed")
+
+
+def test_missing_values_are_among_the_assumptions(rng):
+    columns = noise(rng, 100)
+    assert "missing" not in " ".join(sc.learn(columns).record.assumptions)
+    columns["a"][:10] = np.nan
+    for result in (sc.learn(columns), sc.integrate([columns])):
+        assert "Whether a value is missing" in str(result)
+
+
+def test_age_and_diastolic_pressure_are_joined_in_nhanes():
+    keys = {"keep": ["Age", "Gender", "BMI", "BPSysAve", "BPDiaAve"], "where": {"Age": {"min": 20}}}
+    keys |= {"weights": "WTMEC2YR", "cluster": ["SDMVSTRA", "SDMVPSU"], "missing": {"BPDiaAve": [0]}}
+    assert "Age-BPDiaAve" in pairs(sc.Study(shared("data/nhanes/nhanes_2009_10.csv"), **keys))
