@@ -10,6 +10,7 @@ import numpy as np
 from satcausal import __version__
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.run import Run
+from satcausal.records.effects import EdgeEffect
 from satcausal.records.findings import Finding
 from satcausal.records.methods import METHODS, Capabilities, Derivation, Experimented, Names, Optimality, PagList
 from satcausal.records.posterior import Posterior
@@ -58,6 +59,8 @@ class Edge:
         needed to force it.
     probability
         Of each of the four claims, by name, where graphs were fitted. That of `status` is of any edge.
+    effect
+        Its sign and standardised size, pooled and in each study, where graphs were fitted and a study can give them.
     given, log_p
         The test that came nearest to removing the edge.
     """
@@ -75,6 +78,7 @@ class Edge:
     given: tuple[str, ...] | None = None
     log_p: float | None = None
     probability: dict[str, float] | None = field(default=None, hash=False)
+    effect: EdgeEffect | None = None
 
     @classmethod
     def summarising(cls, a: str, b: str, statuses: FourStatuses, **rest: Any) -> "Edge":

@@ -48,6 +48,10 @@ def combine(
         record.notes += evidence.fit.notes
         mend_graphs(record, evidence, run.share(MENDING))
     record = baselines.finish(summarise(record, baselines.evidence, engine, run, support=support))
+    if evidence.fit:
+        from satcausal.effects.edges import add_effects  # loads numba
+
+        add_effects(record, studies, run)
     if any(map(is_knowledge, record.findings)):  # the user should see at once what their knowledge overruled
         fill_in_reasons(record, run)
     return record

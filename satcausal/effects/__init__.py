@@ -1,0 +1,1 @@
+"""How large effects are, in each study and pooled."""

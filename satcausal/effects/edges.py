@@ -1,0 +1,124 @@
+"""The sign and size of each edge of a record."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from satcausal.core.run import Run
+from satcausal.effects.adjustment import Design, for_association, for_direct_effect
+from satcausal.effects.panel import Panel, Reading
+from satcausal.effects.pooling import are_opposed, pool, typical_drift
+from satcausal.effects.slopes import Slope, Term
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.separation import ancestors
+from satcausal.records.effects import Z95, EdgeEffect, Sign, StudyEffect
+from satcausal.records.record import Edge, Record
+from satcausal.studies.prepared import StudySet
+
+MOST_UNLIKELY = 200
+"""How many edges outside the best graph get a size, besides one for each variable."""
+OVERTIME = 0.1
+"""The share of a time limit by which the sizes may pass it, since the solver before them uses all that there is."""
+
+
+def add_effects(record: Record, studies: StudySet, run: Run) -> None:
+    assert record.best is not None
+    deadline = (run.limits["time_limit"] or np.inf) * (1 + OVERTIME)
+    panel, best = Panel(studies, quick=True), MixedGraph.from_named(record.best, studies.variables)
+    found = {}
+    for place in _worth_a_size(record, panel, best):
+        if run.seconds > deadline:
+            record.notes.append("The time ran out before every edge had its size.")
+            break
+        cause, readings = _readings(panel, best, record.edges[place])
+        if readings:
+            found[place] = cause, readings
+    drift = typical_drift([one.standardised for one in readings] for cause, readings in found.values() if cause)
+    for place, (cause, readings) in found.items():
+        edge = record.edges[place]
+        record.edges[place] = replace(edge, effect=_effect(panel, edge, cause, readings, drift))
+
+
+def drift_in(record: Record) -> float:
+    """By what share a direct effect commonly differs between the record's studies."""
+    return typical_drift(slopes_of(edge.effect) for edge in record.edges if edge.effect and edge.effect.cause)
+
+
+def slopes_of(effect: EdgeEffect) -> list[Slope]:
+    return [Slope(one.size, one.error) for one in effect.by_study]
+
+
+def _worth_a_size(record: Record, panel: Panel, best: MixedGraph) -> list[int]:
+    """The best graph's edges, then those that are the most probable or may be the largest, as cancelling ones are."""
+    posterior = record.posterior
+    assert posterior is not None
+
+    def promise(place: int) -> float:
+        edge = record.edges[place]
+        if best.adjacent(panel.node[edge.a], panel.node[edge.b]):
+            return np.inf
+        largest = posterior.largest_effect(edge.a, edge.b)
+        return (edge.probability or {}).get("status", 0) + (largest if largest < np.inf else 0)
+
+    places = sorted((place for place, edge in enumerate(record.edges) if edge.together), key=promise, reverse=True)
+    return places[: len(best.pairs()) + len(panel.names) + MOST_UNLIKELY]
+
+
+def _readings(panel: Panel, best: MixedGraph, edge: Edge) -> tuple[str | None, list[Reading]]:
+    """The cause, if its direct effect can be had, and each study's estimate."""
+    a, b = panel.node[edge.a], panel.node[edge.b]
+    if ancestors(best, 1 << a) >> b & 1:
+        a, b = b, a
+    x, y = Term(panel.names[a]), Term(panel.names[b])
+    is_arrow = best.has(a, "-->", b)
+    if is_arrow and (direct := panel.readings(x, y, lambda design: for_direct_effect(best, a, b, design))):
+        return None if {x.name, y.name} & panel.unordered else x.name, panel.aligned(direct, x, y)
+
+    def adjustment(design: Design) -> int | None:
+        altered = design.changed & (1 << b | (not is_arrow) << a) or design.active >> a & 1
+        return None if altered else for_association(best, a, b, design)
+
+    found = panel.readings(x, y, adjustment)
+    if not found:  # only a study with a target at one end has the pair, and that end is the one that can act
+        found = panel.readings(
+            x, y, lambda design: None if design.cut >> a & design.cut >> b & 1 else for_association(best, a, b, design)
+        )
+    return None, panel.aligned(found, x, y)
+
+
+def _effect(panel: Panel, edge: Edge, cause: str | None, readings: Sequence[Reading], drift: float) -> EdgeEffect:
+    slopes = [one.standardised for one in readings]
+    is_trial = len(readings) == 1 and cause in panel.studies[readings[0].study].cut
+    pooled, is_unsigned = pool(slopes, 0 if is_trial else drift), bool({edge.a, edge.b} & panel.unordered)
+    by_study = tuple(
+        StudyEffect(panel.studies[one.study].name, *(_rounded(size + side * Z95 * error) for side in (0, -1, 1)))
+        for one, (size, error) in zip(readings, slopes, strict=True)
+    )
+    higher = {name: panel.levels[name][1] for name in (edge.a, edge.b) if len(panel.levels.get(name, ())) == 2}
+    return EdgeEffect(
+        "none" if is_unsigned else sign_of(slopes, pooled.low, pooled.high),
+        _rounded(pooled.estimate),
+        _rounded(max(pooled.low, 0) if is_unsigned else pooled.low),
+        _rounded(pooled.high),
+        by_study,
+        cause,
+        None if pooled.heterogeneity is None else round(pooled.heterogeneity, 2),
+        None if pooled.log_p is None else round(pooled.log_p, 2),
+        higher or None,
+    )
+
+
+def sign_of(slopes: Sequence[Slope], low: float, high: float) -> Sign:
+    """Studies that each have a clear sign, and the same, may still differ too much in size for a narrow interval."""
+    by_z = sorted(slopes, key=lambda slope: slope.estimate / slope.error)
+    lowest, highest = by_z[0], by_z[-1]
+    if are_opposed(lowest, highest):
+        return "mixed"
+    if low > 0 or lowest.estimate > Z95 * lowest.error:
+        return "positive"
+    return "negative" if high < 0 or highest.estimate < -Z95 * highest.error else "unclear"
+
+
+def _rounded(value: float) -> float:
+    return round(value, 4) + 0.0
