@@ -19,6 +19,7 @@ def learn(
     argue: bool | str = False,
     knowledge: Any = None,
     time_limit: float | None = None,
+    effort: float = 1,
     progress: Progress | None = None,
     **options: Any,
 ) -> Result:
@@ -29,9 +30,9 @@ def learn(
     data
         A path, a data frame, a `Study` or an `Oracle`.
     method
-        With no hidden common causes: "sgs", "pc", "pc-stable", "cpc", "mpc", "cpc-stable", "mpc-stable", "vcsgs",
-        "acpc", "pc-fdr", "tpda", "tpda-ii", "gsbn", "tc", "tc-bw", "rai", "decomposition", "dsep-tree" or
-        "recursive". Allowing them: "ic-star", "fci", "rfci" or "mbcs-star".
+        With no hidden common causes: "boss", "sgs", "pc", "pc-stable", "cpc", "mpc", "cpc-stable", "mpc-stable",
+        "vcsgs", "acpc", "pc-fdr", "tpda", "tpda-ii", "gsbn", "tc", "tc-bw", "rai", "decomposition", "dsep-tree" or
+        "recursive". Allowing them: "boss-fci", "ic-star", "fci", "rfci" or "mbcs-star".
     test, alpha, min_rows_per_cell
         The test (a name or a class), its level (0.01), and the fewest rows a cell for a table to be tested (5).
     argue
@@ -40,10 +41,13 @@ def learn(
         A `Knowledge`, a dict or a TOML file. It wins over the data, and each clash is listed in `conflicts`.
     time_limit
         Seconds. A pair that is not settled by then is "undecided", and the result is not `complete`.
+    effort
+        For "boss" and "boss-fci", which score graphs and make no tests: 2 searches twice as long.
     progress
         Called with the stage, the steps done and the steps in all.
     **options
         `max_depth`, `jobs` and the method's own. One that it cannot honour is refused.
     """
     options |= {"test": test, "alpha": alpha, "min_rows_per_cell": min_rows_per_cell, "argue": argue}
-    return Result(learn_graph(data, method, knowledge=knowledge, time_limit=time_limit, progress=progress, **options))
+    options |= {"knowledge": knowledge, "time_limit": time_limit, "effort": effort}
+    return Result(learn_graph(data, method, progress=progress, **options))

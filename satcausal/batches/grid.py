@@ -18,7 +18,7 @@ from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import TESTING, keywords
 from satcausal.core.saving import Inputs
 from satcausal.integrators.methods import INTEGRATORS
-from satcausal.learners.whole.methods import LEARNERS
+from satcausal.learners.whole.methods import FITTERS, LEARNERS
 from satcausal.simulation.settings import Design, validated
 from satcausal.simulation.simulate import simulate
 from satcausal.simulation.simulation import read_truth
@@ -146,7 +146,7 @@ def _case(label: str, settings: Settings, folder: Path) -> Choice:
 
 
 def _method(label: str, settings: Settings) -> Choice:
-    table = {**LEARNERS, **INTEGRATORS}
+    table = {**LEARNERS, **FITTERS, **INTEGRATORS}
     if "method" not in settings:
         raise InputError('method is missing. Add it, as in method = "combine".')
     if (name := str(settings["method"])) not in table:

@@ -104,6 +104,7 @@ def learn(
     min_rows_per_cell: RowsPerCell = None,
     knowledge: Path | None = None,
     time_limit: float | None = None,
+    effort: float | None = None,
     jobs: int | None = None,
     argue: Argue = None,
     colliders: str | None = None,
@@ -118,15 +119,17 @@ def learn(
     data
         A table, or a study file with one study.
     method
-        With no hidden common causes: sgs, pc, pc-stable, cpc, mpc, cpc-stable, mpc-stable, vcsgs, acpc, pc-fdr, tpda,
-        tpda-ii, gsbn, tc, tc-bw, rai, decomposition, dsep-tree or recursive. Allowing them: ic-star, fci, rfci or
-        mbcs-star.
+        With no hidden common causes: boss, sgs, pc, pc-stable, cpc, mpc, cpc-stable, mpc-stable, vcsgs, acpc, pc-fdr,
+        tpda, tpda-ii, gsbn, tc, tc-bw, rai, decomposition, dsep-tree or recursive. Allowing them: boss-fci, ic-star,
+        fci, rfci or mbcs-star.
     alpha
         The level of the tests (0.01); for pc-fdr, the false discovery rate.
     knowledge
         A TOML file with tiers, causes, does_not_cause, required_edges, forbidden_edges or not_adjacent.
     time_limit
         Seconds, after which the answer is partial and marked so.
+    effort
+        For boss and boss-fci: 2 searches twice as long (1).
     jobs
         How many threads share the search (1).
     colliders

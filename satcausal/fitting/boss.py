@@ -1,4 +1,4 @@
-"""The best order for filled-in moments, by restarting the order search near the best found so far."""
+"""The best order for filled-in moments, by restarting the order search near the best graph found so far."""
 
 import math
 from dataclasses import dataclass
@@ -6,19 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from satcausal.core.run import Run
+from satcausal.fitting.filling import linked
 from satcausal.fitting.orders import TIE, Families, Scratch, choose_all, slide
+from satcausal.fitting.prior import causes_of
 from satcausal.fitting.state import NO_OWNER, Filled, Space
 
 MOST_PARENTS = 40
 MOVERS_AT_ONCE = 200
 """Between looks at the clock, and chances for Ctrl-C."""
+SWAPPED_SHARE = 0.1
+"""A restart swaps this many pairs for each variable, or the log of their number if that is more."""
 
 
 @dataclass(frozen=True)
 class Ordered:
     order: np.ndarray
     arrows: np.ndarray
-    cost: float
+    costs: np.ndarray  # of each variable's family
 
 
 class OrderSearch:
@@ -46,16 +50,31 @@ class OrderSearch:
         self._owned = np.array([own + own[:1] * (widest - len(own)) for own in owned])
 
     def best(self, order: np.ndarray, restarts: int, rng: np.random.Generator) -> Ordered:
-        best = self._descend(order)
+        best, size = self._descend(order), len(order)
         for done in range(restarts):
             if self._run.expired or len(order) < 2:
                 break
             self._run.report("Searching orders", done, restarts)
-            order = best.order.copy()
-            for pair in rng.integers(len(order), size=(math.ceil(math.log(len(order))), 2)):
+            # Another order of the same graph: variables that stood in a slide's way may now stand elsewhere.
+            order = obeying(rng.permutation(size), self._demanded(best.arrows))
+            for pair in rng.integers(size, size=(math.ceil(max(math.log(size), SWAPPED_SHARE * size)), 2)):
                 order[pair] = order[pair[::-1]]
-            if (found := self._descend(order)).cost < best.cost - TIE:
-                best = found
+            best = self._crossed(best, self._descend(order))
+        return best
+
+    def _demanded(self, arrows: np.ndarray) -> np.ndarray:
+        return causes_of(arrows, self._space.owners) | self._space.after
+
+    def _crossed(self, old: Ordered, new: Ordered) -> Ordered:
+        """The better of the two, with each region in which the other is better. A large graph is seldom so in all."""
+        best, donor = (new, old) if new.costs.sum() < old.costs.sum() + TIE else (old, new)
+        differ = best.arrows != donor.arrows
+        for region in linked(causes_of(differ, self._space.owners) & differ.any(axis=1)):
+            if donor.costs[region].sum() < best.costs[region].sum() - TIE:
+                arrows, costs = best.arrows.copy(), best.costs.copy()
+                arrows[region], costs[region] = donor.arrows[region], donor.costs[region]
+                if len(linked(demanded := self._demanded(arrows), "strong")) == len(costs):
+                    best = Ordered(obeying(best.order, demanded), arrows, costs)
         return best
 
     def _descend(self, order: np.ndarray) -> Ordered:
@@ -73,7 +92,7 @@ class OrderSearch:
         arrows = np.zeros(self._space.price.shape, bool)
         for variable in range(size):
             arrows[variable, families.parents[variable, : families.sizes[variable]]] = True
-        return Ordered(order, arrows, float(cost))
+        return Ordered(order, arrows, families.cost[:size].copy())
 
 
 def first_order(space: Space, filled: Filled) -> np.ndarray:

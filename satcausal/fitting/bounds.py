@@ -17,7 +17,7 @@ def _excess(chi_squares: np.ndarray, freedom: np.ndarray) -> np.ndarray:
     return np.where(chi_squares > freedom + CHANCE * np.sqrt(2 * freedom) + CHANCE, chi_squares - freedom, 0)
 
 
-def _could_be_arrows(model: Model, owners: np.ndarray) -> np.ndarray:
+def could_be_arrows(model: Model, owners: np.ndarray) -> np.ndarray:
     """Effect by cause: whether the arrow would close no cycle. Only there is its score test a test."""
     from scipy.sparse import csgraph, csr_array
 
@@ -51,7 +51,7 @@ def opposed_effects(prior: Prior, filled: Filled, model: Model) -> np.ndarray:
         return chi_squares
     pooled = 2 * (score_gains(filled, moments, model)[0] * _lacking_share(prior, filled))[:, :size]
     sizes = np.sqrt(_excess(chi_squares - pooled, freedom) / np.maximum(prior.together[:, :size], 1))
-    sizes *= _could_be_arrows(model, moments.owners) & ~_joined(model, moments.owners)
+    sizes *= could_be_arrows(model, moments.owners) & ~_joined(model, moments.owners)
     return np.maximum(sizes, sizes.T)
 
 
@@ -69,7 +69,7 @@ def largest_effects(prior: Prior, model: Model) -> np.ndarray:
     for term in np.flatnonzero(moments.bends & (moments.owners[:, 0] == moments.owners[:, 1])):
         straight[:, moments.owners[term, 0]] += _excess(chi_squares[:, term], freedom[:, term])
     rows = prior.together[:, :size] * np.outer(moments.rarity, moments.rarity)
-    tested = _could_be_arrows(model, moments.owners) & (prior.together[:, :size] > 2)
+    tested = could_be_arrows(model, moments.owners) & (prior.together[:, :size] > 2)
     bounds = np.where(tested, (np.sqrt(straight) + CONFIDENCE) / np.sqrt(rows + 1e-9), np.nan)
     bounds = np.maximum(np.fmax(bounds, bounds.T), opposed_effects(prior, filled, model))
     return np.where(np.isnan(bounds) | _joined(model, moments.owners), np.inf, bounds)

@@ -85,7 +85,7 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
         (a, b) for a, b in np.argwhere(rules.required | np.isfinite(found.prior.rules.hints) & by_shift).tolist()
     ]
     notes += _overruled(found.prior, largest)
-    return Fit(posterior, _steps(best, found.moments.owners), found.order.tolist(), shifts, designed, notes, complete)
+    return Fit(posterior, steps_of(best, found.moments.owners), found.order.tolist(), shifts, designed, notes, complete)
 
 
 def _search(measured: Moments, rules: Rules, run: Run) -> tuple[Moments, Walk, np.ndarray, list[str]]:
@@ -99,7 +99,7 @@ def _search(measured: Moments, rules: Rules, run: Run) -> tuple[Moments, Walk, n
     ]
     other, other_largest = search(uncut := replace(measured, blocks=blocks), rules, run, np.random.default_rng(0))
     had, has = (walk.model.arrows[doubted].sum() for walk in (found, other))
-    edges, fewer = (len(_steps(walk.model, walk.moments.owners)) for walk in (found, other))
+    edges, fewer = (len(steps_of(walk.model, walk.moments.owners)) for walk in (found, other))
     if has < had + 2 or fewer >= edges:
         return measured, found, largest, []
     note = (
@@ -130,7 +130,7 @@ def _heed_contrasts(posterior: Posterior, moved: np.ndarray) -> None:
             posterior.largest[effect, target] = posterior.largest[target, effect] = np.inf
 
 
-def _steps(model: Model, owners: np.ndarray) -> list[Step]:
+def steps_of(model: Model, owners: np.ndarray) -> list[Step]:
     arrows = [(a, "-->", b) for b, a in np.argwhere(causes_of(model.arrows, owners)).tolist()]
     return sorted(arrows + [(a, "<->", b) for a, b in np.argwhere(np.triu(model.hidden)).tolist()])
 
@@ -150,9 +150,9 @@ class _Chain:
                 walk.refresh(1, forget=sweep % FORGET == 0)
                 walk.learn_prior()
             if (sweep := sweep + 1) > 0:
-                self.samples.append(_steps(walk.model, walk.moments.owners))
+                self.samples.append(steps_of(walk.model, walk.moments.owners))
                 self.percent = int(100 * min(1, max(sweep / most, min(walk.work / budget, sweep / LEAST_SWEEPS))))
-        self.samples = self.samples or [_steps(walk.model, walk.moments.owners)]
+        self.samples = self.samples or [steps_of(walk.model, walk.moments.owners)]
 
 
 def _most_typical(walk: Walk, edges: np.ndarray, shares: np.ndarray, run: Run) -> Model:

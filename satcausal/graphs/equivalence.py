@@ -1,22 +1,25 @@
 """From a causal graph to what tests can see of it: its CPDAG, MAG and PAG."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import combinations
 
 from satcausal.graphs.bitsets import bitset
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable, unshielded_colliders
-from satcausal.graphs.separation import ancestors, has_inducing_path
+from satcausal.graphs.separation import Walks, ancestors, has_inducing_path
 from satcausal.graphs.zhang import ZHANG_RULES
+
+
+def is_collider(graph: MixedGraph, path: Sequence[int]) -> bool:
+    """Of the path's last node but one."""
+    return graph.has(path[-3], "*->", path[-2]) and graph.has(path[-1], "*->", path[-2])
 
 
 def true_triples(graph: MixedGraph) -> Triples:
     """The colliders of a DAG or MAG, as perfect tests would report them."""
-
-    def is_collider(path: Sequence[int]) -> bool:
-        return graph.has(path[-3], "*->", path[-2]) and graph.has(path[-1], "*->", path[-2])
-
-    return Triples(set(filter(is_collider, graph.unshielded_triples())), on_path=is_collider)
+    on_path = partial(is_collider, graph)
+    return Triples(set(filter(on_path, graph.unshielded_triples())), on_path=on_path)
 
 
 def to_cpdag(dag: MixedGraph) -> MixedGraph:
@@ -31,8 +34,9 @@ def to_mag(graph: MixedGraph, observed: Sequence[int], selection: Iterable[int] 
     hidden = ~(bitset(observed) | fixed)
     above = [ancestors(graph, 1 << node | fixed) for node in observed]
     mag = MixedGraph(len(observed))
+    near = [Walks(graph, 1 << node, hidden, -1).reached for node in observed]  # as if every collider were open
     for (i, a), (j, b) in combinations(enumerate(observed), 2):
-        if has_inducing_path(graph, a, b, hidden, fixed):
+        if near[i] >> b & 1 and has_inducing_path(graph, a, b, hidden, fixed):
             mag.add(i, f"{'-' if above[j] >> a & 1 else '<'}-{'-' if above[i] >> b & 1 else '>'}", j)
     return mag
 

@@ -108,6 +108,16 @@ def is_separated(graph: MixedGraph, xs: int, ys: int, given: int = 0, cut: int =
     return not Walks(graph, xs, ~given, given, cut).reached & ys
 
 
+def minimal_separator(graph: MixedGraph, x: int, y: int) -> int:
+    """A set that separates the two, if any does, and from which nothing can be left out."""
+    ends = 1 << x | 1 << y
+    given = ancestors(graph, ends) & ~ends
+    for node in members(given):
+        if is_separated(graph, 1 << x, 1 << y, given & ~(1 << node)):
+            given &= ~(1 << node)
+    return given
+
+
 def has_inducing_path(graph: MixedGraph, x: int, y: int, hidden: int = 0, fixed: int = 0, cut: int = 0) -> bool:
     """Whether no set of observed nodes separates x and y, when the `fixed` nodes are always conditioned on."""
     colliders = ancestors(graph, 1 << x | 1 << y | fixed, cut)

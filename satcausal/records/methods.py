@@ -42,6 +42,8 @@ METHODS = {
 
 
 Names = list[str]
+NEAR_MISS = 0.5
+"""A missing edge is listed among the `gains` if it would pay this share of its price."""
 
 
 @dataclass
@@ -58,6 +60,9 @@ class Derivation:
         Variables whose edges could not be tested.
     knowledge
         As the keywords of `Knowledge`.
+    fitted, gains
+        Of a search by score: the best graph, as a, the marks and b; and for its edges and the near misses, the pair,
+        the log likelihood that the edge adds, and its price.
     """
 
     rules: list[Names] = field(default_factory=list)
@@ -72,6 +77,8 @@ class Derivation:
     pieces: list[Names] | None = None  # the decompositions
     p_threshold: float | None = None  # pc-fdr
     order: Names | None = None  # tpda-ii
+    fitted: list[Names] | None = None
+    gains: list[tuple[str, str, float, float]] | None = None
 
 
 @dataclass

@@ -155,8 +155,9 @@ def absent_sentence(record: Record) -> str:
         return ""
     if record.derivation.missing_edges == "apparent":
         return f"Apparently absent, but not confirmed: {counted(pairs, 'pair')}."
-    where = " in any graph that fits" if is_summary(record) else ""
-    return f"Absent: {counted(pairs, 'pair has', 'pairs have')} no edge{where}."
+    if not is_summary(record):
+        return f"Absent: no edge was found for {counted(pairs, 'pair')}. A weak effect may have been missed."
+    return f"Absent: {counted(pairs, 'pair has', 'pairs have')} no edge in any graph that fits."
 
 
 def further_results(record: Record) -> list[str]:

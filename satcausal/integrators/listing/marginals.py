@@ -18,7 +18,7 @@ from satcausal.graphs.equivalent_mags import any_mag, one_mag
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.partial_mag import Stopped
 from satcausal.graphs.rules import Triples
-from satcausal.graphs.separation import ancestors, is_separated
+from satcausal.graphs.separation import is_separated, minimal_separator
 from satcausal.independence.ait import overturned_in
 from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import study_tests
@@ -100,7 +100,7 @@ class Marginals:
                 ends = [tested.position[name] for name in found.variables]
                 tested.strength[ends, ends[::-1]] = math.nan
             if not mag.adjacent(a, b):
-                given = tuple(names[node] for node in members(_separator(mag, a, b)))
+                given = tuple(names[node] for node in members(minimal_separator(mag, a, b)))
                 self.findings.append(Finding("independent", (names[a], names[b]), study, given, strength=0.0))
 
 
@@ -184,16 +184,6 @@ def _check_is_pag(record: Record, place: str) -> None:
     else:
         return
     raise InputError(f"{place} {fault}. Give the data, or a whole result of learn with 'fci' and standard colliders.")
-
-
-def _separator(mag: MixedGraph, a: int, b: int) -> int:
-    """A minimal set that separates a pair which is not adjacent."""
-    ends = 1 << a | 1 << b
-    given = ancestors(mag, ends) & ~ends
-    for node in members(given):
-        if is_separated(mag, 1 << a, 1 << b, given & ~(1 << node)):
-            given &= ~(1 << node)
-    return given
 
 
 class PairCounts:

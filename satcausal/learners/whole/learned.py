@@ -46,13 +46,18 @@ class Learned:
     cut_short: bool = False
 
     def record(self, method: str, test: IndependenceTest, study: str) -> Record:
-        return _Recorder(self, test, study).record(method)
+        recorder = _Recorder(self, test.names, study, test.log_alpha)
+        return replace(recorder.record(method), tests=test.count, separations=[recorder.separations()])
+
+    def fitted_record(self, method: str, names: tuple[str, ...], study: str) -> Record:
+        """Of a graph that rests on no tests."""
+        return _Recorder(self, names, study).record(method)
 
 
 class _Recorder:
-    def __init__(self, learned: Learned, test: IndependenceTest, study: str) -> None:
-        self.learned, self.skeleton, self.test, self.study = learned, learned.skeleton, test, study
-        self.names = test.names
+    def __init__(self, learned: Learned, names: tuple[str, ...], study: str, log_alpha: float = 0) -> None:
+        self.learned, self.skeleton, self.names, self.study = learned, learned.skeleton, names, study
+        self.log_alpha = log_alpha
 
     def record(self, method: str) -> Record:
         learned, graph = self.learned, self.learned.graph
@@ -70,7 +75,7 @@ class _Recorder:
         if learned.cut_short:
             notes.append("The time ran out, so edges may be undecided and marks left open. Allow more time.")
         if untested := sum(edge.status == "undecided" and edge.log_p is None for edge in edges):
-            notes.append(f"No test was decided for {untested:,} of the pairs, so they are undecided.")
+            notes.append(f"The rows or the time were too few for {untested:,} of the pairs, so they are undecided.")
         if limited:
             notes.append(
                 f"For {len(limited):,} of the edges, the depth or too few rows left some sets untried. "
@@ -82,11 +87,9 @@ class _Recorder:
             edges,
             graph=learned.kind,
             complete=not learned.cut_short and all(edge.status != "undecided" for edge in edges),
-            tests=self.test.count,
             conflicts=[*overruled, *self._clashes()],
             notes=notes,
             derivation=derivation,
-            separations=[self._separations()],
         )
 
     def _edges(self) -> list[Edge]:
@@ -101,9 +104,9 @@ class _Recorder:
                 edges.append(Edge(names[a], names[b], marks, status, given=given, log_p=round(log_p, 4)))
         return edges
 
-    def _separations(self) -> Separations:
+    def separations(self) -> Separations:
         skeleton = self.skeleton
-        strength = np.maximum(skeleton.log_p - self.test.log_alpha, 0)
+        strength = np.maximum(skeleton.log_p - self.log_alpha, 0)
         np.fill_diagonal(strength, np.nan)
         a, b = np.array([*skeleton.graph.pairs(), *skeleton.unexplained], np.intp).reshape(-1, 2).T
         strength[a, b] = strength[b, a] = np.nan
@@ -115,7 +118,7 @@ class _Recorder:
         pair, skeleton = ordered(nodes[0], nodes[-1]), self.skeleton
         if kind == "does-not-cause" or (log_p := skeleton.log_p.item(pair)) == -np.inf:
             return Finding(kind, self._named(nodes), self.study, strength=0.0)
-        given, strength = self._named(skeleton.sepset(*pair)), round(abs(log_p - self.test.log_alpha), 4)
+        given, strength = self._named(skeleton.sepset(*pair)), round(abs(log_p - self.log_alpha), 4)
         rows = skeleton.rows.item(pair) or None
         return Finding(kind, self._named(nodes), self.study, given, strength, round(log_p, 4), rows)
 

@@ -1,5 +1,6 @@
 """From one data set to the record of its graph, by any method of the table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from satcausal.core.errors import InputError
@@ -7,12 +8,14 @@ from satcausal.core.options import Testing, honoured, keywords, pick
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Progress, Run
 from satcausal.independence.ait import ArguedTest
+from satcausal.independence.base import IndependenceTest
 from satcausal.independence.reporting import Retester, assumed
-from satcausal.learners.single_study import SingleStudy
+from satcausal.learners.single_study import SingleStudy, load_table
 from satcausal.learners.whole.background import Background
-from satcausal.learners.whole.methods import LEARNERS
-from satcausal.records.record import Record, stamp
-from satcausal.studies.findings import knowledge_findings
+from satcausal.learners.whole.methods import FITTERS, LEARNERS
+from satcausal.records.record import Record, Regime, stamp
+from satcausal.studies.findings import knowledge_findings, regime_of
+from satcausal.studies.knowledge import Knowledge
 
 ASKING_NOTHING = {"jobs": 1, "max_depth": None}
 """Every method honours these values: one worker, and no limit."""
@@ -24,17 +27,22 @@ def learn_graph(
     *,
     knowledge: Any = None,
     time_limit: float | None = None,
+    effort: float = 1,
     progress: Progress | None = None,
     **options: Any,
 ) -> Record:
-    run = Run(time_limit, progress)
-    learner = pick(method, LEARNERS)
+    run = Run(time_limit, progress, effort)
+    learner = pick(method, LEARNERS | FITTERS)
     testing, own = Testing.split(options)
     own |= {"max_depth": testing.max_depth} if "max_depth" in options else {}
     for name in ASKING_NOTHING.keys() - keywords(learner).keys():
         if name in own and own[name] == ASKING_NOTHING[name]:
             del own[name]
     own = honoured(method, learner, own)
+    if method in FITTERS:
+        return _fit(data, method, run, testing, knowledge, own)
+    if effort != 1:
+        raise InputError(f"The method {method!r} cannot honour 'effort'. Leave it out, or raise max_depth.")
     if testing.argue and own.get("jobs", 1) != 1:
         raise InputError("Arguments draw on one another's tests, so argue cannot honour jobs. Leave one of them out.")
     if testing.argue in ("exact", "top-down") and time_limit is not None:
@@ -56,24 +64,44 @@ def learn_graph(
     return stamp(record, run, settings | {"argue": testing.argue, "time_limit": time_limit} | own, single.notes)
 
 
+def _fit(data: Any, method: str, run: Run, testing: Testing, knowledge: Any, own: dict[str, Any]) -> Record:
+    if isinstance(data, IndependenceTest):
+        raise InputError(f"The method {method!r} fits a model to data, and cannot use a test. Give a table.")
+    for name in ("test", "alpha", "min_rows_per_cell", "argue"):
+        if getattr(testing, name) != getattr(Testing, name):
+            raise InputError(f"The method {method!r} makes no tests, so it cannot honour {name!r}. Leave it out.")
+    loaded = load_table(data, knowledge)
+    (study,) = loaded.studies
+    assert study.data is not None
+    names = study.data.names
+    own["knowledge"] = Background.of(loaded.knowledge, names, study.cut)
+    record = FITTERS[method](study, run, **own).fitted_record(method, names, study.name)
+    describe_study(record, regime_of(study), loaded.knowledge, [name for name in loaded.variables if name not in names])
+    return stamp(record, run, run.limits | own, loaded.notes)
+
+
 def describe(record: Record, single: SingleStudy) -> None:
+    describe_study(record, single.regime, single.knowledge, single.set_aside)
+    if isinstance(single.test, ArguedTest):
+        record.overturned = single.test.overturned()
+
+
+def describe_study(record: Record, regime: Regime, knowledge: Knowledge, set_aside: Sequence[str]) -> None:
     """Add what the study and the knowledge mean for reading the graph."""
-    record.studies = [single.regime]
+    record.studies = [regime]
     record.assumptions += [
         "Hidden common causes may exist." if record.graph == "pag" else "There are no hidden common causes.",
         "There are no feedback loops, and no effects cancel exactly.",
     ]
-    if cut := single.regime.cut:
+    if cut := regime.cut:
         record.assumptions.append(
             f"The graph is that of the system under the intervention, and says nothing of what causes {few_of(cut)}."
         )
-    if single.set_aside:
-        record.derivation.set_aside = list(single.set_aside)
-        record.notes.append(f"The graph leaves out {few_of(single.set_aside)}, whose edges cannot be tested here.")
-    if single.knowledge:
-        stated = vars(single.knowledge).items()
+    if set_aside:
+        record.derivation.set_aside = list(set_aside)
+        record.notes.append(f"The graph leaves out {few_of(set_aside)}, whose edges cannot be tested here.")
+    if knowledge:
+        stated = vars(knowledge).items()
         record.derivation.knowledge = {kind: [list(group) for group in groups] for kind, groups in stated if groups}
         shown = set(record.variables)
-        record.findings = [found for found in knowledge_findings(single.knowledge) if shown >= set(found.variables)]
-    if isinstance(single.test, ArguedTest):
-        record.overturned = single.test.overturned()
+        record.findings = [found for found in knowledge_findings(knowledge) if shown >= set(found.variables)]

@@ -1,8 +1,8 @@
-"""The table of whole-graph learners. Each takes a test and a run, and its options by keyword."""
+"""The tables of whole-graph learners. Each takes a test or a study, a run, and its options by keyword."""
 
 from collections.abc import Callable
 
-from satcausal.learners.whole import acpc, blankets, decomposition, fci, pc, rai, sgs, tpda
+from satcausal.learners.whole import acpc, blankets, boss, decomposition, fci, pc, rai, sgs, tpda
 from satcausal.learners.whole.learned import Learned
 
 LEARNERS: dict[str, Callable[..., Learned]] = {
@@ -30,3 +30,5 @@ LEARNERS: dict[str, Callable[..., Learned]] = {
     "rfci": fci.rfci,
     "mbcs-star": blankets.mbcs_star,
 }
+FITTERS: dict[str, Callable[..., Learned]] = {"boss": boss.boss, "boss-fci": boss.boss_fci}
+"""These fit a model to the study itself, and make no tests."""

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from satcausal.core.run import Run
+from satcausal.graphs.equivalence import is_collider
 from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.rules import MEEK_RULES, Orientation, Rule, Triples, apply_until_stable, unshielded_colliders
 from satcausal.graphs.separation import arrows_on_cycles, descendants
@@ -33,7 +34,7 @@ def as_cpdag(
     search: AdjacencySearch, knowledge: Background, classify: Classify | None = None, doubtful: Collection[Pair] = ()
 ) -> Learned:
     """Colliders, then Meek's rules. The `doubtful` pairs get an edge that is only possible."""
-    return _Orienting(search, knowledge, False, doubtful).finish(classify or by_rule(search), MEEK_RULES)
+    return _Orienting.after(search, knowledge, False, doubtful).finish(classify or by_rule(search), MEEK_RULES)
 
 
 def as_pag(
@@ -42,7 +43,7 @@ def as_pag(
     classify: Classify | None = None,
     rules: Sequence[Rule] = ZHANG_RULES,
 ) -> Learned:
-    return _Orienting(search, knowledge, True).finish(classify or by_rule(search), rules)
+    return _Orienting.after(search, knowledge, True).finish(classify or by_rule(search), rules)
 
 
 def as_dag(search: AdjacencySearch, knowledge: Background, order: Sequence[int]) -> Learned:
@@ -52,24 +53,66 @@ def as_dag(search: AdjacencySearch, knowledge: Background, order: Sequence[int])
     def forward(graph: MixedGraph, triples: Triples) -> list[Orientation]:
         return [Orientation(a, "-->" if place[a] < place[b] else "<--", b, "order") for a, b in graph.pairs()]
 
-    return replace(_Orienting(search, knowledge, False).finish(lambda _: Triples(), [forward]), kind="dag")
+    return replace(_Orienting.after(search, knowledge, False).finish(lambda _: Triples(), [forward]), kind="dag")
+
+
+def as_class_of(
+    member: MixedGraph,
+    names: Sequence[str],
+    run: Run,
+    knowledge: Background,
+    hidden: bool,
+    undecided: set[Pair],
+    wanted: set[Pair],
+) -> Learned:
+    """The CPDAG of a fitted DAG, or the PAG of a MAG. The data speak for an edge between the `wanted` pairs."""
+    undecided = undecided - knowledge.kept
+    parted = {pair for pair in wanted if knowledge and knowledge.excludes_edge(*pair, hidden)}
+    joined = MixedGraph(member.size, ((a, "o-o", b) for a, b in {*member.pairs(), *parted} - undecided))
+    untested = np.broadcast_to(-np.inf, (member.size,) * 2)
+    skeleton = Skeleton(joined, untested, np.broadcast_to(0, untested.shape), unexplained=set(undecided))
+
+    def classify(skeleton: Skeleton) -> Triples:
+        def on_path(path: Sequence[int]) -> bool | None:
+            return None if ordered(path[0], path[-1]) in skeleton.unexplained else is_collider(member, path)
+
+        verdicts = {triple: on_path(triple) for triple in skeleton.graph.unshielded_triples()}
+        colliders, ambiguous = ({t for t, verdict in verdicts.items() if verdict is kind} for kind in (True, None))
+        return Triples(colliders, ambiguous, on_path)
+
+    orienting = _Orienting(skeleton, names, run, knowledge, hidden, undecided, knowledge.kept - wanted)
+    return orienting.finish(classify, ZHANG_RULES if hidden else MEEK_RULES)
 
 
 class _Orienting:
     """An edge that is not settled stays out of the graph, and no mark is inferred from it or from its absence."""
 
-    def __init__(
-        self, search: AdjacencySearch, knowledge: Background, hidden: bool, doubtful: Collection[Pair] = ()
-    ) -> None:
-        self.run, self.knowledge, self.hidden, self.names = search.run, knowledge, hidden, search.test.names
+    @classmethod
+    def after(
+        cls, search: AdjacencySearch, knowledge: Background, hidden: bool, doubtful: Collection[Pair] = ()
+    ) -> "_Orienting":
         skeleton = search.settled()
         untested = (pair for pair in skeleton.limited if skeleton.log_p[pair] == -np.inf)
         undecided = {pair for pair in (*skeleton.unfinished, *untested) if search.joined[pair]} - knowledge.kept
-        self.skeleton = replace(skeleton, unexplained=undecided | (set(doubtful) - knowledge.kept))
+        skeleton = replace(skeleton, unexplained=undecided | (set(doubtful) - knowledge.kept))
         joined = search.joined.copy()
-        a, b = np.array(list(self.skeleton.unexplained), np.intp).reshape(-1, 2).T
+        a, b = np.array(list(skeleton.unexplained), np.intp).reshape(-1, 2).T
         joined[a, b] = joined[b, a] = False
-        self.skeleton.graph = MixedGraph.joining(np.flatnonzero(row).tolist() for row in joined)
+        skeleton.graph = MixedGraph.joining(np.flatnonzero(row).tolist() for row in joined)
+        return cls(skeleton, search.test.names, search.run, knowledge, hidden, undecided, search.overruled)
+
+    def __init__(
+        self,
+        skeleton: Skeleton,
+        names: Sequence[str],
+        run: Run,
+        knowledge: Background,
+        hidden: bool,
+        undecided: Collection[Pair],
+        overruled: Collection[Pair],
+    ) -> None:
+        """The `overruled` pairs are joined only because the knowledge requires it."""
+        self.skeleton, self.names, self.run, self.knowledge, self.hidden = skeleton, names, run, knowledge, hidden
         self.graph = self.skeleton.graph.with_marks("o-o" if hidden else "---")
         self.learned = Learned(self.graph, "pag" if hidden else "cpdag", self.skeleton, Triples())
         self.learned.unsettled = {
@@ -77,7 +120,7 @@ class _Orienting:
             for pair in self.skeleton.unexplained
             if not (knowledge and knowledge.excludes_edge(*pair, hidden))
         }
-        for pair in sorted(search.overruled):
+        for pair in sorted(overruled):
             arrow = pair if pair in knowledge.required else pair[::-1]
             self._overrule("separated", pair, Finding("edge", self._named(arrow), source="required_edges"))
 

@@ -61,17 +61,19 @@ class SavedGraph:
         if self.record.separations:
             found = self.separation(path[0], path[-1])
             return None if found is None else self.names[path[-2]] not in found.given
-        # An imported PAG has no tests, but any one member separates the ends by their ancestors.
+        # An imported or fitted PAG has no tests, but any one member separates the ends by their ancestors.
         member = self._one_member
         selected = bitset(node for node in range(member.size) if member.undirected[node])
         return not ancestors(member, 1 << path[0] | 1 << path[-1] | selected) >> path[-2] & 1
 
     @cached_property
     def _one_member(self) -> MixedGraph:
+        if (fitted := self.record.derivation.fitted) is not None:
+            return MixedGraph.from_named(fitted, self.names)
         return self.completions.first_guess(self.graph)
 
 
-_NO_COLLIDER = "{0} points into {1}, and the tests found {1} no common effect of {0} and {2}"
+_NO_COLLIDER = "{0} points into {1}, and {1} was found to be no common effect of {0} and {2}"
 _WORDS = {
     "collider": "{0} and {2} are separated without {1}, so {1} is a common effect of theirs",
     "Meek 1": _NO_COLLIDER,

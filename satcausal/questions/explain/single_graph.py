@@ -15,6 +15,7 @@ from satcausal.graphs.separation import Step, ancestors, descendants, directed_p
 from satcausal.graphs.zhang import possible_effects
 from satcausal.questions.explain.queries import Examples, Queries
 from satcausal.questions.explain.saved_graph import SavedGraph, rule_sentence
+from satcausal.questions.explain.scores import scored_steps
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges, Record, Status
@@ -63,14 +64,16 @@ class GraphQueries(Queries):
         names = self._names[pair[0]], self._names[pair[1]]
         overruling = [c for c in record.conflicts if c.against and set(c.finding.variables) == set(names)]
         known = [finding for conflict in overruling for finding in conflict.against]
-        won = ["The knowledge overruled the tests."] if known else []
+        won = ["The knowledge overruled the data."] if known else []
+        by_score = scored_steps(record, *names)
         if not (edge := saved.edges.get(pair)):
             found = known or list(filter(None, [saved.separation(a, b)]))
             if self._may_be_cut(a, b) or self._may_be_cut(b, a):
                 return "possible", found, ["The intervention would have removed an edge into its target."]
             if record.derivation.missing_edges == "apparent" and not known:
                 return "possible", found, ["A set separates the pair, but the Markov condition was not confirmed."]
-            return "absent", found, won or ["A set separates the pair." if found else "The graph has no such edge."]
+            plain = "A set separates the pair." if found else "The graph has no such edge."
+            return "absent", found, won or by_score or [plain]
         if known or pair in saved.knowledge.kept:
             arrow = pair if pair in saved.knowledge.required else pair[::-1]
             required = Finding("edge", tuple(self._names[node] for node in arrow), source="required_edges")
@@ -80,7 +83,7 @@ class GraphQueries(Queries):
         if edge.status == "possible":
             return edge.status, [], ["The tests of this pair may mislead: another variable can mask its edge."]
         if edge.log_p is None or not record.separations:
-            return edge.status, [], ["The graph has this edge."]
+            return edge.status, [], by_score or ["The graph has this edge."]
         (tests,) = record.separations
         limited = list(names) in record.derivation.limited
         weakest = Finding("adjacent", names, tests.study, edge.given or (), -edge.log_p, edge.log_p, limited=limited)
@@ -104,14 +107,14 @@ class GraphQueries(Queries):
         if confounded and marks in (["-->"], ["<--"]):
             if is_visible(self._graph, *((a, b) if marks == ["-->"] else (b, a))):
                 return "absent", "A hidden common cause would have joined the effect to a neighbour of the cause."
-            return "possible", "The tests cannot see a hidden common cause beside this arrow."
+            return "possible", "The data cannot show a hidden common cause beside this arrow."
         if ("<->" if confounded else "-->") in marks:
             reading = f"In a PAG this makes {x} an ancestor of {y} that no set of variables separates from it."
             return joined, reading if self._hidden and not confounded else ""
         open_marks = (("o-o", "o->", "<-o") if confounded else ("o-o", "o->", "--o")) if self._hidden else ("---",)
         if marks[0] not in open_marks:
             return "absent", ""
-        return self._open_status() if joined == "present" else joined, "The tests leave this mark open."
+        return self._open_status() if joined == "present" else joined, "The data leave this mark open."
 
     def _causes(self, a: int, b: int) -> Verdict:
         saved, graph, x, y = self._saved, self._graph, self._names[a], self._names[b]

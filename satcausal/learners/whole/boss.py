@@ -1,0 +1,53 @@
+"""BOSS: the graph that fits best, by the search of the joint fit, and the marks that its equivalent graphs share."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from satcausal.core.run import Run
+from satcausal.graphs.equivalence import to_mag
+from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
+from satcausal.learners.whole.background import NOTHING, Background
+from satcausal.learners.whole.learned import Learned
+from satcausal.learners.whole.orientation import as_class_of
+from satcausal.records.methods import NEAR_MISS
+from satcausal.studies.prepared import PreparedStudy
+
+
+def boss(study: PreparedStudy, run: Run, *, knowledge: Background = NOTHING) -> Learned:
+    """Andrews et al. 2023, with the warm starts and restarts of FLOP (arXiv 2510.04970)."""
+    return _best_class(study, run, knowledge, hidden=False)
+
+
+def boss_fci(study: PreparedStudy, run: Run, *, knowledge: Background = NOTHING) -> Learned:
+    """Hidden common causes are fitted with the arrows. No test follows, since tests would remove true edges."""
+    return _best_class(study, run, knowledge, hidden=True)
+
+
+def _best_class(study: PreparedStudy, run: Run, knowledge: Background, *, hidden: bool) -> Learned:
+    from satcausal.fitting.single import best_graph  # loads numba
+
+    assert study.data is not None
+    # The search sees the columns by name, so that their order cannot matter.
+    names, by_name = study.data.names, tuple(sorted(study.data.names))
+    sorted_study = replace(study, data=study.data.select(by_name))
+    best = best_graph(sorted_study, by_name, knowledge.stated, run, confounders=hidden)
+    node = sorted(range(len(names)), key=names.__getitem__)
+
+    def pairs(marked: np.ndarray) -> set[Pair]:
+        return {ordered(node[a], node[b]) for a, b in np.argwhere(np.triu(marked, 1)).tolist()}
+
+    fitted = MixedGraph(len(names), ((node[a], marks, node[b]) for a, marks, b in best.steps))
+    paying = pairs(best.gain > best.price)
+    member = to_mag(fitted, range(len(names))) if any(fitted.spouses) else fitted
+    learned = as_class_of(member, names, run, knowledge, hidden, pairs(best.undecided), paying)
+    shown = best.gain > NEAR_MISS * best.price
+    for a, _, b in best.steps:
+        shown[ordered(a, b)] = True
+    learned.derivation.fitted = sorted([by_name[a], marks, by_name[b]] for a, marks, b in best.steps)
+    learned.derivation.gains = [
+        (by_name[a], by_name[b], round(float(best.gain[a, b]), 1), round(float(best.price[a, b]), 1))
+        for a, b in np.argwhere(np.triu(shown, 1)).tolist()
+    ]
+    learned.cut_short |= best.hurried
+    return learned
