@@ -18,7 +18,7 @@ PRIOR_ROWS = 3
 """Rows of independent columns that keep the filling stable where a block has more columns than rows."""
 
 
-def blocks_of(values: np.ndarray) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
+def blocks_of(values: np.ndarray, weights: np.ndarray | None = None) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
     """Each block's effective rows, its columns, and their covariance."""
     known = ~np.isnan(values)
     for rows in _split(known):
@@ -30,7 +30,7 @@ def blocks_of(values: np.ndarray) -> Iterator[tuple[float, np.ndarray, np.ndarra
         part = values[np.ix_(rows, columns)] if len(rows) < len(values) or len(columns) < len(coverage) else values
         # A dependence is seen only in the rows that have both of its columns.
         both = np.quantile(coverage[columns], 0.25) * coverage[columns].mean()
-        yield (len(rows) - 1) * both, columns, _covariance(part)
+        yield (len(rows) - 1) * both, columns, _covariance(part, None if weights is None else weights[rows])
 
 
 def _split(known: np.ndarray) -> list[np.ndarray]:
@@ -58,7 +58,7 @@ def _split(known: np.ndarray) -> list[np.ndarray]:
     return parts
 
 
-def _covariance(values: np.ndarray) -> np.ndarray:
+def _covariance(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     """The normal model's estimate, by expectation and maximisation."""
     gaps, rows = np.isnan(values), len(values)
     values = np.where(gaps, 0, values - np.nanmean(values, axis=0)) if gaps.any() else values - values.mean(axis=0)
@@ -69,6 +69,8 @@ def _covariance(values: np.ndarray) -> np.ndarray:
         _fill(values, gaps, np.linalg.inv(covariance + prior), doubt)
         values -= values.mean(axis=0)
         covariance = (values.T @ values + doubt) / max(rows - 1, 1)
+    if weights is not None:  # the gaps are filled by now, and what they leave in doubt stays
+        covariance += np.cov(values.T, aweights=weights) - np.cov(values.T)
     return covariance
 
 

@@ -153,7 +153,10 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
             made.blocks.append(block(study, study.data.rows - 1, *coder.covariance(study.data, study)))
         else:
             values = _with_terms(tables.pop(study.name), derived)
-            made.blocks += [block(study, *part) for part in blocks_of(values)]
+            assert study.data is not None
+            weights = None if study.data.weights is None else study.data.weights[_sampled(study.data)]
+            for rows, *rest in blocks_of(values, weights):
+                made.blocks.append(block(study, rows / study.data.design_effect, *rest))
     for place, (study, base, shift) in enumerate(shifts):
         # The difference of two means is one more row, whose noise is that of any row once it is scaled like this.
         weight = np.sqrt(1 / sum(1 / min(_rows(each), MOST_ROWS) for each in (study, base)))
@@ -297,7 +300,11 @@ def _units(deviations: Sequence[np.ndarray], coded: np.ndarray) -> np.ndarray:
 
 
 def _sample(table: Table) -> np.ndarray:
-    return table.values[:: 1 + table.rows // (5 * MOST_ROWS)]
+    return table.values[_sampled(table)]
+
+
+def _sampled(table: Table) -> slice:
+    return np.s_[:: 1 + table.rows // (5 * MOST_ROWS)]
 
 
 def _contrasts(levels: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
