@@ -77,6 +77,7 @@ def _fit(data: Any, method: str, run: Run, testing: Testing, knowledge: Any, own
     own["knowledge"] = Background.of(loaded.knowledge, names, study.cut)
     record = FITTERS[method](study, run, **own).fitted_record(method, names, study.name)
     describe_study(record, regime_of(study), loaded.knowledge, [name for name in loaded.variables if name not in names])
+    record.assumptions += assumed([study], [])
     return stamp(record, run, run.limits | own, loaded.notes)
 
 

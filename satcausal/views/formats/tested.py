@@ -16,7 +16,7 @@ def write(record: Record) -> bytes:
 
 
 def losses(record: Record) -> list[str]:
-    if record.retest is None and any(study.rows for study in record.studies):
+    if record.retest is None and record.tests and any(study.rows for study in record.studies):
         return ["Statistics and degrees of freedom need the data. Save this table from the run itself to have them."]
     return []
 
