@@ -34,11 +34,12 @@ class Report(Answer, ABC):
 
 
 class Explanation(Report):
-    """`reasons` has one `Reason` for each claim. `status`, `findings`, `minimal` and `support` are the first one's."""
+    """`reasons` has one `Reason` for each claim. The other attributes are the first one's."""
 
     def __init__(self, record: Record, reasons: Sequence[Reason]) -> None:
         self._record, self.reasons = record, list(reasons)
         first = reasons[0]
+        self.probability = first.probability
         self.status, self.findings, self.minimal, self.support = (
             first.status,
             first.findings,

@@ -136,9 +136,9 @@ class Result(Answer):
 
     @keeps_inputs
     def member(self, *, time_limit: float | None = None, effort: float = 1) -> "Result":
-        """One fitting graph as a DAG with a node for each hidden common cause, for tools such as DoWhy.
+        """One graph as a DAG with a node for each hidden common cause, for tools such as DoWhy.
 
-        What this result leaves open is settled arbitrarily, so an effect estimated from it may differ in another.
+        It is `best` where there is one, and otherwise any that fits. An effect estimated from it may differ in another.
         """
         run = Run(time_limit, effort=effort)
         return Result(member_of(self._whole.record, self._queries.graphs(MEMBERS_TRIED, run), run))
@@ -148,6 +148,7 @@ class Result(Answer):
         self,
         *,
         status: str | Iterable[str] | None = None,
+        min_probability: float | None = None,
         min_support: float | None = None,
         around: str | Iterable[str] | None = None,
     ) -> "Result":
@@ -157,18 +158,22 @@ class Result(Answer):
         ----------
         status
             Any of "present", "possible" and "undecided". With `min_support` the default is "present".
+        min_probability
+            Keep the edges that are at least this probable.
         min_support
-            A claim with less support counts as possible, and a mark that rested on it becomes a circle.
+            A claim with less support counts as possible, and a mark that rested on it becomes a circle. The view then
+            shows what is proved, without probabilities.
         around
             Keep the edges at these variables.
         """
-        return Result(select(self.record, status, min_support, around), self._whole)
+        return Result(select(self.record, status, min_support, around, min_probability), self._whole)
 
     def to_frame(self) -> Any:
         """A pandas data frame with a row for each edge, turned so that it reads `-->` rather than `<--`."""
-        rows = [edge_table.row(edge, self.record) for edge in self.edges]
-        frame = optional("pandas").DataFrame(rows, columns=edge_table.columns(self.record))
-        return frame.astype({name: float for name in frame if name.startswith(("support", "log_p"))})
+        frame = optional("pandas").DataFrame(edge_table.rows(self.record), columns=edge_table.columns(self.record))
+        return frame.astype(
+            {name: float for name in frame if name.startswith(("support", "log_p", "probability", "largest"))}
+        )
 
     def to_networkx(self) -> Any:
         """A `DiGraph` for a DAG or CPDAG, where an undirected edge is two arrows; otherwise an undirected `Graph`.

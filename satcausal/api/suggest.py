@@ -27,7 +27,7 @@ class Suggestions(Answer, Sequence[Suggestion]):
 
     @property
     def verdict(self) -> Verdict:
-        """One of "ranked", "nothing-open", "impossible" (proved) and "not-found" (not proved)."""
+        """One of "ranked", "nothing-open", "more-rows", "impossible" (proved) and "not-found" (not proved)."""
         return self.record.verdict
 
     @property

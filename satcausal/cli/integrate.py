@@ -67,7 +67,7 @@ def integrate(
     sigma
         sat, asp: with cycles, use sigma-separation, for nonlinear systems.
     no_confounders
-        sat, asp: assume that there are no hidden common causes.
+        combine, sat, asp: assume that there are no hidden common causes.
     weights
         asp: log, constant or hard-dependencies.
     evidence

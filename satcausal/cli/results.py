@@ -28,6 +28,7 @@ def export(
     *,
     output: Outputs = None,
     status: Repeated = None,
+    min_probability: float | None = None,
     min_support: float | None = None,
     around: Repeated = None,
     member: Annotated[bool, Parameter(negative="")] = False,
@@ -46,12 +47,14 @@ def export(
         A result (.json), or a graph in one of the last five formats or as an edge table.
     status
         Keep the edges that are present, possible or undecided. Repeatable.
+    min_probability
+        Keep the edges that are at least this probable, such as 0.9.
     min_support
         Keep the edges and marks with at least this support.
     around
         Keep the edges at this variable. Repeatable.
     member
-        Take one fitting DAG, with hidden causes as nodes, as DoWhy needs.
+        Take the best graph, or else one that fits, as a DAG with hidden causes as nodes, as DoWhy needs.
     time_limit
         Seconds for finding the member.
     format
@@ -61,8 +64,10 @@ def export(
         Of another tool's graph: dag, cpdag or pag.
     """
     check_outputs(output, satcausal.Result, None, source)
-    if member and (status or min_support is not None):
-        raise InputError("A member is one whole graph, with no status or support. Leave out the filter, or --member.")
+    if member and (status or min_support is not None or min_probability is not None):
+        raise InputError(
+            "A member is one whole graph, with no status, probability or support. Leave out the filter, or --member."
+        )
     if time_limit is not None and not member:
         raise InputError("--time-limit applies to --member alone. Leave it out.")
     if format is None and source.suffix.lower() == ".json":
@@ -74,7 +79,7 @@ def export(
     if member:
         result = result.member(time_limit=time_limit)
     statuses = status and [word.strip() for words in status for word in words.split(",")]
-    result = result.filter(status=statuses, min_support=min_support, around=around)
+    result = result.filter(status=statuses, min_probability=min_probability, min_support=min_support, around=around)
     deliver(result, output, result.notes)
 
 

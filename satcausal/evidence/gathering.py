@@ -73,7 +73,7 @@ def gather_evidence(
         evidence.separations += [each.separations() for each in searches]
     done = {study.study for study in evidence.separations}
     if blind := [study for study in with_data if study.name not in done]:
-        searched = search_studies(blind, tests, testing, run.share(SEARCHING), threads)
+        searched = search_studies(blind, tests, studies.knowledge, testing, run.share(SEARCHING), threads)
         findings, separations = map_ratio_findings(searched, testing, run, odds_decide=ranking == "published-odds")
         findings = [one if one.study in evidence.unfitted else as_dissent(one) for one in findings]
         for study in separations:
@@ -87,7 +87,9 @@ def gather_evidence(
     evidence.inseparable.update(
         (a, b) for a, b, *_ in (one.variables for one in evidence.findings if one.kind == "adjacent")
     )
-    evidence.findings += knowledge_findings(studies.knowledge) + reported_statements(studies)
+    evidence.findings += knowledge_findings(studies.knowledge, studies.variables) + reported_statements(studies)
+    if not confounders:
+        evidence.findings += [Finding("unconfounded", (name,), source="no_confounders") for name in studies.variables]
     evidence.findings = sorted(set(evidence.findings), key=lambda finding: finding.rank)
     evidence.separations.sort(key=lambda study: study.study)
     evidence.complete &= not run.expired and (evidence.fit is None or evidence.fit.complete)

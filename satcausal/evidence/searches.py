@@ -4,12 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
+
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.core.tasks import in_threads
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.possible_dsep import prune_by_possible_dsep
-from satcausal.learners.adjacency.skeleton import Skeleton, find_skeleton
+from satcausal.learners.adjacency.skeleton import Known, Skeleton, find_skeleton
+from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.prepared import PreparedStudy
 
 Found = TypeVar("Found")
@@ -29,12 +32,21 @@ def each_study(
 
 
 def search_studies(
-    studies: Sequence[PreparedStudy], tests: Mapping[str, IndependenceTest], testing: Testing, run: Run, threads: int
+    studies: Sequence[PreparedStudy],
+    tests: Mapping[str, IndependenceTest],
+    knowledge: Knowledge,
+    testing: Testing,
+    run: Run,
+    threads: int,
 ) -> list[Searched]:
     """FCI's two adjacency searches, unguided."""
 
     def search(study: PreparedStudy, turn: Run) -> Searched:
-        skeleton = find_skeleton(test := tests[study.name], turn, testing.max_depth)
+        test = tests[study.name]
+        # Rows that were chosen by a variable may be separated only by its ancestors, however late they come.
+        chosen_by = knowledge.tier_of([*study.fixed, *study.constant]).max(initial=0)
+        tiers = np.maximum(knowledge.tier_of(test.names), chosen_by) if knowledge.tiers else None
+        skeleton = find_skeleton(test, turn, testing.max_depth, known=Known(tiers=tiers))
         prune_by_possible_dsep(skeleton, test, turn, testing.max_depth)
         return Searched(study, test, skeleton)
 

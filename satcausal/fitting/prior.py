@@ -59,10 +59,8 @@ class Rules:
                     matrix[node[b], node[a]] = True
             return matrix
 
-        tier = np.full(len(names), np.nan)
-        for position, members in enumerate(knowledge.tiers):
-            tier[[node[name] for name in members if name in node]] = position
-        exogenous = np.isin(names, getattr(knowledge, "exogenous", ()))
+        tier = knowledge.tier_of(names)
+        exogenous = np.isin(names, knowledge.exogenous)
         apart, never = marked(knowledge.not_adjacent), marked(knowledge.does_not_cause)
         required = marked(knowledge.required_edges)
         after = (tier[:, None] > tier) | required | marked(knowledge.causes)

@@ -35,7 +35,7 @@ class Settings(BaseModel):
     test: str = "auto"
     alpha: Share | None = None
     max_depth: Annotated[int, Field(ge=0)] | Literal["auto"] | None = "auto"
-    knowledge: dict[str, list[list[str]]] = {}
+    knowledge: dict[str, list[Any]] = {}
     time_limit: Annotated[float, Field(gt=0)] | None = None
     jobs: Rows = 1
     schedule: Literal["change", "probabilistic", "demand"] | Rows | tuple[Rows, ...] = "change"

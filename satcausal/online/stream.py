@@ -181,7 +181,6 @@ def stream_settings(names: Iterable[str], method: str, options: dict[str, Any]) 
             raise InputError(f"A plug-in cannot honour {name!r}. Leave it out, or set it inside the function.")
     knowledge = read_knowledge(options.get("knowledge"), variables)
     refuse_contradictions(knowledge)
-    stated = {kind: groups for kind, groups in vars(knowledge).items() if groups}
     testing, _ = Testing.split(options)
     if testing.test not in ("auto", "fisher-z") and getattr(testing.test, "needs_rows", True):
         raise InputError(
@@ -189,7 +188,7 @@ def stream_settings(names: Iterable[str], method: str, options: dict[str, Any]) 
         )
     return checked_settings(
         plain_values(options)
-        | {"test": testing.settings["test"], "variables": variables, "method": method, "knowledge": stated}
+        | {"test": testing.settings["test"], "variables": variables, "method": method, "knowledge": knowledge.stated()}
     )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from satcausal.records.findings import Finding
 from satcausal.records.record import Edge, Record
 
-_VARIABLES_NAMED = {"collider": 3, "non-collider": 3, "exogenous": 1}
+_VARIABLES_NAMED = {"collider": 3, "non-collider": 3, "exogenous": 1, "unconfounded": 1}
 _AT_LEAST = {"causes": 2, "does-not-cause": 2, "acts-only-on": 1, "acts-through": 1}
 
 

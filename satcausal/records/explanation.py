@@ -44,7 +44,12 @@ class Reason:
     support
         The strength of the weakest finding needed; a lower bound unless `exact_support`.
     with_it, without_it
-        For a possible claim, a fitting graph of each kind.
+        For a possible claim, a graph of each kind: a sampled one where there is one, or else one that fits.
+    probability, largest_effect
+        Where graphs were fitted. The second is the largest partial correlation that the data leave room for, if the
+        pair is probably not joined.
+    withheld
+        For a possible claim, the status that its `findings` would force, were the fit not in doubt.
     """
 
     claim: Finding
@@ -57,3 +62,6 @@ class Reason:
     without_it: NamedEdges | None = None
     argument: Argument | None = None
     exact_support: bool = True
+    probability: float | None = None
+    largest_effect: float | None = None
+    withheld: Status | None = None

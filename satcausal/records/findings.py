@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 Kind = Literal[
     "adjacent", "separated", "collider", "non-collider", "dependent", "independent", "causes", "does-not-cause",
     "edge", "no-edge", "confounded", "not-confounded", "joined", "not-joined",
-    "exogenous", "acts-only-on", "acts-through",
+    "exogenous", "acts-only-on", "acts-through", "unconfounded",
 ]  # fmt: skip
 
 
@@ -49,6 +49,7 @@ KINDS: dict[Kind, Meaning] = {
     "joined": Meaning("edge", True, "not-joined", "*-*"),
     "not-joined": Meaning("edge", False, "joined", "*-*"),
     "exogenous": Meaning("context", False, None),  # x: no arrowhead at x
+    "unconfounded": Meaning("context", False, None),  # x: no hidden common cause with any variable
     "acts-only-on": Meaning("context", False, None),  # x, y, ...: x has no children but these
     "acts-through": Meaning("context", False, None),  # x, y, ...: every child of x is a child of one of the others
 }

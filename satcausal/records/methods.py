@@ -70,7 +70,7 @@ class Derivation:
     ambiguous: list[Names] = field(default_factory=list)
     limited: list[Names] = field(default_factory=list)
     set_aside: Names = field(default_factory=list)
-    knowledge: dict[str, list[Names]] = field(default_factory=dict)
+    knowledge: dict[str, list[Any]] = field(default_factory=dict)
     missing_edges: Literal["definite", "apparent"] | None = None  # vcsgs
     equivalent_edges: list[Names] | None = None  # acpc
     pseudo_independent: list[Names] | None = None  # acpc

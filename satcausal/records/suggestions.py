@@ -7,7 +7,7 @@ from typing import Any, Literal
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges
 
-Verdict = Literal["ranked", "nothing-open", "impossible", "not-found"]
+Verdict = Literal["ranked", "nothing-open", "more-rows", "impossible", "not-found"]
 
 
 @dataclass(frozen=True)
@@ -67,11 +67,14 @@ class Advice:
     ----------
     verdict
         "ranked" if there are suggestions. "impossible" is proved: no outcome of any allowed study settles anything.
-        "not-found" is not proved.
+        "not-found" is not proved. "more-rows": all that is open is `doubtful`.
     question
         With the verdict "nothing-open", it is turned the way that the result answers it.
     open_claims
         How many claims were to be settled.
+    doubtful
+        The open claims that the findings would settle if the fit did not doubt them, the most uncertain first. They
+        lack rows rather than a new design, and are not among `open_claims`.
     twins
         Two fitting graphs, one in which the answer to the question is yes and one in which it is no, that give the
         same outcome in every allowed study.
@@ -89,3 +92,4 @@ class Advice:
     settings: dict[str, Any] = field(default_factory=dict)
     version: str = ""
     notes: list[str] = field(default_factory=list)
+    doubtful: tuple[Finding, ...] = ()

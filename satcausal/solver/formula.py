@@ -80,6 +80,8 @@ class Formula:
                 for other in self.candidates.neighbours(x):
                     yield [-self.arrow(other, x)]
                     yield [-self.confounded(other, x)]
+            case "unconfounded":
+                yield from ([-self.confounded(other, x)] for other in members(self.candidates.spouses[x]))
             case "acts-only-on":
                 yield from ([-self.arrow(x, child)] for child in members(children & ~bitset(others)))
             case "acts-through":

@@ -52,6 +52,8 @@ class Judge:
             return graph.has(x, marks, others[0]) == finding.meaning.affirms
         if finding.kind == "exogenous":
             return not graph.parents[x] | graph.spouses[x]
+        if finding.kind == "unconfounded":
+            return not graph.spouses[x]
         if finding.kind == "acts-only-on":
             return not graph.children[x] & ~bitset(others)
         return all(graph.parents[child] & bitset(others) for child in members(graph.children[x]))  # acts through

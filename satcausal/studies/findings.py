@@ -1,8 +1,9 @@
 """What a record keeps of the studies before any test: their regimes, their statements, and the knowledge."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from satcausal.graphs.mixed_graph import ordered
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import Regime
 from satcausal.studies.knowledge import Knowledge
@@ -17,12 +18,12 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-def knowledge_findings(knowledge: Knowledge) -> list[Finding]:
+def knowledge_findings(knowledge: Knowledge, variables: Sequence[str]) -> list[Finding]:
     """They always win."""
-    return sorted(set(_stated(knowledge)), key=lambda finding: (finding.rank, finding.source))
+    return sorted(set(_stated(knowledge, variables)), key=lambda finding: (finding.rank, finding.source))
 
 
-def _stated(knowledge: Knowledge) -> Iterator[Finding]:
+def _stated(knowledge: Knowledge, variables: Sequence[str]) -> Iterator[Finding]:
     for source, kind in _KINDS.items():
         for a, b in getattr(knowledge, source):
             yield Finding(kind, (b, a) if kind == "not-joined" and b < a else (a, b), source=source)
@@ -31,6 +32,11 @@ def _stated(knowledge: Knowledge) -> Iterator[Finding]:
         if earlier:
             yield from (Finding("does-not-cause", (name, *sorted(earlier)), source="tiers") for name in tier)
         earlier += tier
+    for name in variables:
+        if others := sorted({*knowledge.exogenous} - {name}):
+            yield Finding("does-not-cause", (name, *others), source="exogenous")
+        if name not in knowledge.exogenous:
+            yield from (Finding("not-confounded", ordered(name, other), source="exogenous") for other in others)
 
 
 def regime_of(study: PreparedStudy, test: str | None = None) -> Regime:

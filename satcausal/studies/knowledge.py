@@ -7,6 +7,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from satcausal.core.errors import InputError, unknown
 from satcausal.studies.tetrad_knowledge import is_tetrad_knowledge, tetrad_knowledge
 from satcausal.tables.cells import clean
@@ -28,6 +30,8 @@ class Knowledge:
         Pairs of direct cause and effect, in this direction only.
     not_adjacent
         Pairs with no edge of any kind.
+    exogenous
+        Variables that nothing causes, such as age. They share hidden causes only with each other.
     """
 
     tiers: Pairs = ()
@@ -36,12 +40,27 @@ class Knowledge:
     required_edges: Pairs = ()
     forbidden_edges: Pairs = ()
     not_adjacent: Pairs = ()
+    exogenous: Sequence[str] = ()
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
+    def stated(self) -> dict[str, Any]:
+        """The keywords that were given, as plain lists."""
+        return {
+            kind: [entry if isinstance(entry, str) else list(entry) for entry in entries]
+            for kind, entries in vars(self).items()
+            if entries
+        }
+
+    def tier_of(self, names: Sequence[str]) -> np.ndarray:
+        """NaN for a variable in no tier."""
+        tier = {name: number for number, members in enumerate(self.tiers) for name in members}
+        return np.array([tier.get(name, np.nan) for name in names], float)
+
 
 KINDS = tuple(part.name for part in fields(Knowledge))
+_OF_PAIRS = tuple(kind for kind in KINDS if kind not in ("tiers", "exogenous"))
 
 
 def read_knowledge(
@@ -68,7 +87,14 @@ def read_knowledge(
     return Knowledge(**{kind: _groups(kind, groups, known, f"{place}, {kind}") for kind, groups in entries.items()})
 
 
-def _groups(kind: str, groups: Any, known: set[str], place: str) -> Pairs:
+def _groups(kind: str, groups: Any, known: set[str], place: str) -> Any:
+    if kind == "exogenous":
+        if not _is_list(groups) or any(map(_is_list, groups)):
+            raise InputError(f'{place}: cannot be {groups!r}. Write it as exogenous = ["age", "sex"].')
+        names = sorted(set(map(clean, groups)))
+        if strangers := [name for name in names if name not in known]:
+            raise unknown("variable", strangers[0], known, place)
+        return tuple(names)
     shape = '[["age", "sex"], ["dose"]]' if kind == "tiers" else '[["dose", "outcome"]]'
     if not _is_list(groups) or not all(_is_list(group) and (kind == "tiers" or len(group) == 2) for group in groups):
         raise InputError(f"{place}: cannot be {groups!r}. Write it as {kind} = {shape}.")
@@ -93,13 +119,16 @@ def _is_list(value: object) -> bool:
 
 def merged(first: Knowledge, second: Knowledge) -> Knowledge:
     """All that either says. A second list of tiers is kept as the pairs that it rules out."""
-    pairs = {kind: {*map(tuple, getattr(first, kind)), *map(tuple, getattr(second, kind))} for kind in KINDS[1:]}
+    pairs = {kind: {*map(tuple, getattr(first, kind)), *map(tuple, getattr(second, kind))} for kind in _OF_PAIRS}
     if first.tiers and first.tiers != second.tiers:
         for position, tier in enumerate(second.tiers):
             pairs["does_not_cause"] |= {
                 (late, early) for late in tier for before in second.tiers[:position] for early in before
             }
-    return Knowledge(first.tiers or second.tiers, **{kind: tuple(sorted(found)) for kind, found in pairs.items()})
+    stated = {kind: tuple(sorted(found)) for kind, found in pairs.items()}
+    return Knowledge(
+        first.tiers or second.tiers, **stated, exogenous=tuple(sorted({*first.exogenous, *second.exogenous}))
+    )
 
 
 Arrows = dict[str, dict[str, str]]
@@ -140,6 +169,8 @@ def _clashes(knowledge: Knowledge) -> Iterator[list[str]]:
                 yield [*chain[:-1], f"{chain[-1]}, but nothing causes itself"]
             elif (cause, effect) in denied:
                 yield [*chain, f"{cause!r} does not cause {effect!r} (does_not_cause)"]
+            elif effect in knowledge.exogenous:
+                yield [*chain, f"nothing causes {effect!r} (exogenous)"]
             elif effect in tier and tier[effect] < tier.get(cause, 0):
                 yield [*chain, f"{effect!r} comes before {cause!r} (tiers)"]
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from satcausal.core.errors import InputError
 from satcausal.core.phrases import counted
 from satcausal.records.record import Record
-from satcausal.views.edge_filter import GROUPS, grouped
+from satcausal.views.edge_filter import grouped
 from satcausal.views.formats import dot
 from satcausal.views.placement import positions
 
@@ -28,7 +28,7 @@ def picture(record: Record, form: str) -> bytes:
     """`form` is "svg", "png" or "pdf"."""
     dot.graphviz()
     drawn = _drawn(record)
-    if len(drawn.edges) <= MOST_LAYERED and len(record.variables) <= MOST_LAYERED:
+    if len(dot.drawable(drawn)) <= MOST_LAYERED and len(record.variables) <= MOST_LAYERED:
         source, layout, settings = dot.source(drawn), "dot", []
     else:
         source, layout = dot.source(drawn, positions(record), losses(record)), "nop"
@@ -46,13 +46,14 @@ def picture(record: Record, form: str) -> bytes:
 
 
 def losses(record: Record) -> list[str]:
-    left_out = len(record.edges) - MOST_DRAWN
+    left_out = len(dot.drawable(record)) - MOST_DRAWN
     return [f"The {counted(left_out, 'least certain edge')} would not fit, and are not drawn."] if left_out > 0 else []
 
 
 def _drawn(record: Record) -> Record:
     """The firmest edges, last so that they lie on top."""
     groups = grouped(record)
-    order = sorted(GROUPS, key=lambda group: group == "unmeasured")
+    unexcluded = groups.pop("unexcluded")
+    order = sorted(groups, key=lambda group: group == "unmeasured")
     edges = [edge for group in order for edge in groups[group]][:MOST_DRAWN]
-    return replace(record, edges=edges if len(edges) <= MOST_LAYERED else edges[::-1])
+    return replace(record, edges=(edges if len(edges) <= MOST_LAYERED else edges[::-1]) + unexcluded)

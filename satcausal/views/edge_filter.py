@@ -7,10 +7,14 @@ from dataclasses import replace
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import listed
 from satcausal.graphs.mixed_graph import mirrored
+from satcausal.records.posterior import LIKELY
 from satcausal.records.record import Edge, Record, Status
+from satcausal.views.probable import ALL_BUT_CERTAIN, UNLIKELY, believed
 
 SHOWN: tuple[Status, ...] = ("present", "possible", "undecided")
-GROUPS = ("present", "possible", "unmeasured", "undecided")
+GROUPS = ("present", "probable", "uncertain", "unexcluded", "possible", "unmeasured", "undecided")
+"""An edge with probabilities is in one of the first four."""
+_BACKWARD = ("<--", "<-o", "--o")
 _OTHER_WAY = {"a_to_b": "b_to_a", "b_to_a": "a_to_b"}
 
 
@@ -29,12 +33,30 @@ def is_filtered(record: Record) -> bool:
 
 def forward(edge: Edge) -> Edge:
     """The same edge, turned so that it reads `-->`, `o->` or `o--` rather than the reverse."""
-    if edge.marks not in ("<--", "<-o", "--o"):
-        return edge
-    support = {_OTHER_WAY.get(claim, claim): value for claim, value in edge.support.items()}
+    return turned(edge) if edge.marks in _BACKWARD else edge
+
+
+def turned(edge: Edge) -> Edge:
+    def swapped(by_claim: dict[str, float]) -> dict[str, float]:
+        return {_OTHER_WAY.get(claim, claim): value for claim, value in by_claim.items()}
+
     return replace(
-        edge, a=edge.b, b=edge.a, marks=mirrored(edge.marks), a_to_b=edge.b_to_a, b_to_a=edge.a_to_b, support=support
+        edge,
+        a=edge.b,
+        b=edge.a,
+        marks=mirrored(edge.marks),
+        a_to_b=edge.b_to_a,
+        b_to_a=edge.a_to_b,
+        support=swapped(edge.support),
+        probability=edge.probability and swapped(edge.probability),
     )
+
+
+def as_read(edge: Edge) -> Edge:
+    """Turned so that its `believed` marks read forward. If they are alike, the likelier cause comes first."""
+    marks, chance = believed(edge).marks, edge.probability
+    leans_back = chance and marks == "o-o" and chance["b_to_a"] > chance["a_to_b"]
+    return turned(edge) if marks in _BACKWARD or leans_back else edge
 
 
 def certain_parts(edge: Edge) -> list[str]:
@@ -54,19 +76,24 @@ def strokes(edge: Edge) -> list[str]:
 
 
 def group_of(edge: Edge) -> str:
+    if edge.probability and edge.status != "present":
+        chance = edge.probability["status"]
+        return "probable" if chance >= LIKELY else "uncertain" if chance >= UNLIKELY else "unexcluded"
     return "unmeasured" if edge.status == "possible" and edge.together == 0 else edge.status
 
 
 def grouped(record: Record) -> dict[str, list[Edge]]:
-    """The edges, turned `forward`, by `GROUPS`; in each the firmest come first."""
+    """The edges, `as_read`, by `GROUPS`; in each the firmest come first."""
 
-    def firmness(edge: Edge) -> tuple[float, ...]:
+    def firmness(edge: Edge) -> tuple[float | str, ...]:
+        if edge.probability:
+            return -min(edge.probability["status"], ALL_BUT_CERTAIN + 0.001), edge.a, edge.b
         inseparable = edge.inseparable or 0
         return -edge.support.get("status", -math.inf), -inseparable / (edge.together or 1), -inseparable
 
     groups: dict[str, list[Edge]] = {group: [] for group in GROUPS}
-    for edge in sorted(record.edges, key=firmness):
-        groups[group_of(edge)].append(forward(edge))
+    for edge in sorted(map(as_read, record.edges), key=firmness):
+        groups[group_of(edge)].append(edge)
     return groups
 
 
@@ -75,15 +102,27 @@ def select(
     status: str | Iterable[str] | None = None,
     min_support: float | None = None,
     around: str | Iterable[str] | None = None,
+    min_probability: float | None = None,
 ) -> Record:
     """A record with fewer edges, which says so in `filter`. See `Result.filter`."""
     edges, variables, said = record.edges, record.variables, []
+    if min_probability is not None:
+        if not isinstance(min_probability, int | float) or not 0 <= min_probability <= 1:
+            raise InputError(f"min_probability is {min_probability!r}. Give a number from 0 to 1, such as 0.9.")
+        if record.posterior is None:
+            raise InputError(
+                f"This result of {record.method!r} holds no probabilities. Leave out min_probability, or run "
+                "integrate with its default method."
+            )
+        edges = [edge for edge in edges if edge.probability and edge.probability["status"] >= min_probability]
+        said.append(f"only edges with a probability of {min_probability:g} or more are shown")
     if min_support is not None:
         if not min_support >= 0:
             raise InputError(f"min_support is {min_support}. Give a number of 0 or more.")
         if any(edge.status == "present" for edge in edges) and not any(edge.support for edge in edges):
             raise InputError(f"This result of {record.method!r} holds no support. Leave out min_support.")
-        edges = [_weakened(edge, min_support) for edge in edges]
+        edges = [_weakened(edge, min_support, acyclic=not record.settings.get("cycles")) for edge in edges]
+        record = replace(record, posterior=None)  # the view is of what is proved, which probable marks would hide
         said.append(f"claims with support below {min_support:g} count as open")
         status = "present" if status is None else status
     if status is not None:
@@ -111,9 +150,14 @@ def _known(what: str, names: str | Iterable[str], known: tuple[str, ...]) -> lis
     return chosen
 
 
-def _weakened(edge: Edge, least: float) -> Edge:
+def _weakened(edge: Edge, least: float, *, acyclic: bool) -> Edge:
     """Without the weaker evidence a settled claim is open again, and so is a mark that rested on it."""
     firm = {claim: value for claim, value in edge.support.items() if value >= least}
+    # Support is a lower bound, so a claim may have more than is recorded: all that of a claim that implies it.
+    for claim in [claim for claim in firm if claim != "status" and getattr(edge, claim) == "present"]:
+        firm.setdefault("status", firm[claim])
+        if acyclic and claim in _OTHER_WAY and getattr(edge, _OTHER_WAY[claim]) == "absent":
+            firm.setdefault(_OTHER_WAY[claim], firm[claim])
 
     def reopened(claim: str) -> Status:
         status = getattr(edge, claim)
@@ -131,4 +175,5 @@ def _weakened(edge: Edge, least: float) -> Edge:
         b_to_a=statuses[2],
         confounded=statuses[3],
         support=firm,
+        probability=None,
     )

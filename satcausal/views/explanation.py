@@ -8,22 +8,17 @@ from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted, listed
 from satcausal.records.explanation import Argument, Deduction, Reason
 from satcausal.records.findings import BY_DESIGN, Finding
-from satcausal.records.record import NamedEdges, Record, Status
+from satcausal.records.record import NamedEdges, Record
 from satcausal.views import legend
 from satcausal.views.edge_filter import is_summary
 from satcausal.views.sentences import sentence, statement
 from satcausal.views.text import wrapped
+from satcausal.views.verdicts import verdict
 
 GROUPED_FROM = 4
 """This many separations of one variable become one sentence."""
 MOST_EDGES = 15
 _UNCAUSED = "By design, nothing causes the interventions, and they share no hidden cause."
-_OF_FITTING_GRAPHS: dict[Status, str] = {
-    "present": "It holds in every graph that fits the findings kept.",
-    "absent": "It holds in no graph that fits the findings kept.",
-    "possible": "It holds in some of the graphs that fit, but not in all.",
-    "undecided": "",
-}
 
 
 class Numbered:
@@ -120,8 +115,7 @@ def _no_other_route(step: Deduction, supposed: Finding) -> str:
 
 
 def _about_claim(record: Record, reason: Reason, whole: bool) -> list[list[str]]:
-    gloss = _OF_FITTING_GRAPHS[reason.status] if is_summary(record) else ""
-    head = wrapped([f'"{statement(reason.claim)}": {reason.status}. {gloss}', *_support(record, reason)])
+    head = wrapped([*verdict(record, reason), *_support(record, reason)])
     numbered = Numbered(reason.findings, reason.argument, whole=whole)
     steps = [*(reasoning(reason.argument, numbered, record) if reason.argument else ()), *reason.steps]
     blocks = [head]
@@ -137,6 +131,8 @@ def _findings_title(record: Record, reason: Reason) -> str:
     count = counted(len(reason.findings), "finding")
     if not is_summary(record):
         return f"It rests on {count}:"
+    if reason.withheld:
+        return f"{count} would {'force it' if reason.withheld == 'present' else 'rule it out'}:"
     if len(reason.findings) == 1:
         return "One finding settles it:"
     return f"{count} settle it; {'none can be left out' if reason.minimal else 'fewer may do'}:"
@@ -170,8 +166,12 @@ def _examples(reason: Reason, whole: bool) -> list[list[str]]:
     large = not whole and len(found) == 2 and max(map(len, found.values())) > MOST_EDGES
     shared = set.intersection(*map(set, found.values())) if large else set()
     beside = f", less the {counted(len(shared), 'edge')} that both have" if shared else ""
+    if large and max(len(set(edges) - shared) for edges in found.values()) > MOST_EDGES:
+        ends = set(reason.claim.variables)
+        found = {name: _forward([one for one in graphs[name] or () if ends & {*one[::2]}]) for name in found}
+        beside = f", by the edges at {listed(reason.claim.variables)} that the other lacks"
     return [
-        [f"An example of a fitting graph {name}{beside}:"]
+        [f"An example of a {'fitting ' * (reason.probability is None)}graph {name}{beside}:"]
         + [
             f"  {plain_text(edge)}"
             for edge in [edge for edge in edges if edge not in shared] or ["no others" if shared else "no edges"]

@@ -4,10 +4,14 @@ import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+import numpy as np
+
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted, listed
+from satcausal.records.posterior import LIKELY, SURE, Posterior
 from satcausal.records.record import Conflict, Edge, GraphKind, Record
-from satcausal.views.edge_filter import SHOWN, forward, has_statuses, is_filtered, is_summary, is_undersold
+from satcausal.views.edge_filter import SHOWN, forward, group_of, has_statuses, is_filtered, is_summary, is_undersold
+from satcausal.views.probable import UNLIKELY, believed
 from satcausal.views.sentences import p_value
 
 
@@ -71,6 +75,12 @@ _SUMMARY_TITLES = {
     "unmeasured": ("Never measured together", "possible, as nothing rules an edge out"),
     "undecided": ("Undecided", "not settled with the effort or time given; may be present, possible or absent"),
 }
+_FITTED_TITLES = {
+    "present": ("Proved", f"the findings kept force the edge, and its probability is {SURE} or more"),
+    "probable": ("Probable", f"an edge has a probability of {LIKELY} or more"),
+    "uncertain": ("Uncertain", f"an edge has a probability from {UNLIKELY} to {LIKELY}"),
+    "unexcluded": ("Not ruled out", "an edge is improbable, but the data are too few to exclude one"),
+}
 _SINGLE_GRAPH_TITLES = {
     "present": ("Present", "in the graph that was learned"),
     "possible": ("Possible", "the tests cannot tell whether it is there"),
@@ -80,6 +90,8 @@ _SINGLE_GRAPH_TITLES = {
 
 def group_titles(record: Record) -> dict[str, tuple[str, str]]:
     """For each group of edges, its name and what it means."""
+    if record.posterior:
+        return _FITTED_TITLES
     if not is_summary(record):
         return _SUMMARY_TITLES | _SINGLE_GRAPH_TITLES
     if record.none_fits:
@@ -120,6 +132,10 @@ def overview(record: Record) -> str:
     edges = [f"{statuses[status]:,} {status}" for status in SHOWN if statuses[status]] if has_statuses(record) else []
     parts = [counted(len(record.variables), "variable"), counted(len(record.edges), "edge")]
     parts[-1] += f" ({', '.join(edges)})" if edges else ""
+    if record.posterior:
+        groups = Counter(map(group_of, record.edges))
+        probable = counted(groups["present"] + groups["probable"], "probable edge")
+        parts[-1] = f"{probable} ({groups['present']:,} proved), {groups['uncertain']:,} uncertain"
     parts += [
         counted(len(things), noun)
         for noun, things in (("conflict", record.conflicts), ("note", record.notes))
@@ -142,7 +158,9 @@ def cautions(record: Record) -> list[str]:
         said.append(f"INCOMPLETE: the run stopped before everything was settled. {doubt}.{remedy}")
     if is_filtered(record):
         said.append(f"FILTERED: {'; '.join(record.filter)}. A pair that is not shown may still be joined.")
-    if record.member:
+    if record.member and record.best is not None:
+        said.append("BEST GRAPH: others may fit nearly or just as well. See the probabilities of its edges.")
+    elif record.member:
         said.append("ONE EXAMPLE: other graphs may fit as well. What the result left open was chosen arbitrarily.")
     return [plain_text(line) for line in said]
 
@@ -155,9 +173,49 @@ def absent_sentence(record: Record) -> str:
         return ""
     if record.derivation.missing_edges == "apparent":
         return f"Apparently absent, but not confirmed: {counted(pairs, 'pair')}."
-    if not is_summary(record):
-        return f"Absent: no edge was found for {counted(pairs, 'pair')}. A weak effect may have been missed."
-    return f"Absent: {counted(pairs, 'pair has', 'pairs have')} no edge in any graph that fits."
+    if record.posterior:
+        return _ruled_out(record, record.posterior, pairs)
+    if is_summary(record):
+        return f"Absent: {counted(pairs, 'pair has', 'pairs have')} no edge in any graph that fits."
+    return f"Absent: no edge was found for {counted(pairs, 'pair')}. A weak effect may have been missed."
+
+
+def _ruled_out(record: Record, posterior: Posterior, pairs: int) -> str:
+    largest = posterior.largest.copy()
+    for edge in record.edges:
+        a, b = posterior.node[edge.a], posterior.node[edge.b]
+        largest[a, b] = largest[b, a] = np.inf
+    bounds = largest[np.triu(largest <= posterior.negligible, 1)]
+    said = [f"Absent: {counted(pairs, 'pair')}."]
+    if len(bounds):
+        some = "The" if len(bounds) == pairs else f"For {len(bounds):,}, the"
+        said.append(f"{some} data rule out {effect_beyond(bounds.max())}.")
+    if len(bounds) < pairs:
+        said.append(f"{f'For {pairs - len(bounds):,}, the' if len(bounds) else 'The'} knowledge rules out an edge.")
+    return " ".join([*said, "One of such a pair may still cause the other, through further variables."])
+
+
+def effect_beyond(bound: float) -> str:
+    return f"a direct link with a partial correlation above {bound:g}" if bound else "any direct link"
+
+
+def unexcluded_sentence(record: Record) -> str:
+    if not (edges := [edge for edge in record.edges if group_of(edge) == "unexcluded"]):
+        return ""
+    unmeasured = sum(edge.together == 0 for edge in edges)
+    never = f" ({unmeasured:,} never measured together)" if unmeasured else ""
+    title, gloss = _FITTED_TITLES["unexcluded"]
+    return f"{title}: {counted(len(edges), 'pair')}{never}, for which {gloss}."
+
+
+def probability_sentence(record: Record) -> str:
+    if not record.posterior:
+        return ""
+    return (
+        f"A probability is the share of {len(record.posterior.has):,} graphs, sampled by how well they fit all the "
+        "studies, in which a claim holds. It is about whether a link is there, not how strong it is, and it takes the "
+        f"assumptions for granted. An arrowhead or a tail is shown where it has a probability of {LIKELY} or more."
+    )
 
 
 def further_results(record: Record) -> list[str]:
@@ -198,7 +256,7 @@ def meaning(edge: Edge, kind: GraphKind) -> str:
 
 def edge_legend(record: Record) -> list[tuple[str, str]]:
     """The marks that occur, each with its meaning for A and B."""
-    used = {forward(Edge("A", "B", marks)).marks for marks in {edge.marks for edge in record.edges}}
+    used = {forward(Edge("A", "B", marks)).marks for marks in {believed(edge).marks for edge in record.edges}}
     return [(marks, meaning(Edge("A", "B", marks), record.graph)) for marks in _ANCESTRAL.edges if marks in used]
 
 

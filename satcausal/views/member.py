@@ -13,12 +13,12 @@ MEMBERS_TRIED = 200
 
 
 def member_of(record: Record, graphs: Iterable[NamedEdges], run: Run) -> Record:
-    """The first of its fitting graphs that is a DAG with hidden causes."""
-    for edges in graphs:
+    """The best graph, or else the first of its fitting graphs that is a DAG with hidden causes."""
+    for edges in graphs if record.best is None else [record.best]:
         if is_dag_with_hidden_causes(record.variables, edges):
             hidden, arrows = with_hidden_nodes(record.variables, edges)
             kept = {name: getattr(record, name) for name in ("complete", "version", "studies", "assumptions")}
-            kept |= {"member": record.method, "hidden": [*record.hidden, *hidden]}
+            kept |= {"member": record.method, "hidden": [*record.hidden, *hidden], "best": record.best}
             return Record("member", (*record.variables, *hidden), arrows, "dag", **kept)
     if run.expired:
         raise InputError(f"The search ran short before a fitting graph was found. {run.remedy}")

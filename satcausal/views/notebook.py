@@ -7,6 +7,7 @@ from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
 from satcausal.records.record import Record
 from satcausal.views.drawing import picture
+from satcausal.views.formats.dot import drawable
 from satcausal.views.text import summary
 
 MOST_EDGES = 300
@@ -21,7 +22,7 @@ def notebook_html(record: Record) -> str:
 
 
 def _graph(record: Record) -> str:
-    if max(len(record.edges), len(record.variables)) > MOST_EDGES:
+    if max(len(drawable(record)), len(record.variables)) > MOST_EDGES:
         return "<p>Too large to draw here: use <code>filter(around=...)</code>, or save it as .html.</p>"
     try:
         source = base64.b64encode(picture(record, "svg")).decode()

@@ -10,6 +10,7 @@ from satcausal.core.escaping import plain_text
 from satcausal.records.record import Record
 from satcausal.views.edge_filter import grouped
 
+SPRINGS = ("present", "probable", "uncertain", "possible", "undecided")
 PIVOTS = 50
 PAIRS_MOVED = 30_000_000
 """The work allowed for improving one group's places: rounds times pairs of nodes."""
@@ -22,7 +23,7 @@ def positions(record: Record) -> dict[str, tuple[float, float]]:
 
     number = {name: place for place, name in enumerate(record.variables)}
     groups = grouped(record)
-    springs = [*groups["present"], *groups["possible"], *groups["undecided"]][: 3 * len(number)]
+    springs = [edge for group in SPRINGS for edge in groups[group]][: 3 * len(number)]
     ends = np.array([(number[edge.a], number[edge.b]) for edge in springs], np.int32).reshape(-1, 2)
     links = csr_matrix((np.ones(len(ends)), tuple(ends.T)), shape=(len(number),) * 2)
     _, component = csgraph.connected_components(links, directed=False)

@@ -24,6 +24,7 @@ _WORDING: dict[Kind, str] = {
     "joined": "{x} and {y} are joined by an edge",
     "not-joined": "{x} and {y} are not joined by any edge",
     "exogenous": "nothing causes {x}, and it shares no hidden cause",
+    "unconfounded": "{x} shares no hidden cause",
     "acts-only-on": "{x} acts directly on nothing but {all}",
     "acts-through": "{x} acts directly only on what {any} acts on",
 }

@@ -40,7 +40,10 @@ def headline(advice: Advice) -> str:
     if advice.verdict == "nothing-open":
         answer = f"Already settled: {statement(advice.question)}." if advice.question else "No claim is open."
         return f"{answer} No study is needed."
-    if advice.verdict == "impossible":
+    if advice.verdict == "more-rows":
+        count = counted(len(advice.doubtful), "claim is", "claims are")
+        words = f"{'It is' if advice.question else count} open for want of rows, not of a new design."
+    elif advice.verdict == "impossible":
         words = f"No allowed study can settle {what}, however it comes out."
     elif advice.verdict == "ranked":
         words = "These studies could settle it." if advice.question else "The best studies found"
@@ -54,12 +57,14 @@ def headline(advice: Advice) -> str:
 def as_text(advice: Advice, *, whole: bool = False) -> str:
     """Unless `whole`, long lists are cut short, and the outcomes and notes are left out."""
     blocks = [wrapped(headline(advice))]
-    if advice.verdict != "nothing-open":
+    if advice.verdict not in ("nothing-open", "more-rows"):
         blocks[0] += wrapped(_limits(advice))
     if not advice.complete:
         blocks[0].append("INCOMPLETE: what is said stands, but more time or effort may find a better study.")
     for number, suggestion in enumerate(advice.suggestions, 1):
         blocks.append(_study(number, suggestion, bool(advice.question), whole))
+    if advice.doubtful:
+        blocks.append(wrapped(_doubts(advice)))
     if advice.twins:
         blocks.append(_twins(*advice.twins))
     if (advice.twins or advice.verdict == "impossible") and advice.settings["manipulable"]:
@@ -90,6 +95,15 @@ def _limits(advice: Advice) -> str:
     among = "them" if manipulable == measurable else listed(manipulable, most=6)
     randomised = f"up to {settings['max_targets']} of {among}" if manipulable else "none"
     return f"Allowed: measure up to {settings['panel_size']} of {len(measurable)} variables; randomise {randomised}."
+
+
+def _doubts(advice: Advice) -> str:
+    pairs = list(dict.fromkeys("-".join(sorted(claim.variables)) for claim in advice.doubtful))
+    some = "this" if advice.verdict == "more-rows" else counted(len(advice.doubtful), "further claim")
+    return (
+        f"The findings would settle {some}, but the data are too weak for the fit to agree. Repeat the studies on more "
+        f"rows, above all for {listed(pairs, most=_MOST_CLAIMS)}."
+    )
 
 
 def _study(number: int, study: Suggestion, asked: bool, whole: bool) -> list[str]:

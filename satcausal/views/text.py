@@ -8,25 +8,35 @@ from rich.cells import cell_len
 
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import listed
-from satcausal.records.record import Edge, Record
+from satcausal.records.record import FIELDS, Edge, Record
 from satcausal.views import legend
 from satcausal.views.edge_filter import grouped, has_statuses, is_summary, is_undersold
+from satcausal.views.probable import believed, probability_text
 from satcausal.views.sentences import conflict_sentence
 
 WIDTH = 110
 _WIDEST_COLUMN = 32
-_MOST = {"present": 200, "possible": 40, "unmeasured": 15, "undecided": 15, "sentences": 5}
+_MOST = {"present": 200, "uncertain": 40, "possible": 40, "unmeasured": 15, "undecided": 15, "sentences": 5}
+_COLUMNS = (
+    "The numbers are the probabilities of any edge, of each direction, and of a hidden common cause, which may stand "
+    'beside an arrow. "Proved" has the marks that the findings kept also force, in every graph that fits them.'
+)
 
 
 def summary(record: Record, *, whole: bool = False) -> str:
     """Long lists are cut short, and the notes left to the caller, unless `whole`."""
     most = {} if whole else _MOST
     blocks = [wrapped([legend.headline(record), legend.tests_sentence(record), *legend.cautions(record)])]
-    for group, edges in grouped(record).items():
-        if edges or group == "present":
-            blocks.append(_edges(record, group, edges, most.get(group)))
+    groups = grouped(record)
+    if record.posterior:
+        blocks.append(_probable(record, "probable", groups["present"] + groups["probable"], most.get("present")))
+        if groups["uncertain"]:
+            blocks.append(_probable(record, "uncertain", groups["uncertain"], most.get("uncertain")))
+    else:
+        shown = (group for group, edges in groups.items() if edges or group == "present")
+        blocks += [_edges(record, group, groups[group], most.get(group)) for group in shown]
     blocks += [
-        wrapped([legend.absent_sentence(record), *legend.further_results(record)]),
+        wrapped([legend.unexcluded_sentence(record), legend.absent_sentence(record), *legend.further_results(record)]),
         _dropped(record, most.get("sentences")),
         _section("Overturned", record.overturned, most.get("sentences")),
         _legend(record),
@@ -60,6 +70,18 @@ def _edges(record: Record, group: str, edges: list[Edge], most: int | None) -> l
     return [heading, *(aligned(rows) or ["  none"]), *_rest(len(edges), most)]
 
 
+def _probable(record: Record, group: str, edges: list[Edge], most: int | None) -> list[str]:
+    title, gloss = legend.group_titles(record)[group]
+    rows: list[Sequence[str]] = [("", "", "", " edge", "  -->", "  <--", "  <->", "proved", "")]
+    for edge in edges[:most]:
+        assert edge.probability
+        chances = (probability_text(edge.probability[field]).rjust(5) for field in FIELDS)
+        proved = edge.marks if edge.status == "present" else "undecided" if edge.status == "undecided" else ""
+        remark = "" if edge.together else "never measured together"
+        rows.append((plain_text(edge.a), believed(edge).marks, plain_text(edge.b), *chances, proved, remark))
+    return [f"{title} ({len(edges):,}): {gloss}", *(aligned(rows) if edges else ["  none"]), *_rest(len(edges), most)]
+
+
 def _dropped(record: Record, most: int | None) -> list[str]:
     if not record.conflicts:
         return ["Dropped: nothing."] if is_summary(record) and record.complete else []
@@ -76,6 +98,8 @@ def _dropped(record: Record, most: int | None) -> list[str]:
 def _legend(record: Record) -> list[str]:
     lines = [f"  A {marks} B  {words}" for marks, words in legend.edge_legend(record)]
     remarks = [legend.support_sentence(record), legend.inseparable_sentence(record)]
+    if record.posterior:
+        remarks = [_COLUMNS, legend.probability_sentence(record)]
     if any(edge.status != "present" for edge in record.edges):
         remarks.insert(0, "The marks of an edge that is not certain say what it is like if it exists.")
     return ["How to read this", *lines, *wrapped(remarks, "  ")] if lines else []

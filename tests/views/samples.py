@@ -2,12 +2,15 @@
 
 import math
 import random
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
 
+from satcausal.records.beliefs import probabilities
 from satcausal.records.findings import Finding
-from satcausal.records.record import Conflict, Edge, Record, Regime
+from satcausal.records.posterior import Posterior
+from satcausal.records.record import FIELDS, Conflict, Edge, Record, Regime
 from satcausal.records.separations import Separations
 
 AWKWARD = (
@@ -139,3 +142,39 @@ def large_record(size, unmeasured):
     edges += [edge(names[a], names[b], "????", together=0, inseparable=0) for a, b in far]
     findings = [Finding("adjacent", (names[a], names[b]), "all", (), 9.0, -50.0, 500) for a, b in near]
     return Record("combine", names, edges, studies=[Regime("all", names)], findings=findings)
+
+
+def fitted_record():
+    """A hundred sampled graphs. The tiers are age, then smoking and diet, then the rest."""
+    names = ("age", "smoking", "tar", "cancer", "cough", "diet")
+    graphs = [[(0, "-->", 1), (1, "-->", 2)] for _ in range(100)]
+    for place, graph in enumerate(graphs):
+        graph += [(2, "-->", 3) if place < 94 else (3, "-->", 2)]
+        graph += [(3, "-->", 4) if place % 2 else (3, "<->", 4)] * (place < 96)
+        graph += [(5, "-->", 3)] * (place < 40) + [(5, "-->", 4)] * (place < 3)
+    largest = np.full((6, 6), 0.08)
+    largest[4, 5] = largest[5, 4] = 0.25
+    posterior = Posterior(names, *Posterior.tabulate(graphs), largest, 0.1)
+    listed = [
+        ("age", "smoking", "P?-?", 2),
+        ("tar", "smoking", "P-P-", 2),
+        ("tar", "cancer", "????", 1),
+        ("cancer", "cough", "????", 1),
+        ("cancer", "diet", "?-??", 0),
+        ("cough", "diet", "?-??", 1),
+    ]
+    edges = []
+    for a, b, statuses, together in listed:
+        made = edge(a, b, statuses, together=together, inseparable=together)
+        four = tuple(getattr(made, field) for field in FIELDS)
+        edges.append(replace(made, probability=probabilities(posterior, a, b, four)))
+    record = summary_record()
+    tiers = [Finding("does-not-cause", (name, "age"), source="tiers") for name in ("smoking", "diet")]
+    tiers += [
+        Finding("does-not-cause", (name, "age", "diet", "smoking"), source="tiers")
+        for name in ("tar", "cancer", "cough")
+    ]
+    best = [(names[a], marks, names[b]) for a, marks, b in graphs[51]]
+    return replace(
+        record, edges=edges, complete=True, posterior=posterior, best=best, findings=[*record.findings[:2], *tiers]
+    )

@@ -13,7 +13,13 @@ from satcausal.views.sentences import p_value, sentence
 def test_every_kind_names_its_variables_and_differs_from_the_others():
     said = set()
     for kind in get_args(Kind):
-        names = ("Raf",) if kind == "exogenous" else ("Raf", "Mek", "Erk") if "collider" in kind else ("Raf", "Mek")
+        names = (
+            ("Raf",)
+            if kind in ("exogenous", "unconfounded")
+            else ("Raf", "Mek", "Erk")
+            if "collider" in kind
+            else ("Raf", "Mek")
+        )
         words = sentence(Finding(kind, names, "pma"))
         assert all(name in words for name in (*names, "pma"))
         said.add(words)

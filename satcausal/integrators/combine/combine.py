@@ -15,12 +15,16 @@ from satcausal.studies.prepared import StudySet
 
 TESTING, BASELINES, MENDING = 0.7, 0.3, 0.3
 """Each stage's share of the time left. The solver gets the rest."""
+NO_CYCLES = "There are no feedback cycles and no selection on the outcomes."
 ASSUMPTIONS = [
     "All studies sample one causal system, apart from the interventions declared.",
-    "There are no feedback cycles and no selection on the outcomes. Hidden common causes are allowed.",
+    f"{NO_CYCLES} Hidden common causes are allowed.",
     "Variables are independent only where the graph separates them (faithfulness).",
     "The findings that were kept are true.",
 ]
+FITTED = (
+    "The probabilities take each variable to be a regression on its causes, with much the same effects in all studies."
+)
 
 
 def combine(
@@ -31,19 +35,24 @@ def combine(
     jobs: int | None = None,
     ranking: str = "pooled",
     support: bool = True,
+    no_confounders: bool = False,
 ) -> Record:
     """Triantafillou and Tsamardinos (JMLR 16, 2015), by default guided by a graph fitted to all studies.
 
     `ranking` is "pooled", "published" or "published-odds". Without `support`, edges carry none, which saves time.
+    With `no_confounders`, every common cause is a variable of some study.
     """
-    evidence = gather_evidence(studies, run.share(TESTING), testing, ranking, jobs)
+    evidence = gather_evidence(studies, run.share(TESTING), testing, ranking, jobs, confounders=not no_confounders)
     if ranking == "pooled":
         baselines = use_baselines(studies, evidence, testing, run.share(BASELINES))
     else:
         baselines = Baselines(evidence, evidence, notes=unused_baselines(studies, f"The ranking {ranking!r}"))
     record, engine = rank_findings("combine", baselines.evidence, run)
     record.assumptions = list(ASSUMPTIONS)
+    if no_confounders:
+        record.assumptions[1] = f"{NO_CYCLES} Every common cause is among the variables."
     if evidence.fit:
+        record.assumptions.append(FITTED)
         record.posterior = evidence.fit.posterior
         record.notes += evidence.fit.notes
         mend_graphs(record, evidence, run.share(MENDING))

@@ -1,6 +1,6 @@
 """The edges of a record: the statuses and the support that its kept findings give."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import cast
 
 import numpy as np
@@ -26,7 +26,7 @@ def summarise(record: Record, evidence: Evidence, engine: Engine | None, run: Ru
     size = len(record.variables)
     kept = Kept(record)
     work = run.allows(effort.STATUSES if record.complete else effort.STATUSES_IF_INCOMPLETE, size)
-    doubts = _Doubts(record)
+    doubts = Doubts(record)
     statuses = (
         _undecided(kept)
         if engine is None
@@ -64,16 +64,14 @@ def summarise(record: Record, evidence: Evidence, engine: Engine | None, run: Ru
     return record
 
 
-class _Doubts:
+class Doubts:
     """The claims that the fit keeps open, whatever the findings force. Without a fit there are none."""
 
     def __init__(self, record: Record) -> None:
         self._posterior, self._record = record.posterior, record
         self._beliefs = Beliefs(record) if record.posterior else None
-        self._forbidden: set[Finding] = set()
-        for finding in record.findings:
-            if finding.strength == CERTAIN:
-                self._forbidden.update(_ruled_out_by(finding, record.variables))
+        knowledge = (finding for finding in record.findings if finding.strength == CERTAIN)
+        self._is_forbidden = _ruled_out_by(knowledge, record.variables)
 
     def is_about(self, *names: str) -> bool:
         """Contexts have no probabilities."""
@@ -86,7 +84,7 @@ class _Doubts:
             return not self._beliefs.may_be_present(claim.denied())
         if claim.kind == "joined":
             return any(map(self.is_granted, claims_about(*claim.variables)[1:]))
-        return not self._beliefs.may_be_absent(claim, self._forbidden.__contains__)
+        return not self._beliefs.may_be_absent(claim, self._is_forbidden)
 
     def applied_to(self, statuses: Statuses) -> Statuses:
         """With the pairs that the findings rule out, but the fit does not."""
@@ -101,28 +99,36 @@ class _Doubts:
         }
         doubted = dict(statuses)
         for pair in pairs | {pair for pair in statuses if self.is_about(*pair)}:
-            four = tuple(map(self._doubted, claims_about(*pair), statuses.get(pair, ("absent",) * 4)))
+            four = tuple(map(self.doubted, claims_about(*pair), statuses.get(pair, ("absent",) * 4)))
             if four[0] != "absent":
                 doubted[pair] = cast(FourStatuses, four)
         node = {name: position for position, name in enumerate(self._record.variables)}
         return dict(sorted(doubted.items(), key=lambda entry: (node[entry[0][0]], node[entry[0][1]])))
 
-    def _doubted(self, claim: Finding, status: Status) -> Status:
+    def doubted(self, claim: Finding, status: Status) -> Status:
+        """The status that the findings force, unless the fit withholds it."""
         can_hold, can_fail = self.is_granted(claim), self.is_granted(claim.denied())
         return "possible" if (can_hold or status == "present") and (can_fail or status == "absent") else status
 
 
-def _ruled_out_by(knowledge: Finding, variables: Sequence[str]) -> list[Finding]:
-    """The claims about edges that a piece of knowledge denies in so many words."""
-    first, *others = knowledge.variables
-    if knowledge.kind == "exogenous":
-        into = [(other, first) for other in variables if other != first]
-        return [Finding("edge", pair) for pair in into] + [Finding("confounded", ordered(*pair)) for pair in into]
-    if knowledge.kind == "does-not-cause":
-        return [Finding("edge", (first, other)) for other in others]
-    if knowledge.kind == "not-joined":
-        return list(claims_about(*ordered(first, others[0])))
-    return [knowledge.denied()] if knowledge.kind in ("no-edge", "not-confounded") else []
+def _ruled_out_by(knowledge: Iterable[Finding], variables: Sequence[str]) -> Callable[[Finding], bool]:
+    """Whether the knowledge denies a claim about an edge in so many words."""
+    node = {name: position for position, name in enumerate(variables)}
+    arrows, hidden = np.zeros((2, len(node), len(node)), bool)
+    for finding in knowledge:
+        kind, (first, *others) = finding.kind, (node[name] for name in finding.variables)
+        if kind in ("does-not-cause", "no-edge", "not-joined"):
+            arrows[first, others] = True
+        if kind in ("not-joined", "exogenous"):
+            arrows[others or slice(None), first] = True
+        if kind in ("not-joined", "exogenous", "not-confounded", "unconfounded"):
+            hidden[first, others or slice(None)] = True
+
+    def is_ruled_out(claim: Finding) -> bool:
+        a, b = (node[name] for name in claim.variables)
+        return bool(arrows[a, b] if claim.kind == "edge" else hidden[a, b] or hidden[b, a])
+
+    return is_ruled_out
 
 
 def _doubting(statuses: Statuses, set_aside: Sequence[Finding]) -> Statuses:

@@ -54,7 +54,7 @@ class Marginals:
 
     @classmethod
     def beginning_with(cls, variables: Sequence[str], knowledge: Knowledge) -> "Marginals":
-        return cls(tuple(variables), knowledge_findings(knowledge))
+        return cls(tuple(variables), knowledge_findings(knowledge, variables))
 
     def add_tests(self, learned: Record, study: str, run: Run | None = None) -> None:
         """A pair that no test could decide yields no adjacency, nor does any pair once the search's `run` is out."""

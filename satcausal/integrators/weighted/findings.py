@@ -14,7 +14,6 @@ from satcausal.integrators.combine.ranked import rank_findings
 from satcausal.integrators.weighted.dropping import SCALE, Dropping
 from satcausal.integrators.weighted.outcome import assumptions, unproven_note
 from satcausal.integrators.weighted.problem import GraphClass
-from satcausal.records.findings import Finding
 from satcausal.records.methods import Optimality
 from satcausal.records.record import Conflict, Edge, Record, Status, all_findings, claims_about, measured_together
 from satcausal.solver.kept import Kept
@@ -33,9 +32,6 @@ def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, r
             "most. Use the method 'combine'."
         )
     evidence = gather_evidence(studies, run.share(TESTING), testing, confounders=not graphs.no_confounders)
-    if graphs.no_confounders:
-        pairs = combinations(evidence.variables, 2)
-        evidence.findings[:0] = [Finding("not-confounded", pair, source="no_confounders") for pair in pairs]
     greedy, engine = rank_findings("asp", evidence, run.share(GREEDY))
     record = replace(greedy, conflicts=[], best=None, complete=evidence.complete, assumptions=assumptions(graphs))
     record.settings = {"evidence": "findings", "alpha": testing.level}

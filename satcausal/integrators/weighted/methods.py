@@ -125,7 +125,9 @@ def sat(
 
 def _checker(studies: StudySet, tester: Tester, graphs: GraphClass) -> Checker:
     """Refuses knowledge that no graph fits. That is quick to decide, so it is not left to a time limit."""
-    checker = Checker(Problem(studies.variables, tester.regimes, graphs, knowledge_findings(studies.knowledge)))
+    checker = Checker(
+        Problem(studies.variables, tester.regimes, graphs, knowledge_findings(studies.knowledge, studies.variables))
+    )
     if checker.fits([], Run()) is False:
         clash = [checker.knowledge[literal] for literal in checker.core(Run()).literals]
         entries = "; ".join(sorted(f"{one.source}: {', '.join(one.variables)}" for one in clash))

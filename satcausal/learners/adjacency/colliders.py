@@ -54,8 +54,11 @@ def classify_triples(
     def among_neighbours(a: int, c: int) -> Iterator[Given]:
         return chain(*(subsets_within_depth(test, max_depth, sorted(graph.neighbours(end))) for end in (a, c)))
 
+    def in_time(a: int, c: int) -> Iterator[Given]:
+        return (given for given in (candidates or among_neighbours)(a, c) if not skeleton.is_too_late(a, c, given))
+
     def gather(pairs: Iterable[Pair]) -> None:
-        for pair, sets in separating_among(test, run, set(pairs) - unexplained, candidates or among_neighbours):
+        for pair, sets in separating_among(test, run, set(pairs) - unexplained, in_time):
             # A pair separated beyond its neighbours may have no such subset, and then its own set decides.
             found[pair] = [] if sets is None else sets or ([skeleton.sepset(*pair)] if pair in skeleton.distant else [])
 

@@ -70,6 +70,22 @@ class Searches:
         _, _, start, length, hole = self.table[search].tolist()
         return [*self.nodes[start : start + hole].tolist(), *self.nodes[start + hole + 1 : start + length + 1].tolist()]
 
+    def without_later(self, tiers: np.ndarray) -> "Searches":
+        """Each pool loses the variables of a later tier than both of its pair. A tier of NaN is unknown."""
+        table, parts, offset = self.table.copy(), [self.nodes], len(self.nodes)
+        latest = np.maximum(tiers[self.x], tiers[self.y])
+        for tier in np.unique(latest[~np.isnan(latest)]):
+            rows, stays = latest == tier, ~(tiers[self.nodes] > tier)
+            before = np.pad(stays, 1).cumsum()
+            start, length, hole = self.table[rows, 2:].T
+            ahead = before[start + hole] - before[start]
+            behind = before[start + length + 1] - before[start + hole + 1]
+            # A hole within a pool holds one of the pair, and so it stays.
+            table[rows, 2:] = np.column_stack([offset + before[start], ahead + behind, ahead])
+            parts.append(self.nodes[stays])
+            offset += len(parts[-1])
+        return Searches(table, np.concatenate(parts))
+
     def __len__(self) -> int:
         return len(self.table)
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,19 @@ PAIRS_AT_ONCE = 200_000
 """So that the pairs of thousands of variables are never listed whole."""
 
 
+class Known(NamedTuple):
+    """What knowledge tells a search: the pairs whose edge no test may remove, and each variable's tier or NaN.
+
+    A separating set needs only ancestors of its pair, so it is not sought among the variables that come after both.
+    """
+
+    kept: Collection[Pair] = ()
+    tiers: np.ndarray | None = None
+
+
+NOTHING_KNOWN = Known()
+
+
 @dataclass
 class Skeleton:
     """The adjacencies (as ``o-o``), and for each pair the test that separated it or came nearest.
@@ -46,6 +60,11 @@ class Skeleton:
     unfinished: set[Pair] = field(default_factory=set)
     distant: set[Pair] = field(default_factory=set)
     unexplained: set[Pair] = field(default_factory=set)
+    tiers: np.ndarray | None = None
+
+    def is_too_late(self, a: int, b: int, given: Sequence[int]) -> bool:
+        """Whether the set holds a variable of a later tier than both."""
+        return (tiers := self.tiers) is not None and any(tiers[z] > tiers[a] and tiers[z] > tiers[b] for z in given)
 
     def sepset(self, a: int, b: int) -> tuple[int, ...]:
         return self.given.get((a, b) if a < b else (b, a), ())
@@ -83,10 +102,15 @@ def subsets_within_depth(
 
 
 def find_skeleton(
-    test: IndependenceTest, run: Run, max_depth: Depth = "auto", stored: Stored | None = None, jobs: int = 1
+    test: IndependenceTest,
+    run: Run,
+    max_depth: Depth = "auto",
+    stored: Stored | None = None,
+    jobs: int = 1,
+    known: Known = NOTHING_KNOWN,
 ) -> Skeleton:
     """The search of PC-stable (Colombo and Maathuis 2014). Each `stored` set is tested once, before all else."""
-    search = AdjacencySearch(test, run, max_depth, jobs)
+    search = AdjacencySearch(test, run, max_depth, jobs, known)
     search.test_marginals(stored)
     search.thin(search.neighbour_pools)
     return search.settled()
@@ -105,14 +129,16 @@ class AdjacencySearch:
         run: Run,
         max_depth: Depth = "auto",
         jobs: int = 1,
-        kept: Collection[Pair] = (),
+        known: Known = NOTHING_KNOWN,
         skeleton: Skeleton | None = None,
     ) -> None:
-        self.test, self.run, self.max_depth, self.jobs, self.kept = test, run, max_depth, check_jobs(jobs), kept
+        self.test, self.run, self.max_depth, self.jobs = test, run, max_depth, check_jobs(jobs)
+        self.kept = known.kept
         self.log_level = test.log_alpha
         shape = test.size, test.size
         if skeleton is None:
             skeleton = Skeleton(MixedGraph(test.size), np.full(shape, -np.inf, np.float32), np.zeros(shape, np.uint32))
+            skeleton.tiers = known.tiers
             self.joined = ~np.eye(test.size, dtype=bool)
         else:
             self.joined = np.zeros(shape, bool)
@@ -222,6 +248,8 @@ class AdjacencySearch:
         """Try the sets of one size, and say whether larger ones may be left to try."""
         expired, searched = self.run.expired, False
         for searches in rounds:
+            if self.skeleton.tiers is not None:
+                searches = searches.without_later(self.skeleton.tiers)
             searches = searches[(searches.lengths >= size) & self.joined[searches.x, searches.y]]
             if self.overruled:
                 searches = searches[np.array([p not in self.overruled for p in _pairs(searches.x, searches.y)], bool)]

@@ -33,7 +33,7 @@ def acpc(
     With equivalent edges, x and z carry the same information about y, so each hides the other's edge. With a
     pseudo-independence, a third variable joins a separated pair although it cannot be their common effect.
     """
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     search.test_marginals()
     search.thin(search.neighbour_pools)
     equivalent = sorted(set(_equivalent_edges(search)))

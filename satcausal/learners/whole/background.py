@@ -11,6 +11,7 @@ from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.partial import possible_children, shortest_route, without_step
 from satcausal.graphs.rules import Orientation, Rule, Triples
 from satcausal.graphs.separation import ancestors, descendants
+from satcausal.learners.adjacency.skeleton import Known
 from satcausal.records.findings import Finding
 from satcausal.studies.knowledge import Knowledge
 
@@ -45,7 +46,8 @@ class Background:
     @classmethod
     def of(cls, knowledge: Knowledge, names: Sequence[str], cut: Collection[str] = ()) -> "Background":
         """The knowledge must be consistent. It may name further variables, and what follows through them counts."""
-        mentioned = (name for groups in vars(knowledge).values() for group in groups for name in group)
+        groups = (group for kind, groups in vars(knowledge).items() if kind != "exogenous" for group in groups)
+        mentioned = (name for group in (*groups, knowledge.exogenous) for name in group)
         node = {name: position for position, name in enumerate(dict.fromkeys([*names, *cut, *mentioned]))}
         size, targets = len(names), {node[name] for name in cut}
 
@@ -58,7 +60,7 @@ class Background:
         required = pairs(knowledge.required_edges)
         arrows = required | pairs(knowledge.causes)
         known = MixedGraph(len(node), ((a, "-->", b) for a, b in arrows))
-        denied = [0] * len(node)
+        denied = [bitset(node[name] for name in knowledge.exogenous)] * len(node)
         for a, b in pairs(knowledge.does_not_cause) | {(b, a) for a, b in arrows}:
             denied[a] |= 1 << b
         earlier = 0
@@ -91,6 +93,10 @@ class Background:
         """The edges that no test may remove."""
         return frozenset(ordered(a, b) for a, b in self.required)
 
+    @cached_property
+    def known(self) -> Known:
+        return Known(self.kept, self.stated.tier_of(self.names) if self.stated.tiers else None)
+
     def cannot_cause(self, a: int, b: int) -> bool:
         return bool(self.barred.get(a, 0) >> b & 1)
 
@@ -107,19 +113,21 @@ class Background:
             return Finding("causes", pair[::-1], source="causes")
         if self.cannot_cause(a, b):
             in_tiers = self._tier.get(pair[0], -1) > self._tier.get(pair[1], len(self._tier))
-            return Finding("does-not-cause", pair, source="tiers" if in_tiers else "does_not_cause")
+            source = "tiers" if in_tiers else "exogenous" if b in self._exogenous else "does_not_cause"
+            return Finding("does-not-cause", pair, source=source)
         return Finding("no-edge", pair, source="forbidden_edges") if (a, b) in self.forbidden else None
 
     def excludes_edge(self, a: int, b: int, hidden: bool) -> bool:
-        """Whether the pair can have no edge. A `hidden` common cause can join any two that are not targets."""
-        if hidden and not {a, b} & self.cut:
+        """Whether the pair can have no edge. A `hidden` common cause can join most pairs."""
+        if hidden and not {a, b} & self.cut and (a in self._exogenous) == (b in self._exogenous):
             return ordered(a, b) in self.apart
         return bool(self.against_arrow(a, b) and self.against_arrow(b, a))
 
     def known_marks(self, a: int, b: int, hidden: bool) -> str | None:
         """The pattern that the knowledge alone gives an edge, if it gives one."""
         for x, y, arrow in ((a, b, "-->"), (b, a, "<--")):
-            if (x, y) in self.causes or x in self.cut or (not hidden and self.against_arrow(y, x)):
+            is_source = x in self.cut or (x in self._exogenous and y not in self._exogenous)
+            if (x, y) in self.causes or is_source or (not hidden and self.against_arrow(y, x)):
                 return arrow
         pattern = f"{'<' if self.cannot_cause(a, b) else '*'}-{'>' if self.cannot_cause(b, a) else '*'}"
         return None if pattern == "*-*" else pattern
@@ -186,6 +194,10 @@ class Background:
         for source, others in self.barred.items():
             groups[others] |= 1 << source
         return groups
+
+    @cached_property
+    def _exogenous(self) -> set[int]:
+        return {node for node, name in enumerate(self.names) if name in self.stated.exogenous}
 
     @cached_property
     def _tier(self) -> dict[str, int]:

@@ -23,7 +23,7 @@ def gsbn(
     test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING, jobs: int = 1
 ) -> Learned:
     """Grow-shrink (Margaritis and Thrun, NIPS 1999). A collider keeps its ends dependent whatever else is given."""
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     search.test_marginals()
     moral, _ = moralise(search, grown_blankets(search))
     _search_smaller_blanket(search, moral, moral)
@@ -51,19 +51,19 @@ def gsbn(
 
 def tc(test: IndependenceTest, run: Run, *, knowledge: Background = NOTHING, jobs: int = 1) -> Learned:
     """Total conditioning (Pellet and Elisseeff, JMLR 9, 2008): one matrix inverse gives all blankets."""
-    return _from_regressions(AdjacencySearch(test, run, jobs=jobs, kept=knowledge.kept), knowledge, backward=False)
+    return _from_regressions(AdjacencySearch(test, run, jobs=jobs, known=knowledge.known), knowledge, backward=False)
 
 
 def tc_bw(test: IndependenceTest, run: Run, *, knowledge: Background = NOTHING, jobs: int = 1) -> Learned:
     """Total conditioning with backward selection, which keeps more power where rows are few."""
-    return _from_regressions(AdjacencySearch(test, run, jobs=jobs, kept=knowledge.kept), knowledge, backward=True)
+    return _from_regressions(AdjacencySearch(test, run, jobs=jobs, known=knowledge.known), knowledge, backward=True)
 
 
 def mbcs_star(
     test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING, jobs: int = 1
 ) -> Learned:
     """Learn a PAG (Pellet and Elisseeff, NIPS 2008). Hidden causes or not, either blanket holds a separator."""
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     search.test_marginals()
     moral, doubtful = moralise(search, grown_blankets(search))
     _search_smaller_blanket(search, moral, _in_triangles(search, moral) | doubtful)

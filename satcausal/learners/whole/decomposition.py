@@ -32,7 +32,7 @@ def decomposition(
     test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING, jobs: int = 1
 ) -> Learned:
     """Split the moral graph at separators that are complete in it (Geng, Wang and Zhao, JMVA 96, 2005)."""
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     search.test_marginals()
     around = _independence_graph(search, list(range(test.size)))
     pieces: dict[int, int] = defaultdict(int)
@@ -47,7 +47,7 @@ def dsep_tree(
     test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING, jobs: int = 1
 ) -> Learned:
     """Use the cliques of a triangulated moral graph (Xie, Geng and Zhao, Artificial Intelligence 170, 2006)."""
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     search.test_marginals()
     around = _independence_graph(search, list(range(test.size)))
     return _search_pieces(
@@ -62,7 +62,7 @@ def recursive(
 
     Leaving out a common effect can part its causes, so the pieces can be smaller than any of the moral graph.
     """
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     search.test_marginals()
     waiting, pieces = [(1 << test.size) - 1], []
     while waiting and not run.expired:

@@ -33,7 +33,7 @@ def fci(
 ) -> Learned:
     """Sound and complete with perfect tests (Spirtes, Meek and Richardson 1995; Zhang 2008)."""
     check_collider_rule(colliders)
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     search.test_marginals(stored)
     search.thin(search.neighbour_pools)
     search_possible_dsep(search)
@@ -55,7 +55,7 @@ def rfci(
     With perfect tests every mark is right, but an edge that FCI removes may stay.
     """
     check_collider_rule(colliders)
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     search.test_marginals(stored)
     for pair in search.skeleton.distant.copy():
         _separate_minimally(search, pair, search.skeleton.sepset(*pair))

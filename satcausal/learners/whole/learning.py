@@ -102,7 +102,6 @@ def describe_study(record: Record, regime: Regime, knowledge: Knowledge, set_asi
         record.derivation.set_aside = list(set_aside)
         record.notes.append(f"The graph leaves out {few_of(set_aside)}, whose edges cannot be tested here.")
     if knowledge:
-        stated = vars(knowledge).items()
-        record.derivation.knowledge = {kind: [list(group) for group in groups] for kind, groups in stated if groups}
-        shown = set(record.variables)
-        record.findings = [found for found in knowledge_findings(knowledge) if shown >= set(found.variables)]
+        record.derivation.knowledge = knowledge.stated()
+        shown, stated = set(record.variables), knowledge_findings(knowledge, record.variables)
+        record.findings = [found for found in stated if shown >= set(found.variables)]

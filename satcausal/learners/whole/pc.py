@@ -26,7 +26,7 @@ def pc(
 ) -> Learned:
     """The original (Spirtes and Glymour 1991): an edge goes at once, so later pairs of the same level see it gone."""
     check_collider_rule(colliders)
-    search = AdjacencySearch(test, run, max_depth, kept=knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, known=knowledge.known)
     search.test_marginals()
     size = 1
     while _sweep_in_column_order(search, size):
@@ -66,7 +66,7 @@ def pc_stable(
 ) -> Learned:
     """Neighbours are frozen for each level (Colombo and Maathuis 2014), so `jobs` can share it (Le et al. 2015)."""
     check_collider_rule(colliders)
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     search.test_marginals()
     search.thin(search.neighbour_pools)
     return as_cpdag(search, knowledge, by_rule(search, colliders))
@@ -100,7 +100,7 @@ def pc_fdr(
     Each pair's largest p-value goes to the Benjamini-Hochberg procedure, here after each level. With
     `any_dependence`, Benjamini and Yekutieli's bound is used, which holds however the p-values depend on each other.
     """
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     pairs = max(math.comb(test.size, 2), 1)
     harmonic = float(np.reciprocal(np.arange(1.0, pairs + 1)).sum()) if any_dependence else 1
     log_step = math.log(test.alpha / pairs / harmonic)

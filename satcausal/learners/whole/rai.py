@@ -24,7 +24,7 @@ def rai(
     Arrows drawn on an unfinished skeleton can be wrong and hide a separating set. So at the end they are cleared,
     and PC's search checks the edges that are left.
     """
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
     search.test_marginals()
     if not run.expired:
         _Recursion(search).visit((1 << test.size) - 1, 0)

@@ -31,14 +31,14 @@ def sgs(
     test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING, jobs: int = 1
 ) -> Learned:
     """Learn a CPDAG (Spirtes, Glymour and Scheines 1993)."""
-    return as_cpdag(_search_all_subsets(AdjacencySearch(test, run, max_depth, jobs, knowledge.kept)), knowledge)
+    return as_cpdag(_search_all_subsets(AdjacencySearch(test, run, max_depth, jobs, knowledge.known)), knowledge)
 
 
 def ic_star(
     test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING, jobs: int = 1
 ) -> Learned:
     """Learn a PAG's adjacencies and some of its marks (Verma and Pearl; Pearl 2000). A tail marks a genuine cause."""
-    search = _search_all_subsets(AdjacencySearch(test, run, max_depth, jobs, knowledge.kept))
+    search = _search_all_subsets(AdjacencySearch(test, run, max_depth, jobs, knowledge.known))
     if search.narrowed:
         search_possible_dsep(search)
     return as_pag(search, knowledge, rules=(away_from_collider, _along_genuine_causes))
@@ -51,7 +51,7 @@ def vcsgs(
 
     Missing edges are only apparent, unless every reading of the ambiguous triples passes the Markov condition.
     """
-    search = _search_all_subsets(AdjacencySearch(test, run, max_depth, jobs, knowledge.kept))
+    search = _search_all_subsets(AdjacencySearch(test, run, max_depth, jobs, knowledge.known))
 
     def classify(skeleton: Skeleton) -> Triples:
         def candidates(a: int, c: int) -> Iterator[Given]:

@@ -148,7 +148,7 @@ class _Analysis:
     def __init__(self, test: IndependenceTest, run: Run, threshold: float, knowledge: Background) -> None:
         if not (isinstance(threshold, int | float | np.floating) and threshold >= 0):
             raise InputError(f"threshold is {threshold!r}. Give an amount of information from 0, such as 0.01.")
-        self.search = AdjacencySearch(test, run, kept=knowledge.kept)
+        self.search = AdjacencySearch(test, run, known=knowledge.known)
         self._information, self._threshold = Information(test), threshold
         self._pairs: list[Pair] = []
 
@@ -201,6 +201,7 @@ class _Analysis:
 
     def separate_greedily(self, x: int, y: int, cut_set: list[int]) -> bool:
         """Drop the member whose loss leaves least information, until the pair parts or the information rises."""
+        cut_set = [node for node in cut_set if not self.search.skeleton.is_too_late(x, y, [node])]
         # While every test is undecidable, the weakest member goes first.
         cut_set.sort(key=lambda node: -max(self.search.skeleton.log_p[x, node], self.search.skeleton.log_p[y, node]))
         sets, before = np.array([cut_set], np.intp), np.inf

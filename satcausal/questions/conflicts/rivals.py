@@ -8,6 +8,7 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 
 from satcausal.core.run import Run
+from satcausal.integrators.combine.conclusions import Doubts
 from satcausal.records.conflicts import Change
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import FIELDS, Conflict, Record, Status, claims_about, status_of
@@ -62,7 +63,7 @@ def changes_if_dropped(kept: Kept, dropped: set[Finding], run: Run) -> tuple[Cha
     questions = [*(claim for claim in claims if claim.kind != "joined"), *(claim.denied() for claim in claims)]
     backbone = Backbone(engine, questions)
     backbone.settle(questions, run, float("inf"), "Had it won")
-    can, changes = backbone.can, []
+    can, changes, doubts = backbone.can, [], Doubts(record)  # the fit would be the same, whichever finding won
     if any(question not in can for question in questions):
         return None
     for pair in wanted:
@@ -70,7 +71,7 @@ def changes_if_dropped(kept: Kept, dropped: set[Finding], run: Run) -> tuple[Cha
         can[four[0]] = any(can[claim] for claim in four[1:])
         for field, claim in zip(FIELDS, four, strict=True):
             now: Status = getattr(edge, field) if edge else "absent"
-            then = status_of(can[claim], can[claim.denied()])
+            then = doubts.doubted(claim, status_of(can[claim], can[claim.denied()]))
             if now not in (then, "undecided"):
                 changes.append(Change(claim, now, then))
     return tuple(changes)

@@ -40,7 +40,7 @@ class Queries(ABC):
     def explain(self, claim: Finding, run: Run) -> Reason:
         run = self.bounded(run)
         reason = self.reason(claim, self.status(claim, run), run)
-        if reason.status != "possible":
+        if reason.status != "possible" or reason.withheld:
             return reason
         with_it, without_it = self.examples(claim, run)
         late = (f"An example was not found. {run.remedy}",) if run.expired and None in (with_it, without_it) else ()

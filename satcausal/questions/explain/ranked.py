@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
+
+import numpy as np
 
 from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.questions.explain.queries import Examples, Queries, refuting
-from satcausal.records.beliefs import Beliefs
+from satcausal.records.beliefs import Beliefs, probability_in
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges, Record, Status, status_of
@@ -18,6 +21,8 @@ from satcausal.solver.sampling import Thinner, member_graphs
 
 SMALL = 8
 """Up to this many variables, an explanation is as good as always finished, so it is not hurried."""
+ASKING_IF_FORCED = 0.3
+"""The share of the run for asking whether the findings alone would settle a possible claim."""
 THINNED_WHOLE = 20
 """With more variables, an example is thinned only around the pair."""
 
@@ -47,9 +52,30 @@ class RankedQueries(Queries):
                 return allowed
             fits = self._can_hold(refuting(claim, allowed), run)
             return "undecided" if fits is None else "possible" if fits else allowed
+        return self.forced(claim, run)
+
+    def forced(self, claim: Finding, run: Run) -> Status:
+        """By the findings kept, whatever the fit says."""
         return status_of(self._can_hold(claim, run), self._can_hold(claim.denied(), run))
 
     def reason(self, claim: Finding, status: Status, run: Run) -> Reason:
+        if (posterior := self._record.posterior) is None:
+            return self._by_findings(claim, status, run)
+        if status == "possible" and (forced := self.forced(claim, run.share(ASKING_IF_FORCED))) in (
+            "present",
+            "absent",
+        ):
+            proof = self._by_findings(claim, forced, run)
+            reason = Reason(claim, status, proof.findings, proof.minimal, withheld=forced)
+        else:
+            reason = self._by_findings(claim, status, run)
+        bound = posterior.largest_effect(*claim.variables)
+        is_apart = posterior.share(Finding("joined", claim.variables)) < 0.5 and math.isfinite(bound)
+        return replace(
+            reason, probability=probability_in(self._record, claim), largest_effect=bound if is_apart else None
+        )
+
+    def _by_findings(self, claim: Finding, status: Status, run: Run) -> Reason:
         """A run with a time limit is all spent, if need be, on making the set of findings minimal."""
         record = self._record
         if status == "possible":
@@ -82,7 +108,7 @@ class RankedQueries(Queries):
         )
 
     def examples(self, claim: Finding, run: Run) -> Examples:
-        """The second is near the first, and both are rid of their spare edges."""
+        """The two are near each other. Those that the solver has to find are rid of their spare edges."""
         engine, thinner = self._kept.engine(), Thinner(self._kept)
         ends = {engine.node[name] for name in claim.variables}
 
@@ -96,7 +122,30 @@ class RankedQueries(Queries):
             engine.set_phases(found := thinner.thinned(engine, edges, [wanted]).named(engine.variables))
             return found
 
-        return example(claim), example(claim.denied())
+        with_it, without_it = self._sampled(claim)
+        if with_it is None and without_it is None:
+            return example(claim), example(claim.denied())
+        engine.set_phases(with_it or without_it or ())
+        return (
+            example(claim) if with_it is None else with_it,
+            example(claim.denied()) if without_it is None else without_it,
+        )
+
+    def _sampled(self, claim: Finding) -> Examples:
+        """The most typical sample, and of those that answer the claim the other way, the nearest to it."""
+        if (posterior := self._record.posterior) is None:
+            return None, None
+        holds, names = posterior.holds(claim), posterior.variables
+        typical = int(np.abs(posterior.has - posterior.has.mean(axis=0)).sum(axis=1).argmin())
+        distance = (posterior.has != posterior.has[typical]).sum(axis=1)
+
+        def nearest(among: np.ndarray) -> NamedEdges | None:
+            if not among.any():
+                return None
+            sample = int(np.flatnonzero(among)[distance[among].argmin()])
+            return [(names[a], marks, names[b]) for a, marks, b in posterior.graph(sample)]
+
+        return nearest(holds), nearest(~holds)
 
     def _recorded_support(self, claim: Finding) -> float:
         """A lower bound."""

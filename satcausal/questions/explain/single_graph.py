@@ -72,7 +72,7 @@ class GraphQueries(Queries):
                 return "possible", found, ["The intervention would have removed an edge into its target."]
             if record.derivation.missing_edges == "apparent" and not known:
                 return "possible", found, ["A set separates the pair, but the Markov condition was not confirmed."]
-            plain = "A set separates the pair." if found else "The graph has no such edge."
+            plain = "No edge was found: a set separates the pair." if found else "The graph has no such edge."
             return "absent", found, won or by_score or [plain]
         if known or pair in saved.knowledge.kept:
             arrow = pair if pair in saved.knowledge.required else pair[::-1]

@@ -12,12 +12,13 @@ from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import ancestors, descendants
 from satcausal.questions.explain.ranked import RankedQueries
 from satcausal.questions.suggest.designs import Allowed, Design
+from satcausal.questions.suggest.doubts import by_findings_alone, reopened
 from satcausal.questions.suggest.sampling import sample_graphs
 from satcausal.questions.suggest.screening import Screen
 from satcausal.questions.suggest.supposing import Supposer, claim_statuses, find_twins, outcomes_that_may_settle
 from satcausal.questions.suggest.trials import Trial, pared_trial, race
 from satcausal.records.findings import CLAIM_KINDS, Finding, Kind
-from satcausal.records.record import Record
+from satcausal.records.record import FIELDS, Record, claims_about
 from satcausal.records.suggestions import Advice, Verdict
 
 GRAPHS = 24
@@ -25,7 +26,8 @@ SHORTLIST = 12
 FEW_DESIGNS = 60
 """If no more than this many are allowed, the solver judges them all."""
 MOST_COVERING = 400
-SAMPLING, SCREENING, RACING = 0.25, 0.4, 0.7
+SETTLED = ("present", "absent")
+DOUBTING, SAMPLING, SCREENING, RACING = 0.3, 0.25, 0.4, 0.7
 """Each stage ends by this share of what was left."""
 OTHER_OUTCOMES = 0.25
 """The share of a suggestion's budget for outcomes that the sample missed."""
@@ -64,7 +66,8 @@ def question_of(record: Record, question: Sequence[str] | None, claim: str | Non
 
 def advise(record: Record, allowed: Allowed, question: Finding | None, top: int, seed: int, run: Run) -> Advice:
     """Rank the allowed studies by the open claims that they would settle, or by whether they answer the question."""
-    advice = _advice(record, allowed, question, top, seed, run.bounded(effort.SUGGESTING))
+    ranking = _advice if record.posterior is None else _advice_with_doubts
+    advice = ranking(record, allowed, question, top, seed, run.bounded(effort.SUGGESTING))
     advice.settings = {
         "panel_size": allowed.panel_size,
         "max_targets": allowed.max_targets,
@@ -73,6 +76,38 @@ def advise(record: Record, allowed: Allowed, question: Finding | None, top: int,
         "seed": seed,
     } | run.limits
     advice.version, advice.seconds = __version__, round(run.seconds, 3)
+    return advice
+
+
+def _advice_with_doubts(
+    record: Record, allowed: Allowed, question: Finding | None, top: int, seed: int, run: Run
+) -> Advice:
+    """A doubtful question is ranked as if the findings that it rests on had still to be made."""
+    queries, trusted = RankedQueries(record), record
+    if question and queries.status(question, run) != "possible":
+        return _advice(record, allowed, question, top, seed, run)
+    if question and (forced := queries.forced(question, run)) in SETTLED:
+        if (loosened := reopened(record, question, forced, run.share(DOUBTING))) is None:
+            return Advice("more-rows", question=question, doubtful=(question,), complete=not run.expired)
+        trusted = loosened
+    alone = by_findings_alone(trusted, run.share(DOUBTING))
+    advice = _advice(alone, allowed, question, top, seed, run)
+    if trusted is not record:
+        advice.notes.append("The findings would settle the question, but the fit doubts them, so they are set aside.")
+    by_findings = claim_statuses(alone)
+    chances = {
+        claim: chance
+        for edge in record.edges
+        for claim, chance in zip(claims_about(edge.a, edge.b), map((edge.probability or {}).get, FIELDS), strict=True)
+        if edge.status_of(claim) == "possible" and by_findings.get(claim, "absent") in SETTLED
+    }
+    advice.doubtful = () if question else tuple(sorted(chances, key=lambda claim: abs((chances[claim] or 0) - 0.5)))
+    if advice.verdict == "nothing-open" and (question or advice.doubtful):
+        advice.verdict, advice.question, advice.doubtful = (
+            "more-rows",
+            question,
+            (question,) if question else advice.doubtful,
+        )
     return advice
 
 

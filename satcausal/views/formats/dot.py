@@ -7,18 +7,24 @@ from types import ModuleType
 
 from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
+from satcausal.core.phrases import counted
 from satcausal.records.record import Edge, Record
-from satcausal.views.edge_filter import forward, group_of, has_statuses, strokes
+from satcausal.views.edge_filter import as_read, group_of, has_statuses, strokes
 from satcausal.views.formats.foreign import SUMMARY_TAG, ForeignGraph, is_dag, refuse_summary, renamed
 from satcausal.views.legend import READINGS, cautions, group_titles
+from satcausal.views.probable import ALL_BUT_CERTAIN, UNLIKELY, believed, probability_text
 
 Point = tuple[float, float]
 
+CROWDED = 40
+"""With more edges than this, only those that are more probable than not are drawn."""
 _SHAPES = {"-": "none", "<": "normal", ">": "normal", "o": "odot"}
 _END_SIGNS = {">": ("──▶", "arrowhead"), "-": ("───", "tail"), "o": ("──○", "circle")}
 # Line, colour and width, and the sign for the legend. Each group differs in more than colour.
 _LINES = {
     "present": ("solid", "#1c2430", 1.6, "━━━"),
+    "probable": ("solid", "#2b6cb0", 1.0, "───"),
+    "uncertain": ("dashed", "#7b8794", 0.9, "╌╌╌"),
     "possible": ("dashed", "#2b6cb0", 1.1, "╌╌╌"),
     "unmeasured": ("dashed", "#9aa3ad", 0.6, "╌╌╌"),
     "undecided": ("dotted", "#b45309", 1.3, "·····"),
@@ -57,7 +63,7 @@ def source(
     lines = [
         f'graph [kind={kind}, fontname="Helvetica", fontsize=11, ranksep=0.6, label=<{_legend(record, remarks)}>]',
         'node [shape=box, style="rounded,filled", fillcolor="#f3f5f8", color="#6b7683", fontname="Helvetica"]',
-        "edge [dir=both]",
+        'edge [dir=both, fontname="Helvetica", fontsize=9]',
     ]
     for name in record.variables:
         label = plain_text(name).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
@@ -65,9 +71,19 @@ def source(
         unseen = ', observed=no, style="rounded,dashed"' if name in hidden else ""
         lines.append(f'"{names[name]}" [label="{label}"{place}{unseen}]')
     opening, link = ("digraph", "->") if directed else ("graph", "--")
-    for edge in map(forward, record.edges):
+    for edge in map(believed, map(as_read, drawable(record))):
         lines += (f'"{names[edge.a]}" {link} "{names[edge.b]}" [{_attributes(edge, marks)}]' for marks in strokes(edge))
     return opening + " {\n  " + "\n  ".join(lines) + "\n}\n"
+
+
+def drawable(record: Record) -> list[Edge]:
+    """Pairs that are merely not ruled out would bury the others, so the legend counts them."""
+    least = _least_drawn(record)
+    return [edge for edge in record.edges if not edge.probability or edge.probability["status"] >= least]
+
+
+def _least_drawn(record: Record) -> float:
+    return 0.5 if sum(group_of(edge) != "unexcluded" for edge in record.edges) > CROWDED else UNLIKELY
 
 
 def read(text: str) -> ForeignGraph:
@@ -104,18 +120,27 @@ def _mark(shape: str | None, arrowhead: str) -> str:
 def _attributes(edge: Edge, marks: str) -> str:
     style, colour, width, _ = _LINES[group_of(edge)]
     ends = f"arrowtail={_SHAPES[marks[0]]}, arrowhead={_SHAPES[marks[2]]}"
+    if edge.probability and edge.probability["status"] <= ALL_BUT_CERTAIN:
+        ends += f', label=" {probability_text(edge.probability["status"])}", fontcolor="{colour}"'
     return f'{ends}, style={style}, color="{colour}", penwidth={width}, status={edge.status}'
 
 
 def _legend(record: Record, remarks: Iterable[str]) -> str:
     rows = [("", "black", words) for words in (*cautions(record), *remarks)]
     if has_statuses(record):
-        groups = {"present", *map(group_of, record.edges)}
+        groups = {"present", *map(group_of, drawable(record))}
         rows += [
             (sign, colour, ": ".join(group_titles(record)[group]))
             for group, (_, colour, _, sign) in _LINES.items()
             if group in groups
         ]
+    if record.posterior:
+        rows.append((" ", "black", f"A number is the probability of the edge; none means over {ALL_BUT_CERTAIN}."))
+        if left := len(record.edges) - len(drawable(record)):
+            words = (
+                f"Not drawn: {counted(left, 'pair')} with a probability under {_least_drawn(record)}, but not absent."
+            )
+            rows.append((" ", "black", words))
     for mark, words in READINGS[record.graph].ends.items():
         sign, name = _END_SIGNS[mark]
         rows.append((sign, "black", f"{name.capitalize()}: {words}"))

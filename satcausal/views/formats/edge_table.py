@@ -1,45 +1,61 @@
 """One row an edge, as CSV or for a data frame."""
 
+import math
 import re
+from itertools import chain
 from typing import Any
 
 from satcausal.core.errors import InputError
 from satcausal.records.record import FIELDS, Edge, Record
-from satcausal.views.edge_filter import forward, is_summary
+from satcausal.views.edge_filter import as_read, grouped, is_summary
 from satcausal.views.formats.adjacency import CHOICES
 from satcausal.views.formats.foreign import ForeignGraph, refuse_summary
 from satcausal.views.formats.spreadsheet import guarded, to_csv, unguarded
 from satcausal.views.legend import cautions, meaning
+from satcausal.views.probable import UNLIKELY, believed
 
 _ENDS = [("a", "b"), ("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect")]
 _USERS_TEXT = ("a", "b", "given", "meaning")
 
 
 def columns(record: Record) -> list[str]:
-    """They depend on the kind of graph alone, so that tables of several runs can be stacked."""
+    """They depend on the method alone, so that tables of several runs can be stacked."""
     if is_summary(record):
-        supports = ["support", *(f"support_{claim}" for claim in FIELDS[1:])]
-        return ["a", "marks", "b", *FIELDS, *supports, "together", "inseparable", "meaning"]
+        fitted = [*_for_each_claim("probability"), "largest_effect", "proved_marks"] if record.posterior else []
+        return ["a", "marks", "b", *fitted, *FIELDS, *_for_each_claim("support"), "together", "inseparable", "meaning"]
     return ["a", "marks", "b", "status", "log_p", "given", "meaning"]
 
 
+def _for_each_claim(measure: str) -> list[str]:
+    return [measure, *(f"{measure}_{claim}" for claim in FIELDS[1:])]
+
+
+def rows(record: Record) -> list[dict[str, Any]]:
+    """With probabilities, the most probable come first."""
+    edges = chain(*grouped(record).values()) if record.posterior else record.edges
+    return [row(edge, record) for edge in edges]
+
+
 def row(edge: Edge, record: Record) -> dict[str, Any]:
-    edge = forward(edge)
+    edge = as_read(edge)
     values = vars(edge) | {f"support_{claim}": edge.support.get(claim) for claim in FIELDS}
     values |= {
         "support": edge.support.get("status"),
         "given": "|".join(edge.given or ()),
-        "meaning": meaning(edge, record.graph),
+        "marks": believed(edge).marks,
+        "meaning": meaning(believed(edge), record.graph),
     }
+    if record.posterior and edge.probability:
+        values |= zip(_for_each_claim("probability"), map(edge.probability.get, FIELDS), strict=True)
+        bound = record.posterior.largest_effect(edge.a, edge.b)
+        values["largest_effect"] = bound if math.isfinite(bound) and edge.probability["status"] < UNLIKELY else None
+        values["proved_marks"] = edge.marks
     return {name: values[name] for name in columns(record)}
 
 
 def write(record: Record) -> bytes:
-    rows = (
-        [guarded(value) if name in _USERS_TEXT else value for name, value in row(edge, record).items()]
-        for edge in record.edges
-    )
-    return to_csv([columns(record), *rows])
+    cells = ([guarded(value) if name in _USERS_TEXT else value for name, value in one.items()] for one in rows(record))
+    return to_csv([columns(record), *cells])
 
 
 def losses(record: Record) -> list[str]:

@@ -23,7 +23,7 @@ _LONGEST_SETTING = 300
 
 
 def report(record: Record) -> str:
-    groups = grouped(record)
+    groups = {group: edges for group, edges in grouped(record).items() if group in legend.group_titles(record)}
     return _template().render(
         record=record,
         reading=legend,

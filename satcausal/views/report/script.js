@@ -168,7 +168,7 @@ byId("reach").onchange = refresh;
 // Pairs never measured together can outnumber all the others, and would bury them.
 function tickGroups() {
   const crowded = edges.length > CROWDED, firmOnly = Number(byId("support").value) > 0;
-  for (const box of boxes) box.checked = box.value === "present" || !(firmOnly || (crowded && box.value === "unmeasured"));
+  for (const box of boxes) box.checked = box.value === "present" || !(firmOnly || (crowded && box.value === "unmeasured") || box.value === "unexcluded");
 }
 for (const box of boxes) box.onchange = refresh;
 byId("support").onchange = () => tickGroups() || refresh();

@@ -29,13 +29,13 @@ def pair(method="combine", names=("dose", "outcome")):
 
 def test_running_the_study_settles_what_one_of_its_outcomes_promised():
     network, studies, result = case()
-    (best,) = sc.suggest(result, panel_size=3, top=1)
+    (best,) = advice = sc.suggest(result, panel_size=3, top=1)
     before = claim_statuses(result.record)
     after = claim_statuses(integrated([*studies, exact_study(network, "next", best.measure, best.intervene)]).record)
     settled = {
         claim if after.get(claim) == "present" else claim.denied()
         for claim, status in before.items()
-        if status == "possible" != after.get(claim)
+        if status == "possible" != after.get(claim) and claim not in advice.record.doubtful
     }
     assert len(settled) >= 4
     assert settled in [set(outcome.settles) for outcome in best.outcomes]
