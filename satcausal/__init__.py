@@ -49,6 +49,7 @@ _PUBLIC = {
     "BatchTable": "satcausal.batches.batch_table",
     "run_tasks": "satcausal.batches.runner",
     "simulate": "satcausal.simulation.simulate",
+    "compare": "satcausal.simulation.comparison",
     "batch": "satcausal.batches.batch",
 }
 __all__ = list(_PUBLIC)

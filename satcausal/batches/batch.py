@@ -8,20 +8,28 @@ from typing import Any
 from satcausal import __version__
 from satcausal.api.integrate import integrate
 from satcausal.api.learn import learn
+from satcausal.api.result import Result
+from satcausal.batches.baselines import JOINS
 from satcausal.batches.batch_table import BatchTable
 from satcausal.batches.grid import Choice, Settings, read_grid
+from satcausal.batches.own_methods import OwnMethod
 from satcausal.batches.runner import run_tasks
 from satcausal.core.run import Progress, Run
 from satcausal.core.tasks import Row
 from satcausal.integrators.methods import INTEGRATORS
-from satcausal.simulation.metrics import score
+from satcausal.simulation.comparison import SCORES, scores
 from satcausal.simulation.simulate import simulate
-from satcausal.simulation.simulation import read_truth
+from satcausal.simulation.truth import read_truth
 from satcausal.studies.inputs import inputs_of
 from satcausal.studies.knowledge import Knowledge
+from satcausal.studies.loading import load_studies
+from satcausal.studies.study_file import is_study_file, read_study_file
+from satcausal.tables.study import Study
 
 GRACE_FACTOR, GRACE_SECONDS = 1.5, 20
 """A method is asked to stop at the time limit. Its process is ended only this much later."""
+SCORING_SECONDS = 10
+MEASURES = dict.fromkeys(("complete", "seconds", "tests", "edges", "conflicts", *SCORES))
 
 
 def batch(
@@ -63,40 +71,65 @@ def batch(
             "method": method.inputs,
             "seed": seed,
             "limit": limit,
-            "origin": [__version__, case.digest],
+            "origin": [__version__, case.digest, method.digest],
         }
         for case, method, seed in runs
     ]
     hard_limit = GRACE_FACTOR * limit + GRACE_SECONDS
+    own = {method.digest: method.own for method in plan.methods if method.own}
+
+    def run(**task: Any) -> Row:
+        return run_case(own, **task)
+
     rows = run_tasks(
-        run_case, tasks, jobs=jobs, time_limit=hard_limit, journal=journal, scheduler=scheduler, progress=progress
+        run, tasks, jobs=jobs, time_limit=hard_limit, journal=journal, scheduler=scheduler, progress=progress
     )
     outcomes = ({key: row[key] for key in row if key not in task} for task, row in zip(tasks, rows, strict=True))
-    described = [_described(*run) | outcome for run, outcome in zip(runs, outcomes, strict=True)]
+    described = [_described(*each) | MEASURES | outcome for each, outcome in zip(runs, outcomes, strict=True)]
     return BatchTable(described, limit, inputs=inputs_of(None, grid, journal) | plan.files)
 
 
-def run_case(case: Settings, method: Settings, seed: int | None, limit: float, origin: list[str]) -> Row:
-    """One run. `origin` is there for the journal alone, which must not answer for another release or other files."""
-    joins = method["method"] in INTEGRATORS
+def run_case(
+    own: Mapping[str, OwnMethod], case: Settings, method: Settings, seed: int | None, limit: float, origin: list[str]
+) -> Row:
+    """One run. `origin` has the release and the digests of the case and the method, which tell runs apart."""
     if "data" in case:
-        source = [case["data"]] if joins else case["data"]
-        truth = read_truth(case["truth"]) if "truth" in case else None
+        source = [case["data"]]
+        truth = read_truth(case["truth"], case.get("truth_format")) if "truth" in case else None
     else:
         simulation = simulate(**case, seed=seed)
-        source, truth = simulation.studies if joins else simulation.studies[0], simulation.network.truth
-    options: Settings = method | ({"knowledge": Knowledge(**method["knowledge"])} if "knowledge" in method else {})
-    record = (
-        integrate(source, time_limit=limit, **options) if joins else learn(source, time_limit=limit, **options)
-    ).record
+        source, truth = simulation.studies, read_truth(simulation)
+    run = Run(limit)
+    if function := own.get(origin[-1]):
+        studies = _studies(case["data"]) if "data" in case else source
+        returned = function.function(studies, **{key: value for key, value in method.items() if key != "method"})
+        seconds, result = run.seconds, function.result_of(returned, studies)
+    else:
+        result = _built_in(source, dict(method), run)
+        seconds = run.seconds
+    record = result.record
     facts = {
         "complete": record.complete,
-        "seconds": record.seconds,
+        "seconds": round(seconds, 3),
         "tests": record.tests,
         "edges": sum(edge.status == "present" for edge in record.edges),
         "conflicts": len(record.conflicts),
     }
-    return facts | (score(record, truth) if truth else {})
+    return facts | (scores(result, truth, Run(SCORING_SECONDS)) if truth else {})
+
+
+def _studies(path: str) -> list[Study]:
+    return [study for study, _ in read_study_file(Path(path), [])[0]] if is_study_file(path) else [Study(path)]
+
+
+def _built_in(source: list[Any], options: Settings, run: Run) -> Result:
+    knowledge = Knowledge(**options.pop("knowledge", {}))
+    if options["method"] in INTEGRATORS:
+        return integrate(source, knowledge=knowledge or None, time_limit=run.remaining, **options)
+    join, studies = JOINS[options.pop("join", "stacked")], load_studies(source, knowledge)
+    if len(studies.studies) == 1:
+        return learn(source[0], knowledge=knowledge, time_limit=run.remaining, **options)
+    return join(studies, run, options)
 
 
 def _described(case: Choice, method: Choice, seed: int | None) -> Row:

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 
 from satcausal.core.escaping import plain_text
 from satcausal.core.tasks import Row
-from satcausal.simulation.metrics import ratios
+from satcausal.simulation.comparison import pooled
 
 _MEASURES = ("edge_precision", "edge_recall", "arrowhead_precision", "arrowhead_recall", "seconds")
 _MARKERS = "osD^vPX"
@@ -23,7 +23,7 @@ _MAX_INCHES = 200
 def picture(groups: Mapping[tuple[str, str], Sequence[Row]], form: str) -> bytes:
     """Small marks are runs. The large one is their pooled ratio, or their median time."""
     cases, methods = (list(dict.fromkeys(labels)) for labels in zip(*groups, strict=True))
-    scored = sorted({(row["method"], row["against"]) for rows in groups.values() for row in rows if "against" in row})
+    scored = sorted({(row["method"], row["against"]) for rows in groups.values() for row in rows if row.get("against")})
     measures = _MEASURES if scored else ("seconds",)
     styles = {
         method: {"color": f"C{number % 10}", "marker": _MARKERS[number % len(_MARKERS)], "linestyle": "none"}
@@ -62,7 +62,7 @@ def _marks(panel: Axes, measure: str, rows: Sequence[Row], level: float, style: 
             place = panel.get_yaxis_transform()
             panel.text(1.02, level, f"{failed} failed", color=style["color"], va="center", size=7, transform=place)
     if values:
-        centre = median(values) if measure == "seconds" else ratios(*ended)[measure]
+        centre = median(values) if measure == "seconds" else pooled(*ended)[measure]
         panel.plot(values, [level] * len(values), markersize=3, alpha=0.3, **style)
         panel.plot([centre], [level], markersize=7, markeredgecolor="white", **style)  # type: ignore[arg-type]
 

@@ -14,7 +14,7 @@ from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
 from satcausal.core.saving import Answer, Format, Inputs, read_stored
 from satcausal.core.tasks import Row
-from satcausal.simulation.metrics import ratios
+from satcausal.simulation.comparison import pooled
 from satcausal.views.formats.spreadsheet import guarded, to_csv
 from satcausal.views.text import aligned
 
@@ -25,6 +25,7 @@ _HEADINGS = {
     "edge_recall": "edge R",
     "arrowhead_precision": "head P",
     "arrowhead_recall": "head R",
+    "edges_called_absent": "denied",
 }
 _EVERY_ROW: dict[str, Any] = {"case": str, "method": str, "seconds": int | float}
 
@@ -37,7 +38,7 @@ def _plot(table: "BatchTable", form: str) -> bytes:
 
 @dataclass(frozen=True)
 class BatchTable(Answer):
-    """`rows` has a dict for each run, which lacks the columns that do not apply to it."""
+    """`rows` has a dict for each run. A measure that does not apply is None; only a run that failed has an "error"."""
 
     rows: list[Row]
     time_limit: float
@@ -63,12 +64,12 @@ class BatchTable(Answer):
         summary = []
         for (case, method), rows in self.groups().items():
             ended = [row for row in rows if "error" not in row]
-            distances = [row["shd"] for row in ended if "shd" in row]
+            distances = [row["shd"] for row in ended if row.get("shd") is not None]
             summary.append(
                 {"case": case, "method": method, "runs": len(rows), "failed": len(rows) - len(ended)}
                 | {"partial": sum(not row["complete"] for row in ended)}
-                | {"against": ", ".join(sorted({row["against"] for row in ended if "against" in row})) or None}
-                | ratios(*(row for row in ended if "against" in row))
+                | {"against": ", ".join(sorted({row["against"] for row in ended if row.get("against")})) or None}
+                | pooled(*ended)
                 | {"shd": fmean(distances) if distances else None}
                 | {"seconds": median(row["seconds"] for row in ended) if ended else None}
             )
@@ -105,7 +106,10 @@ class BatchTable(Answer):
     def __str__(self) -> str:
         summary = self.summary()
         idle = {"failed": 0, "partial": 0}
-        shown = [name for name in summary[0] if name != "case" and any(row[name] != idle.get(name) for row in summary)]
+        hidden = {"case", *pooled()} - _HEADINGS.keys()
+        shown = [
+            name for name in summary[0] if name not in hidden and any(row[name] != idle.get(name) for row in summary)
+        ]
         cells = ([_shown(row[name]) for name in shown] for row in summary)
         heading, *lines = aligned([[_HEADINGS.get(name, name) for name in shown], *cells])
         by_case = defaultdict(list)
@@ -115,6 +119,8 @@ class BatchTable(Answer):
         if _HEADINGS.keys() & shown:
             blocks.append(
                 "P is precision and R recall, of edges and arrowheads, pooled over the runs that did not fail."
+                + '\n"denied" is the share of the true edges that were called absent.'
+                * ("edges_called_absent" in shown)
             )
         if failed := [row for row in self.rows if "error" in row]:
             first = f"{failed[0]['method']} on {failed[0]['case']}: {failed[0]['error']}"

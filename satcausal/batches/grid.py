@@ -14,6 +14,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
 from satcausal.api.learn import learn
+from satcausal.batches.baselines import JOINS
+from satcausal.batches.own_methods import OwnMethod
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import TESTING, keywords
 from satcausal.core.saving import Inputs
@@ -21,7 +23,7 @@ from satcausal.integrators.methods import INTEGRATORS
 from satcausal.learners.whole.methods import FITTERS, LEARNERS
 from satcausal.simulation.settings import Design, validated
 from satcausal.simulation.simulate import simulate
-from satcausal.simulation.simulation import read_truth
+from satcausal.simulation.truth import read_truth
 from satcausal.studies.inputs import inputs_of
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.loading import load_studies
@@ -30,7 +32,7 @@ from satcausal.studies.study_file import parse_toml, read_lines
 MAX_RUNS = 200_000
 """Every run's task and row are held in memory."""
 _FILES = ("network", "data", "truth")
-_CASE_KEYS = {*_FILES, *Design.model_fields} - {"seed", "changes", "changed_edges"}
+_CASE_KEYS = {*_FILES, "truth_format", *Design.model_fields} - {"seed", "changes", "changed_edges"}
 Settings = dict[str, Any]
 
 
@@ -49,6 +51,7 @@ class Choice:
     settings: Settings
     inputs: Settings
     digest: str = ""
+    own: OwnMethod | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ class Grid:
 
     @property
     def files(self) -> Inputs:
-        return inputs_of([case.inputs[key] for case in self.cases for key in _FILES if key in case.inputs])
+        scripts = [method.own.path for method in self.methods if method.own]
+        return inputs_of([case.inputs[key] for case in self.cases for key in _FILES if key in case.inputs], *scripts)
 
     def runs(self) -> Iterator[tuple[Choice, Choice, int | None]]:
         """Data that are given have no seed, and are run once."""
@@ -88,7 +92,7 @@ def read_grid(source: str | os.PathLike[str] | Mapping[str, Any]) -> Grid:
         for number, entry in enumerate(getattr(grid, kind), 1):
             try:
                 for label, settings in _spread(entry):
-                    choices.append(_case(label, settings, folder) if kind == "case" else _method(label, settings))
+                    choices.append((_case if kind == "case" else _method)(label, settings, folder))
             except InputError as error:
                 raise InputError(f"{place}, {kind} {number}: {error}") from error
         label, uses = Counter(choice.label for choice in choices).most_common(1)[0]
@@ -111,9 +115,14 @@ def _spread(entry: Settings) -> Iterator[tuple[str, Settings]]:
     for values in product(*axes.values()):
         settings = dict(zip(axes, values, strict=True))
         parts = [
-            str(settings[key]) if key in ("method", "network", "data") else f"{key}={settings[key]}" for key in shown
+            _word(settings[key]) if key in ("method", "join", "network", "data") else f"{key}={settings[key]}"
+            for key in shown
         ]
         yield " ".join(parts if name is None else [str(name), *parts]) or "default", settings
+
+
+def _word(value: Any) -> str:
+    return getattr(value, "__name__", type(value).__name__) if callable(value) else str(value)
 
 
 def _case(label: str, settings: Settings, folder: Path) -> Choice:
@@ -128,13 +137,13 @@ def _case(label: str, settings: Settings, folder: Path) -> Choice:
     inputs: Settings = settings | {key: str(path) for key, path in paths.items()}
     digest = hashlib.sha256()
     if "data" in settings:
-        if idle := sorted(settings.keys() - {"data", "truth"}):
+        if idle := sorted(settings.keys() - {"data", *(("truth", "truth_format") if "truth" in settings else ())}):
             raise InputError(f"{idle[0]} has no effect on data that are given. Leave it out.")
         loaded = load_studies([paths["data"]])
         digest.update("".join(study.sha256 for study in loaded.studies).encode())
         if "truth" in paths:
-            read_truth(paths["truth"], loaded.variables)
-    elif "truth" in settings:
+            read_truth(paths["truth"], settings.get("truth_format")).check_names(loaded.variables, inputs["truth"])
+    elif settings.keys() & {"truth", "truth_format"}:
         raise InputError("a simulated case has a truth of its own. Leave truth out, or give data.")
     else:
         design = validated(Design, {key: value for key, value in settings.items() if key != "network"})
@@ -145,15 +154,21 @@ def _case(label: str, settings: Settings, folder: Path) -> Choice:
     return Choice(label, settings, inputs, digest.hexdigest())
 
 
-def _method(label: str, settings: Settings) -> Choice:
+def _method(label: str, settings: Settings, folder: Path) -> Choice:
     table = {**LEARNERS, **FITTERS, **INTEGRATORS}
     if "method" not in settings:
         raise InputError('method is missing. Add it, as in method = "combine".')
+    if own := OwnMethod.named(settings["method"], folder):
+        own.check(options := {key: value for key, value in settings.items() if key != "method"})
+        written = {"method": _word(settings["method"])} | options
+        return Choice(label, written, written, own.digest(), own)
     if (name := str(settings["method"])) not in table:
         raise unknown("method", name, table)
     function: Any = resolve_name(found) if isinstance(found := table[name], str) else found
     offered = (
-        {*TESTING, "knowledge", *keywords(function)} if name in INTEGRATORS else {*keywords(learn), *keywords(function)}
+        {*TESTING, "knowledge", *keywords(function)}
+        if name in INTEGRATORS
+        else {*keywords(learn), *keywords(function), "join"}
     )
     offered -= {"progress"}
     for key in settings.keys() - {"method"}:
@@ -161,6 +176,8 @@ def _method(label: str, settings: Settings) -> Choice:
             raise InputError("time_limit is the same for all methods. Set it at the top of the grid.")
         if key not in offered:
             raise unknown("option", key, offered, name)
+    if str(settings.get("join", "stacked")) not in JOINS:
+        raise unknown("join", str(settings["join"]), JOINS)
     knowledge, kinds = settings.get("knowledge", {}), [part.name for part in fields(Knowledge)]
     if not isinstance(knowledge, dict):
         raise InputError('knowledge must be a table, as in knowledge = { causes = [["a", "b"]] }.')

@@ -25,6 +25,7 @@ COMMANDS = {
     "blanket": ("learners", "Find the Markov blanket of one variable."),
     "stream": ("stream", "Follow a stream whose structure changes."),
     "simulate": ("simulation", "Write simulated studies with their truth."),
+    "compare": ("simulation", "Score a result against a graph."),
     "batch": ("simulation", "Run a grid of methods, settings and cases."),
 }
 """Each is the function of that name, with its module, which is loaded on use."""

@@ -88,6 +88,32 @@ def simulate(
     print(simulation)
 
 
+def compare(
+    result: Path, truth: Path, /, *, output: Outputs = None, format: str | None = None, time_limit: float | None = None
+) -> None:
+    """Score a result against a graph.
+
+    Parameters
+    ----------
+    result
+        A saved result.
+    truth
+        An edge table, another tool's graph, a truth.json, a network file or another result.
+    output
+        A .json, .csv or .txt file to write. Repeatable.
+    format
+        Of the truth, where its suffix does not say: dagitty, tetrad, dot, gml, edges, adjacency, amat.cpdag, amat.pag
+        or causal-learn.
+    time_limit
+        Seconds for asking what causes what.
+    """
+    from satcausal.simulation.comparison import Comparison
+
+    check_outputs(output, Comparison, result, truth)
+    comparison = satcausal.compare(result, truth, format=format, time_limit=time_limit)
+    deliver(comparison, output, comparison.notes)
+
+
 def batch(
     grid: Path,
     /,

@@ -1,14 +1,15 @@
 """A causal model that is known, to sample from and to score against."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations
+from itertools import chain, combinations
+from typing import Any
 
 import numpy as np
 
 from satcausal.core.errors import InputError, unknown
-from satcausal.graphs.bitsets import bitset, closure, members
+from satcausal.graphs.bitsets import closure, members
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.simulation.mechanisms import Additive, Categorical, Mechanism
 from satcausal.tables.table import ColumnType, Table
@@ -40,18 +41,7 @@ class Network:
     @property
     def truth(self) -> dict[str, list[list[str]]]:
         """The graph over the observed variables, where a path through hidden ones counts as an edge."""
-        names = list(self.mechanisms)
-        node = {name: number for number, name in enumerate(names)}
-        children = MixedGraph(len(names), ((node[a], "-->", node[b]) for a, b in self.arcs)).children
-        shown = bitset(node[name] for name in self.observed)
-
-        def effects(name: str) -> list[str]:
-            reached = closure(children, children[node[name]], dead_ends=shown) & shown
-            return sorted(names[other] for other in members(reached) if other != node[name])
-
-        confounded = {pair for name in self.hidden for pair in combinations(effects(name), 2)}
-        directed = [[name, effect] for name in sorted(self.observed) for effect in effects(name)]
-        return {"directed": directed, "confounded": [list(pair) for pair in sorted(confounded)]}
+        return projected(self.arcs, self.observed)
 
     def hiding(self, names: Iterable[str]) -> "Network":
         hidden = tuple(dict.fromkeys((*self.hidden, *names)))
@@ -116,6 +106,21 @@ class Network:
         for name in names:
             if name not in self.mechanisms:
                 raise unknown("variable", name, self.mechanisms, place)
+
+
+def projected(arcs: Sequence[tuple[Hashable, str]], observed: Sequence[str]) -> dict[str, list[list[str]]]:
+    """The "directed" and "confounded" pairs of the observed variables. All others are hidden."""
+    names: list[Any] = list(dict.fromkeys([*observed, *chain(*arcs)]))
+    node, shown = {name: number for number, name in enumerate(names)}, (1 << len(observed)) - 1
+    children = MixedGraph(len(names), ((node[a], "-->", node[b]) for a, b in arcs)).children
+
+    def effects(name: Hashable) -> list[str]:
+        reached = closure(children, children[node[name]], dead_ends=shown) & shown
+        return sorted(names[other] for other in members(reached) if other != node[name])
+
+    confounded = {pair for name in names[len(observed) :] for pair in combinations(effects(name), 2)}
+    directed = [[name, effect] for name in sorted(observed) for effect in effects(name)]
+    return {"directed": directed, "confounded": [list(pair) for pair in sorted(confounded)]}
 
 
 def columns(table: Table) -> dict[str, np.ndarray]:

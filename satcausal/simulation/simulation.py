@@ -2,13 +2,11 @@
 
 import json
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
-
-from pydantic import BaseModel, ValidationError
 
 from satcausal.api.result import Result
 from satcausal.core.errors import InputError
@@ -108,30 +106,6 @@ class Simulation:
         return "\n".join(lines)
 
     __repr__ = __str__
-
-
-class _Truth(BaseModel):
-    format: int = TRUTH_FORMAT
-    directed: list[tuple[str, str]]
-    confounded: list[tuple[str, str]] = []
-
-
-def read_truth(path: str | os.PathLike[str], variables: Collection[str] = ()) -> dict[str, Any]:
-    """The pairs of a truth.json, which must name some of `variables` if they are given."""
-    remedy = 'Give a JSON file with lists of pairs under "directed" and "confounded".'
-    try:
-        truth = _Truth.model_validate_json(Path(path).read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"{path}: cannot be read ({getattr(error, 'strerror', error)}). {remedy}") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{', '.join(map(str, (path, *first['loc'])))}: {first['msg']}. {remedy}") from error
-    if truth.format > TRUTH_FORMAT:
-        raise InputError(f"{path}: format {truth.format} is from a later release. Upgrade satcausal.")
-    named = set(chain(*truth.directed, *truth.confounded))
-    if named and variables and named.isdisjoint(variables):
-        raise InputError(f"{path}: it names no variable of the data, such as {min(variables)!r}. Use the same names.")
-    return {"directed": truth.directed, "confounded": truth.confounded}
 
 
 def _csv(table: Table) -> bytes:

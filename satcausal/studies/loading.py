@@ -28,6 +28,8 @@ from satcausal.tables.table import Correlations, Table
 
 def load_study(source: Any, knowledge: Any = None, *, keep_collinear: bool = False) -> StudySet:
     """One data set, with its columns in the order given. `keep_collinear` is for methods that look for equivalents."""
+    if isinstance(source, StudySet) and knowledge is None:  # one of several that were loaded together
+        return source
     drafts, sections = _read([source])
     if drafts[0].part:
         raise InputError(

@@ -39,7 +39,7 @@ def test_a_killed_batch_resumes_to_the_same_table_on_dask(tmp_path, unbroken):
 def test_a_row_is_what_a_direct_call_gives(unbroken):
     row = unbroken.groups()["variables=6 rows=300 model=discrete", "combine"][3]
     simulation = sc.simulate(variables=6, rows=300, model="discrete", seed=3)
-    assert row.items() >= simulation.score(sc.integrate(simulation.studies)).items()
+    assert row.items() >= dict(sc.compare(sc.integrate(simulation.studies), simulation)).items()
 
 
 def test_lists_are_axes():
@@ -65,6 +65,9 @@ def test_lists_are_axes():
         ({"case": [{"network": "absent.bif"}]}, "absent.bif: no such file"),
         ({"method": [{"method": "combin"}]}, "Did you mean 'combine'"),
         ({"method": [METHOD | {"alfa": 0.1}]}, "method 1: .*Did you mean 'alpha'"),
+        ({"method": [METHOD | {"join": "votes"}]}, "Did you mean 'vote'"),
+        ({"method": [{"method": "absent.py:run"}]}, "absent.py: cannot be run"),
+        ({"method": [{"method": sorted, "level": 1}]}, "must take the studies"),
         ({"method": [{"alpha": 0.1}]}, "method is missing"),
     ],
 )
@@ -87,7 +90,7 @@ def test_the_command_on_given_data_with_failures_and_awkward_names(tmp_path, cap
     main(command)
     assert "1 of 2 runs failed" in capsys.readouterr().out
     good, bad = csv.DictReader((tmp_path / "table.csv").read_text().splitlines())
-    assert (good["case"], good["error"], good["against"], bad["method.alpha"]) == (f"'{name}", "", "pag", "-1")
+    assert (good["case"], good["error"], good["class"], bad["method.alpha"]) == (f"'{name}", "", "pag", "-1")
     assert "alpha" in bad["error"]
     assert BatchTable.load(tmp_path / "table.json").rows[0]["case"] == name
     assert "<b>" not in (tmp_path / "table.svg").read_text()

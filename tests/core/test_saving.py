@@ -36,6 +36,8 @@ REFUSED = [
     "stream second.csv -o second.csv",
     "stream second.csv --state second.csv",
     "simulate sim --network sim/truth.json --overwrite",
+    "compare result.json graph.csv -o graph.csv",
+    "compare result.json graph.csv -o first.txt",
     "batch grid.toml -o scores.csv",
 ]
 
@@ -113,6 +115,7 @@ SAVES = {
     "predict": (lambda: sc.predict("result.json"), "second.csv"),
     "stability": (lambda: sc.stability("s.toml", resamples=0), "first.txt"),
     "summarise": (lambda: sc.summarise("s.toml", study="first"), "site.json"),
+    "compare": (lambda: sc.compare(sc.load("result.json"), "graph.csv"), "graph.csv"),
     "import": (lambda: sc.import_graph("graph.csv"), "graph.csv"),
     "blankets": (lambda: sc.blankets("first.txt")["A"], "first.txt"),
     "neighbours": (lambda: sc.neighbours("first.txt", "A"), "first.txt"),

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
@@ -79,6 +80,16 @@ def read(rows: list[list[str]]) -> ForeignGraph:
     if "marks" not in header:
         graph.join_opposite_arrows()
     return graph
+
+
+def from_list(edges: Sequence[Any]) -> ForeignGraph:
+    """Each is (a, marks, b), or (cause, effect)."""
+    if not all(isinstance(edge, list | tuple) and len(edge) in (2, 3) for edge in edges):
+        raise InputError("each must be (a, marks, b) or (cause, effect).")
+    if all(len(edge) == 2 for edge in edges):
+        return read([["from", "to"], *([guarded(str(name)) for name in edge] for edge in edges)])
+    triples = (edge if len(edge) == 3 else (edge[0], "-->", edge[1]) for edge in edges)
+    return read([["a", "marks", "b"], *([guarded(str(a)), str(marks), guarded(str(b))] for a, marks, b in triples)])
 
 
 def _header(rows: list[list[str]]) -> tuple[int, list[str], tuple[str, str]]:
