@@ -107,5 +107,5 @@ def _hinted_products(
         for i, j in np.argwhere(hints > HINT + 2 * np.log(1 + hints.size * len(nearness))).tolist():
             a, b = sorted((int(first[i]), int(second[j])))
             strongest[a, b] = max(strongest.get((a, b), 0), round(float(hints[i, j]), 2))
-    chosen = sorted(sorted(strongest, key=strongest.__getitem__, reverse=True)[: len(nearness)])
+    chosen = sorted(sorted(strongest, key=strongest.__getitem__, reverse=True)[: max(len(nearness), 2 * FACTORS)])
     return [product for pair in chosen if (product := Derived.fitted(pair, stacked)).mix.size]

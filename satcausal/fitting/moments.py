@@ -1,18 +1,20 @@
 """Studies become blocks of second moments over one set of columns. The rows are not needed after that."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from satcausal.fitting.clusters import loosened
 from satcausal.fitting.curves import Derived, hinted_terms
 from satcausal.fitting.gaps import blocks_of
 from satcausal.fitting.scales import Scale, choose_scales, on_scales, rescaled
 from satcausal.fitting.state import NO_OWNER
 from satcausal.studies.contrast import Contrast
 from satcausal.studies.prepared import PreparedStudy
+from satcausal.tables.design_effect import design_effect_of_means
 from satcausal.tables.table import Correlations, Table
 
 MOST_ROWS = 20_000
@@ -22,7 +24,7 @@ MODEL_ERROR = 0.015
 LEAST_CEILING = 500
 """However many studies there are, each may count for nearly this many rows."""
 MOST_LEVELS, LEAST_IN_LEVEL = 20, 5
-"""Further or rarer categories are fitted as one."""
+"""Further categories count as not measured, and rarer ones are fitted as one."""
 STEADYING = 0.01
 """The variance of one imagined row of independent columns, which keeps an unmeasured variable from losing all noise."""
 SAME_UNITS, OTHER_UNIT = 1.25, 3.0
@@ -153,13 +155,10 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
             made.blocks.append(block(study, study.data.rows - 1, *coder.covariance(study.data, study)))
         else:
             values = _with_terms(tables.pop(study.name), derived)
-            assert study.data is not None
-            weights = None if study.data.weights is None else study.data.weights[_sampled(study.data)]
-            for rows, *rest in blocks_of(values, weights):
-                made.blocks.append(block(study, rows / study.data.design_effect, *rest))
+            made.blocks += [block(study, *part) for part in _weighed_blocks(values, study.data)]
     for place, (study, base, shift) in enumerate(shifts):
         # The difference of two means is one more row, whose noise is that of any row once it is scaled like this.
-        weight = np.sqrt(1 / sum(1 / min(_rows(each), MOST_ROWS) for each in (study, base)))
+        weight = np.sqrt(1 / sum(1 / min(_rows_for_means(each), MOST_ROWS) for each in (study, base)))
         row = weight * np.append(shift, np.arange(len(shifts)) == place)
         columns = np.flatnonzero(~np.isnan(row))
         cut = tuple(coder.variables(sorted({*study.cut, *base.cut, *study.fixed, *base.fixed})))
@@ -180,6 +179,20 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
 def _rows(study: PreparedStudy) -> int:
     assert study.data is not None
     return study.data.rows
+
+
+def _rows_for_means(study: PreparedStudy) -> float:
+    return _rows(study) / (design_effect_of_means(study.data) if isinstance(study.data, Table) else 1)
+
+
+def _weighed_blocks(values: np.ndarray, table: Table | None) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
+    """With the rows that each is worth, where rows are weighted or not independent."""
+    assert table is not None
+    weights, factor = None if table.weights is None else table.weights[_sampled(table)], table.design_effect
+    if table.clusters is not None:
+        own = np.ones(len(values)) if weights is None else weights
+        values, factor = loosened(values, own, table.clusters[_sampled(table)], table.serial)
+    return ((rows / factor, columns, moments) for rows, columns, moments in blocks_of(values, weights))
 
 
 def _content(study: PreparedStudy) -> tuple[object, ...]:
@@ -310,6 +323,10 @@ def _sampled(table: Table) -> slice:
 def _contrasts(levels: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The levels, and a row for each such that the columns are uncorrelated, with variance 1."""
     by_count = np.argsort(-counts, kind="stable")
+    if (counts >= LEAST_IN_LEVEL).sum() > MOST_LEVELS:  # as one, their differences would join all their effects
+        kept, rows = np.sort(by_count[:MOST_LEVELS]), np.full((len(levels), MOST_LEVELS - 1), np.nan)
+        rows[kept] = _contrasts(levels[kept], counts[kept])[1]
+        return levels, rows
     apart = max(
         1,
         min(

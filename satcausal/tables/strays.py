@@ -14,8 +14,9 @@ ENOUGH = 20
 """With fewer other values, nothing stands apart."""
 PILE = 3
 """So many equal values do not fall beyond all others by chance."""
-FAR, VERY_FAR = 3, 10
-"""A slip is this many times as far from the middle as any other value: the first if the others have short tails."""
+NEAR, FAR, VERY_FAR = 2, 3, 10
+"""A slip is this many times as far from the middle as any other value. The last is for long tails, and the first for
+a handful beyond 6 σ."""
 A_HANDFUL, MOST_SLIPS = 4, 0.1
 """More than a handful of far values, up to this share, are slips only if no other column tells their rows apart."""
 TELLING = 4.0
@@ -84,6 +85,7 @@ def _far(values: np.ndarray) -> np.ndarray:
     first, middle, third = np.quantile(present, [0.25, 0.5, 0.75])
     distances = np.sort(np.abs(present - middle))[int((1 - MOST_SLIPS) * len(present)) - 1 :]
     needed = np.where(distances[:-1] < 3.5 * (third - first), FAR, VERY_FAR)
+    needed[-A_HANDFUL:][(distances[1:] > 4.5 * (third - first))[-A_HANDFUL:] & (needed[-A_HANDFUL:] == FAR)] = NEAR
     wide = np.flatnonzero(distances[1:] > needed * distances[:-1])
     if first == third or not len(wide):
         return np.empty(0, np.intp)

@@ -213,3 +213,12 @@ def test_age_and_diastolic_pressure_are_joined_in_nhanes():
     keys = {"keep": ["Age", "Gender", "BMI", "BPSysAve", "BPDiaAve"], "where": {"Age": {"min": 20}}}
     keys |= {"weights": "WTMEC2YR", "cluster": ["SDMVSTRA", "SDMVPSU"], "missing": {"BPDiaAve": [0]}}
     assert "Age-BPDiaAve" in pairs(sc.Study(shared("data/nhanes/nhanes_2009_10.csv"), **keys))
+
+
+def test_the_fit_sees_an_effect_within_a_few_clusters_and_no_other(rng):
+    person = np.repeat(np.arange(10), 50)
+    columns = {"ID": person} | {name: rng.normal(size=10)[person] + rng.normal(size=500) for name in "abcd"}
+    columns["d"] += 0.5 * columns["c"]
+    assert [(edge.a, edge.b) for edge in sc.integrate([columns]).edges if edge.probability["status"] > 0.9] == [
+        ("c", "d")
+    ]
