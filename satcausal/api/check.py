@@ -31,4 +31,4 @@ def check(studies: Any, *, knowledge: Any = None) -> Check:
     knowledge
         Checked together with that of the study file.
     """
-    return Check(**vars(look_over(load_studies(studies, knowledge), lambda data: choose_test(data).test)))
+    return Check(**vars(look_over(load_studies(studies, knowledge), choose_test)))

@@ -13,8 +13,8 @@ from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.tables.table import Correlations, Table
 
 
-def look_over(loaded: StudySet, test_for: Callable[[Table | Correlations], str]) -> Checkup:
-    """`test_for` names the test that a run would pick."""
+def look_over(loaded: StudySet, test_for: Callable[[Table | Correlations], tuple[str, str]]) -> Checkup:
+    """`test_for` names the test that a run would pick, and says why."""
     types = dict.fromkeys(loaded.variables, "")
     for study in loaded.studies:
         if isinstance(study.data, Table):
@@ -22,11 +22,17 @@ def look_over(loaded: StudySet, test_for: Callable[[Table | Correlations], str])
     flags = [
         Flag(*found, *KINDS[found.kind], found.kind not in MINOR) for found in concerns(loaded.studies, minor=True)
     ]
-    overviews = [_overview(study, test_for) for study in loaded.studies]
+    chosen = {study.name: test_for(study.data) for study in loaded.studies if study.data is not None}
+    flags += [
+        Flag("curves", (), (name,), f"in {name}, {reason.rpartition('; ')[2]}", *KINDS["curves"], False)
+        for name, (test, reason) in chosen.items()
+        if "+" in test
+    ]
+    overviews = [_overview(study, chosen[study.name][0] if study.name in chosen else None) for study in loaded.studies]
     return Checkup(overviews, types, _apart(loaded), unlinked_groups(loaded.studies), flags, list(loaded.guesses))
 
 
-def _overview(study: PreparedStudy, test_for: Callable[[Table | Correlations], str]) -> StudyOverview:
+def _overview(study: PreparedStudy, test: str | None) -> StudyOverview:
     data = study.data
     rows = complete = None if data is None else data.rows
     usable: dict[str, int | None] = dict.fromkeys(study.measured, rows)
@@ -43,7 +49,6 @@ def _overview(study: PreparedStudy, test_for: Callable[[Table | Correlations], s
     design += ["unknown target"] * study.unknown_target + [f"{name} fixed" for name in study.fixed]
     design += [f"baseline {study.baseline}"] if study.baseline else []
     design += [f"{len(study.statements):,} statements"] if data is None else []
-    test = None if data is None else test_for(data)
     return StudyOverview(study.name, rows, complete, test, ", ".join(design) or "observed", usable, untested)
 
 

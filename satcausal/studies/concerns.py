@@ -74,6 +74,9 @@ KINDS = {
     "scale": Kind(
         "Scales that differ between studies", "Check the units; only comparisons with a baseline depend on them."
     ),
+    "curves": Kind(
+        "Curves, changes of spread or wild tails", "The default test allows for them; a linear `test` would not."
+    ),
     "skew": Kind("Heavy skew", "The default test copes by using ranks; `transform` may do better."),
 }
 MINOR = ("levels", "scale", "skew")

@@ -96,6 +96,11 @@ def test_a_blanket_holds_a_u_shaped_cause(others):
     assert list(sc.blanket(values, "X1").variables) == ["X2"]
 
 
+def test_check_names_the_curves():
+    columns, _ = SHAPES["square"](np.random.default_rng(0))
+    assert "straight lines do not fit x, y and z" in str(sc.check([columns]))
+
+
 def test_total_conditioning_runs_on_curves():
     columns, edges = SHAPES["square"](np.random.default_rng(0))
     assert skeleton(columns, method="tc") == edges

@@ -36,7 +36,8 @@ class ScoreTest(IndependenceTest):
             self.name, self.rows = "bic", data.rows
             self.score: Score = cache(_bic(lambda columns: data.values[np.ix_(columns, columns)], data.rows))
             return
-        columns = np.ascontiguousarray(data.values[~np.isnan(data.values).any(axis=1)].T)
+        complete = ~np.isnan(data.values).any(axis=1)
+        columns = np.ascontiguousarray(data.values[complete].T)
         self.rows = columns.shape[1]
         if self.rows < FEWEST_ROWS:
             raise InputError(
@@ -44,6 +45,10 @@ class ScoreTest(IndependenceTest):
                 "Drop the columns with most gaps, or use the method y-structures."
             )
         if "continuous" not in data.types:
+            if data.design_effect > 1:
+                raise InputError(
+                    "The score of discrete columns needs independent rows of one weight. Use the method y-structures."
+                )
             self.name, self.score = "bdeu", cache(_bdeu(columns))
         elif "categorical" in data.types:
             raise InputError(
@@ -52,9 +57,11 @@ class ScoreTest(IndependenceTest):
                 "Use the method y-structures."
             )
         else:
-            centred = columns - columns.mean(axis=1, keepdims=True)
+            weights = np.ones(self.rows) if data.weights is None else data.weights[complete]
+            centred = (columns - np.average(columns, 1, weights, keepdims=True)) * np.sqrt(weights)
+            worth = round(self.rows / data.design_effect)
             centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), np.finfo(float).tiny)
-            self.name, self.score = "bic", cache(_bic(lambda some: centred[some] @ centred[some].T, self.rows))
+            self.name, self.score = "bic", cache(_bic(lambda some: centred[some] @ centred[some].T, worth))
 
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
         tests = zip(xs.tolist(), ys.tolist(), map(frozenset, given.tolist()), strict=True)

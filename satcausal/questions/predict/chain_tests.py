@@ -114,10 +114,12 @@ def correlations(data: Table | Correlations) -> np.ndarray:
         return data.values
     present = ~np.isnan(data.values) & (np.array(data.types) != "categorical")
     values = np.where(present, data.values - np.nanmean(data.values, axis=0), 0)
-    weights = present.astype(float)
+    root = 1 if data.weights is None else np.sqrt(data.weights)[:, None]
+    weights = present * root * 1.0
+    squares, values = values * values * root, values * root
     rows, sums = weights.T @ weights, values.T @ weights
     with np.errstate(divide="ignore", invalid="ignore"):
-        spread = (values**2).T @ weights - sums**2 / rows
+        spread = squares.T @ weights - sums**2 / rows
         result = (values.T @ values - sums * sums.T / rows) / np.sqrt(spread * spread.T)
     return np.where((rows >= FEWEST_ROWS) & np.isfinite(result), result, np.nan)
 
