@@ -3,21 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from satcausal.core.gaussian import standardised
 from satcausal.core.options import Testing
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
-from satcausal.evidence.guided import GuidedSearch, compare_studies
+from satcausal.evidence.guided import PLAIN, GuidedSearch, compare_studies
 from satcausal.evidence.implied import Implied
 from satcausal.evidence.searches import each_study
 from satcausal.fitting.joint import Fit, fit_studies
+from satcausal.fitting.moments import MOST_ROWS
 from satcausal.graphs.mixed_graph import MixedGraph, Pair
 from satcausal.independence.base import IndependenceTest
 from satcausal.solver.constraints import Setting
 from satcausal.studies.findings import regime_of
 from satcausal.studies.prepared import PreparedStudy, StudySet
+from satcausal.tables.table import Table
 
 FITTING = 0.6
 """The fit's share of the time."""
+CLEAR_CORRELATION = 0.2
 JUDGES = 20
 """How many of the sampled graphs say whether they agree with a finding."""
 
@@ -52,6 +58,9 @@ def fit_and_test(
         return fit, searches, compare_studies(searches, best, fit.designed)
 
     fit, searches, lone = attempt(studies)
+    lone = [
+        sorted({*pairs, *more}) for pairs, more in zip(lone, _lone_correlations(guided, studies.variables), strict=True)
+    ]
     counts = [len(pairs) for pairs in lone]
     if not counts or max(counts) < max(2, 2 * (sum(counts) - max(counts))) or run.remaining < 2 * run.seconds:
         return fit, searches
@@ -65,3 +74,33 @@ def fit_and_test(
     )
     note = f"{culprit.name} is at odds with the other studies on {few_of(blamed)}, so those are fitted from the others."
     return replace(fit, notes=[*fit.notes, note]), [each for each in searches if each.study is not culprit]
+
+
+def _lone_correlations(studies: Sequence[PreparedStudy], variables: Sequence[str]) -> list[list[Pair]]:
+    """For each study, the pairs of columns that are plainly correlated in it alone, or in all but it.
+
+    This needs no graph, so it also shows a fault that the fit has absorbed. Only undisturbed studies can be compared.
+    """
+    plain = [
+        study for study in studies if not (study.intervention or study.unknown_target or study.fixed or study.constant)
+    ]
+    votes, seen = np.zeros((2, len(variables), len(variables)), np.int16), {}
+    for study in plain if len(plain) > 2 else ():
+        assert study.data is not None
+        values, rows = study.data.values, study.data.rows
+        if isinstance(study.data, Table):
+            values = (columns := standardised(values[:MOST_ROWS])).T @ columns / len(columns)
+            values[study.data.gaps] = values[:, study.data.gaps] = np.nan
+        error = 1 / np.sqrt(rows)
+        is_nil = (np.abs(values) < 2.5 * error) & (error < CLEAR_CORRELATION / PLAIN)
+        place = np.ix_(*[np.searchsorted(variables, study.data.names)] * 2)
+        seen[study.name] = place, (is_nil, np.abs(values) > CLEAR_CORRELATION + 2 * error)
+        for tally, vote in zip(votes, seen[study.name][1], strict=True):
+            tally[place] += vote
+    lone: list[list[Pair]] = []
+    for study in studies:
+        place, (is_nil, is_clear) = seen.get(study.name, (np.ix_([], []), np.zeros((2, 0, 0), bool)))
+        nil, clear = (tally[place] for tally in votes)
+        outvoted = is_nil & (nil == 1) & (clear > 1) | is_clear & (clear == 1) & (nil > 1)
+        lone.append([(a, b) for a, b in np.argwhere(np.triu(outvoted, 1)).tolist()])
+    return lone

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 RANKINGS = ("pooled", "published", "published-odds")
 SEARCHING = 0.7
 """An unguided search's share of the time. Its triples get the rest."""
+FITTED_IN_A_SECOND = 600
+"""The variables of one study whose matrices take a second, in the steps of the fit that cannot be cut short."""
 EXACT_ROWS = 1e4
 """A matrix with this many rows, times 4 for each variable, is as good as the population: among all its tests, none is
 likely to be an accident."""
@@ -44,6 +46,7 @@ class Evidence:
     tests: int = 0
     complete: bool = True
     overturned: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     fit: "Fit | None" = None
     unfitted: frozenset[str] = frozenset()
 
@@ -63,12 +66,20 @@ def gather_evidence(
     threads, tests = check_jobs(-1 if jobs is None else jobs), study_tests(studies.studies, testing)
     evidence = Evidence(studies.variables, regimes_of(studies, tests), [], [])
     with_data = [study for study in studies.studies if study.name in tests]
-    guided = [study for study in with_data if ranking == "pooled" and not _is_exact(study)]
+    is_fitted = ranking == "pooled" and bool(with_data)
+    if is_fitted and run.remaining < len(with_data) * (len(studies.variables) / FITTED_IN_A_SECOND) ** 3:
+        is_fitted = evidence.complete = False
+        evidence.notes.append(
+            "The time limit leaves no room to fit a graph, so there are no probabilities, and an edge counts as absent "
+            "on the word of a single test. Raise time_limit."
+        )
+    guided = [study for study in with_data if is_fitted and not _is_exact(study)]
     evidence.unfitted = frozenset(study.name for study in studies.studies) - {study.name for study in guided}
-    if ranking == "pooled" and with_data:
+    if is_fitted:
         from satcausal.evidence.fitted import fit_and_test  # loads numba
 
         evidence.fit, searches = fit_and_test(studies, guided, tests, testing, run, threads, confounders=confounders)
+        evidence.notes += evidence.fit.notes
         evidence.findings += [finding for each in searches for finding in each.findings()]
         evidence.separations += [each.separations() for each in searches]
     done = {study.study for study in evidence.separations}
@@ -81,7 +92,7 @@ def gather_evidence(
                 study.strength[:] = dissenting(study.strength.clip(0))
         evidence.findings += findings
         evidence.separations += separations
-        evidence.complete = not any(
+        evidence.complete &= not any(
             each.skeleton.unfinished.intersection(each.skeleton.graph.pairs()) for each in searched
         )
     evidence.inseparable.update(

@@ -10,7 +10,7 @@ from satcausal.fitting.state import Model, sum_by_term
 
 SOME_CONTRAST = 1.96
 """The z score at which an experiment shows enough of an effect for that effect never to be denied."""
-SHOWN_PRICE, HINTED_PRICE = -6.0, 0.7
+SHOWN_PRICE, HINTED_PRICE = -6.0, 2.3
 """The prices of edges that no common slope may show. The first is for effects of opposite sign, and for a shift that
 only one target can have caused. The second is for one from a target's activity, which its amount need not reflect."""
 TRIAL_EFFECT = 0.3
@@ -21,9 +21,11 @@ def hinted_prices(prior: Prior, model: Model) -> np.ndarray:
     """Effect by cause, the most that an arrow costs where the design points to it and the model does not have it."""
     moments, model = prior.moments, model.copy()
     size = len(model.hidden)
-    prices = np.where(opposed_effects(prior, refitted(moments, model), model) > WEAK, SHOWN_PRICE, np.inf)
+    opposed = opposed_effects(prior, refitted(moments, model), model)
+    is_source = opposed == opposed.max(axis=0)  # the neighbours of such an edge show it too, more faintly
+    prices = np.where((opposed > WEAK) & is_source & is_source.T, SHOWN_PRICE, np.inf)
     # Nobody randomises what they think does nothing, so one effect of such a target is as likely as none.
-    unexplained = (moved_by_experiments(moments) > SOME_CONTRAST) & ~causes_of(model.arrows, moments.owners).any(axis=0)
+    unexplained = (moved_by_experiments(moments) > 0) & ~causes_of(model.arrows, moments.owners).any(axis=0)
     trial_prices = np.log1p(prior.together[:, :size] * TRIAL_EFFECT**2) / 2 + np.log(max(size - 1, 1))
     prices = np.where(unexplained, np.minimum(prices, trial_prices), prices)
     direct, is_as_declared = causes_of(model.arrows, moments.owners), prior.strays(model) < 2

@@ -15,10 +15,14 @@ from satcausal.fitting.state import Anchor, Filled, Model
 
 CLEAR = 3.5
 """The z score past which a difference between studies is taken to be real."""
+MEDIAN_ERROR = 2.2
+"""The standard error of the median of chi-squares over their means, times the root of their degrees of freedom."""
 RIGID = 1e9
 LEAST_SIZE = 0.05
 """An effect drifts in proportion to its size, to whose square this share of the noise variance is added."""
 RECENTRINGS = 2
+WIDESPREAD = 0.1
+"""The studies are said to drift if more than this share of the effects or of the variances differ."""
 
 
 def _pulls(filled: Filled, place: int, moments: Moments, model: Model) -> tuple[np.ndarray, ...]:
@@ -46,12 +50,12 @@ def _between_studies(gradients: np.ndarray, information: np.ndarray, size: np.nd
     freedom = np.maximum((information > 1).sum(axis=0) - 1, 0)
     weight = total - (information**2).sum(axis=0) / total + 1e-9
     own = np.where(freedom > 0, np.maximum(spread - freedom, 0) / weight, 0)
-    clear = spread > freedom + CLEAR * np.sqrt(2 * freedom) + CLEAR**2
+    clear = spread > freedom + CLEAR * np.sqrt(2 * freedom) + CLEAR**2 + 2 * np.log(1 + len(size))
     if not freedom.any():
         return own
     typical = np.median((spread / np.maximum(freedom - 2 / 3, 0.45))[freedom > 0])  # 1 if the blocks agree
     common = 0.0
-    if typical > 1 + CLEAR / np.sqrt(freedom.sum()):
+    if typical > 1 + CLEAR * MEDIAN_ERROR / np.sqrt(freedom.sum()):
         common = (typical - 1) * freedom.sum() / (weight * size)[freedom > 0].sum()
     return np.maximum(common * size, own * clear)
 
@@ -85,6 +89,24 @@ def in_common_units(filled: Filled, moments: Moments, model: Model) -> list[Bloc
     return None if all(map(is_, rescaled, moments.blocks)) else rescaled
 
 
+def _spreads(filled: Filled, moments: Moments, model: Model) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The variance between blocks of each effect and noise variance, and each block's information on the effects."""
+    places = [place for place, block in enumerate(moments.blocks) if not block.is_shift]
+    pulls = [np.array(part) for part in zip(*(_pulls(filled, place, moments, model) for place in places), strict=True)]
+    free, variances = np.nonzero(model.effects), model.noise.diagonal()
+    effects = _between_studies(pulls[0], pulls[1], model.effects[free] ** 2 + LEAST_SIZE * variances[free[0]])
+    return effects, _between_studies(pulls[2], pulls[3], variances**2), pulls[1]
+
+
+def _share(*spreads: np.ndarray) -> float:
+    return max(np.count_nonzero(spread) / max(len(spread), 1) for spread in spreads)
+
+
+def drifting_share(filled: Filled, moments: Moments, model: Model) -> float:
+    """Of the effects or of the variances, whichever is more. It is 1 if they all differ a little."""
+    return _share(*_spreads(filled, moments, model)[:2])
+
+
 def carried_over(filled: Filled, moments: Moments, model: Model, dropped: np.ndarray) -> tuple[list[Block], bool]:
     """The blocks as they would be with common numbers and without the `dropped` terms, and whether the studies drift.
 
@@ -92,10 +114,8 @@ def carried_over(filled: Filled, moments: Moments, model: Model, dropped: np.nda
     """
     blocks, centre = moments.blocks, model.copy()
     places = [place for place, block in enumerate(blocks) if not block.is_shift]
-    pulls = [np.array(part) for part in zip(*(_pulls(filled, place, moments, model) for place in places), strict=True)]
+    effects_spread, noise_spread, information = _spreads(filled, moments, model)
     free, variances = np.nonzero(model.effects), model.noise.diagonal()
-    effects_spread = _between_studies(pulls[0], pulls[1], model.effects[free] ** 2 + LEAST_SIZE * variances[free[0]])
-    noise_spread = _between_studies(pulls[2], pulls[3], variances**2)
     drifts = bool(effects_spread.any() or noise_spread.any())
     if not (drifts or dropped.any()):
         return blocks, False
@@ -114,7 +134,7 @@ def carried_over(filled: Filled, moments: Moments, model: Model, dropped: np.nda
         return mine, alone
 
     # The pooled effects are biased by the very differences in question, so the centre moves to the blocks' own.
-    reliability = (pulls[1] / (pulls[1] + anchor.effects_pull[free])).clip(0).sum(axis=0)
+    reliability = (information / (information + anchor.effects_pull[free])).clip(0).sum(axis=0)
     for _ in range(RECENTRINGS * drifts):
         gaps = [refitted(place)[0].effects[free] - centre.effects[free] for place in places]
         centre.effects[free] += np.sum(gaps, axis=0) / np.maximum(reliability, 1)
@@ -130,4 +150,4 @@ def carried_over(filled: Filled, moments: Moments, model: Model, dropped: np.nda
         from_noise[uncut] = residual_map(common)[uncut]
         carry = np.linalg.solve(from_noise, to_noise)[block.columns]
         carried[place] = block._replace(moments=carry @ (alone.expected[0] + alone.doubt[0]) @ carry.T)
-    return carried, drifts
+    return carried, _share(effects_spread, noise_spread) > WIDESPREAD

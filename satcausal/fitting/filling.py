@@ -16,7 +16,7 @@ def blank(moments: Moments, blocks: list[Block] | None = None) -> Filled:
     blocks = moments.blocks if blocks is None else blocks
     observed, cut = np.zeros((len(blocks), moments.width), bool), np.zeros((len(blocks), len(moments.names)), bool)
     for place, block in enumerate(blocks):
-        observed[place, block.columns] = cut[place, list(block.cut)] = True
+        observed[place, block.columns] = cut[place, [*block.cut, *block.distorted]] = True
     shape = len(blocks), moments.width, moments.width
     rows = np.array([block.rows for block in blocks], float)
     return Filled(rows, observed, cut, np.zeros(shape), np.zeros(shape), np.zeros(shape[1:]))

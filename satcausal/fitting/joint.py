@@ -14,7 +14,7 @@ from satcausal.fitting.bounds import CONFIDENCE
 from satcausal.fitting.contrasts import SOME_CONTRAST, doubtful_targets, moved_by_experiments
 from satcausal.fitting.moments import Moments, moments_of
 from satcausal.fitting.prior import WEAK, Prior, Rules, causes_of
-from satcausal.fitting.search import search
+from satcausal.fitting.search import Found, in_random_orders, search
 from satcausal.fitting.state import Model
 from satcausal.fitting.walk import Walk
 from satcausal.graphs.mixed_graph import Pair
@@ -30,11 +30,21 @@ LEAST_SWEEPS, MOST_SWEEPS, BURN_IN = 20, 300, 8
 """Of each chain. Between the two, the budget decides."""
 REFRESH, FORGET = 5, 50
 """After how many sweeps a chain refits all its numbers and its prior, and forgets which steps failed."""
-DOUBT_IF_INEXACT, DOUBT_IF_WEAK = 1.0, 2.5
+JUMPING_HEAT = 3.0
+"""A chain also jumps to where another search ended, region by region, with the log odds divided by this. Such graphs
+differ by several edges, and the sparser one may owe that to effects that cancel."""
+DOUBT_IF_INEXACT, DOUBT_IF_WEAK = 0.5, 3.0
 """The log odds of one direction against the other are divided by 1, plus the first if the model is not exact, plus the
 second times the share of weak edges. A direction rests on what is missing, and then more is there than can be seen."""
+SPARSE_ENOUGH, MOST_BLIND = 0.3, 0.3
+"""As more than the first share of the edges are weak, or interventions act where they were not declared, it becomes
+likely that sparseness is no guide to direction. Up to the second share of the samples then have random orders."""
 NEGLIGIBLE, WEAKEST_SHARE = (0.1, 0.2), 0.1
 """A partial correlation is negligible if it is under that of the weakest tenth of the edges, within these limits."""
+RISK_A_VARIABLE, LEAST_RISK = 0.5, 0.01
+"""A pair is denied an edge only at a risk under the first, divided by the number of variables, or under the second."""
+CANCELLING, FEW_CAUSES = 0.02, 4
+"""How often two causes of a variable with so few have an edge that cancels out."""
 FINAL_SWEEPS = 6
 
 
@@ -62,21 +72,30 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
     check_memory(f"Fitting {len(names):,} variables", 8 * matrices * len(names) ** 2, "Leave some out with `drop`.")
     rules = Rules.of(studies.knowledge, names, confounders=confounders)
     with threadpool_limits(1):  # the matrices are small, and sums must not depend on the number of cores
-        measured, found, largest, notes = _search(moments_of(studies.studies, names), rules, run.share(SEARCHING))
+        measured, (found, rivals, largest), notes = _search(
+            moments_of(studies.studies, names), rules, run.share(SEARCHING)
+        )
         strengths = found.prior.strengths(found.filled, found.model)
         weak_share = (strengths < WEAK).sum() / max(len(strengths), 1)
         doubt = 1 + DOUBT_IF_INEXACT * (not found.moments.is_normal) + DOUBT_IF_WEAK * weak_share
-        chains = [_Chain(found.fork(np.random.default_rng(1 + chain)), doubt) for chain in range(CHAINS)]
+        chains = [_Chain(found.fork(np.random.default_rng(1 + chain)), rivals, doubt) for chain in range(CHAINS)]
 
         def report(_: int) -> None:
             run.report("Sampling graphs", sum(chain.percent for chain in chains), 100 * CHAINS)
 
         in_threads(_Chain.sample, chains, run.share(SAMPLING), threads, report)
-        edges, has = Posterior.tabulate([sample for chain in chains for sample in chain.samples])
+        samples = [sample for chain in chains for sample in chain.samples]
+        blind = max(weak_share - SPARSE_ENOUGH, found.prior.stray_share(found.model))
+        count = round(len(samples) / (1 / min(blind, MOST_BLIND) - 1)) if blind > 0 else 0
+        unconfounded = found.model._replace(hidden=np.zeros_like(found.model.hidden))
+        for arrows in in_random_orders(found, count, run):
+            samples.append(steps_of(unconfounded._replace(arrows=arrows), found.moments.owners))
+        edges, has = Posterior.tabulate(samples)
         best = _most_typical(found, edges, has.mean(axis=0), run)
     negligible = float(np.clip(np.quantile(strengths, WEAKEST_SHARE) if len(strengths) else 0, *NEGLIGIBLE).round(2))
     posterior = Posterior(names, edges, has, largest, negligible)
     _heed_contrasts(posterior, moved_by_experiments(measured, shifts=True) * ~rules.after.T > SOME_CONTRAST)
+    _spare_suspects(posterior, steps_of(best, found.moments.owners))
     contexts = found.moments.contexts.items()
     shifts = {context.study: np.flatnonzero(best.arrows[:, term]).tolist() for term, context in contexts}
     complete = all(chain.percent == 100 for chain in chains)
@@ -84,29 +103,31 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
     designed = [
         (a, b) for a, b in np.argwhere(rules.required | np.isfinite(found.prior.rules.hints) & by_shift).tolist()
     ]
+    if len(samples) < CHAINS * LEAST_SWEEPS:
+        notes.append(f"Only {len(samples)} graphs were sampled, so the probabilities are rough. {run.remedy}")
     notes += _overruled(found.prior, largest)
     return Fit(posterior, steps_of(best, found.moments.owners), found.order.tolist(), shifts, designed, notes, complete)
 
 
-def _search(measured: Moments, rules: Rules, run: Run) -> tuple[Moments, Walk, np.ndarray, list[str]]:
+def _search(measured: Moments, rules: Rules, run: Run) -> tuple[Moments, Found, list[str]]:
     """The search, made again without those cuts that a sparser graph shows to have failed."""
-    found, largest = search(measured, rules, run, np.random.default_rng(0))
-    if not (doubted := doubtful_targets(found.moments, found.model)) or run.expired:
-        return measured, found, largest, []
+    found = search(measured, rules, run, np.random.default_rng(0))
+    if not (doubted := doubtful_targets(found.walk.moments, found.walk.model)) or run.expired:
+        return measured, found, []
     blocks = [
         block._replace(cut=tuple(v for v in block.cut if v not in doubted or v in block.fixed))
         for block in measured.blocks
     ]
-    other, other_largest = search(uncut := replace(measured, blocks=blocks), rules, run, np.random.default_rng(0))
-    had, has = (walk.model.arrows[doubted].sum() for walk in (found, other))
-    edges, fewer = (len(steps_of(walk.model, walk.moments.owners)) for walk in (found, other))
+    other = search(uncut := replace(measured, blocks=blocks), rules, run, np.random.default_rng(0))
+    had, has = (one.walk.model.arrows[doubted].sum() for one in (found, other))
+    edges, fewer = (len(steps_of(one.walk.model, one.walk.moments.owners)) for one in (found, other))
     if has < had + 2 or fewer >= edges:
-        return measured, found, largest, []
+        return measured, found, []
     note = (
         f"{few_of([measured.names[v] for v in doubted])}: declared a hard target, but it follows its causes in that "
         "study as in the others. The graphs are fitted as if the intervention had failed."
     )
-    return uncut, other, other_largest, [note]
+    return uncut, other, [note]
 
 
 def _overruled(prior: Prior, largest: np.ndarray) -> list[str]:
@@ -120,6 +141,21 @@ def _overruled(prior: Prior, largest: np.ndarray) -> list[str]:
         if pairs
         else []
     )
+
+
+def _spare_suspects(posterior: Posterior, best: list[Step]) -> None:
+    """Among many pairs, a small risk for each adds up to many edges denied, so the likelier ones get no bound.
+
+    Two causes of a common effect look unrelated too if an edge between them is cancelled by a path.
+    """
+    size = len(posterior.variables)
+    risk, heads = np.zeros((size, size)), np.zeros((size, size), np.float32)
+    np.add.at(risk, tuple(posterior.edges[:, :2].T), posterior.has.mean(axis=0))
+    for a, marks, b in best:
+        heads[b, a] = heads[(a, b) if marks == "<->" else (b, a)] = 1
+    lone = heads[heads.sum(axis=1) <= FEW_CAUSES]
+    risk = np.maximum(risk + risk.T, CANCELLING * (lone.T @ lone > 0))
+    posterior.largest[risk > max(LEAST_RISK, RISK_A_VARIABLE / size)] = np.inf
 
 
 def _heed_contrasts(posterior: Posterior, moved: np.ndarray) -> None:
@@ -136,8 +172,8 @@ def steps_of(model: Model, owners: np.ndarray) -> list[Step]:
 
 
 class _Chain:
-    def __init__(self, walk: Walk, doubt: float) -> None:
-        self._walk, self._doubt = walk, doubt
+    def __init__(self, walk: Walk, rivals: list[Model], doubt: float) -> None:
+        self._walk, self._rivals, self._doubt = walk, rivals, doubt
         self.samples: list[list[Step]] = []
         self.percent = 0
 
@@ -149,6 +185,7 @@ class _Chain:
             if sweep % REFRESH == 0:
                 walk.refresh(1, forget=sweep % FORGET == 0)
                 walk.learn_prior()
+                walk.take_from(self._rivals[walk.rng.integers(len(self._rivals))], JUMPING_HEAT)
             if (sweep := sweep + 1) > 0:
                 self.samples.append(steps_of(walk.model, walk.moments.owners))
                 self.percent = int(100 * min(1, max(sweep / most, min(walk.work / budget, sweep / LEAST_SWEEPS))))

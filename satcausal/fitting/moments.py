@@ -33,6 +33,8 @@ that is off by the second. Either guess is corrected once a graph is fitted."""
 
 
 class Block(NamedTuple):
+    """Selection on the `fixed` variables has `distorted` the equations of their causes, which then count as cut."""
+
     study: str
     rows: float
     columns: np.ndarray
@@ -40,6 +42,7 @@ class Block(NamedTuple):
     cut: tuple[int, ...]
     fixed: tuple[int, ...] = ()
     is_shift: bool = False
+    distorted: tuple[int, ...] = ()
 
 
 class Context(NamedTuple):
@@ -68,6 +71,7 @@ class Moments:
     blocks: list[Block]
     contexts: dict[int, Context] = field(default_factory=dict)
     is_normal: bool = True
+    is_coarse: np.ndarray = field(default_factory=lambda: np.ones(0, bool))
     rarity: np.ndarray = field(default_factory=lambda: np.ones(0))
 
     @property
@@ -138,6 +142,7 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
     owners = [(v, v) for v in range(len(names))]
     owners += [tuple(np.searchsorted(coder.start, term.owners)) for term in derived] + [(NO_OWNER,) * 2] * len(shifts)
     made = Moments(tuple(names), start, np.array(owners, np.int64), coder.scales, [], rarity=coder.rarity)
+    made.is_coarse = coder.is_coarse
     made.is_normal = not derived and coder.is_plain
     contexts = np.arange(made.width - len(shifts), made.width)
 
@@ -229,6 +234,7 @@ class _Coder:
         self.start = np.cumsum([0, *widths], dtype=np.int64)
         amounts = np.array([types.get(v) in ("continuous", "ordinal") for v in range(len(names))])
         self.scales = choose_scales([(_sample(t)[:5000], np.array(self.variables(t.names))) for t in tables], amounts)
+        self.is_coarse = np.array([types.get(v, "continuous") != "continuous" for v in range(len(names))])
         self.is_plain = {*types.values()} <= {"continuous"} and {*self.scales} == {"given"}
         self._spreads = {study.name: self._spread(study) for study in studies}
         coded = ~amounts & np.isin(range(len(names)), list(types))

@@ -12,7 +12,7 @@ import numpy as np
 from satcausal.core.compiling import compiled, inner
 from satcausal.fitting.likelihood import refit
 from satcausal.fitting.regressions import family_loss
-from satcausal.fitting.state import BOW_PRICE, NO_OWNER, Anchor, Filled, Model, Space
+from satcausal.fitting.state import NO_OWNER, Anchor, Filled, Model, Space
 
 ARROW, HIDDEN, TURN, HAND_OVER, EXCHANGE = range(5)
 LARGEST_DISTRICT = 8
@@ -39,13 +39,13 @@ def _toggle(space: Space, model: Model, chain: Chain, edit: int) -> float:
     if kind == HIDDEN:
         on = model.hidden[effect, term] = model.hidden[term, effect] = not model.hidden[effect, term]
         beside = model.arrows[effect, term] + model.arrows[term, effect] * 1
-        return (space.hidden_price[effect, term] + BOW_PRICE * beside) * (2 * on - 1)
+        return (space.hidden_price[effect, term] + space.bow_price * beside) * (2 * on - 1)
     on = model.arrows[effect, term] = not model.arrows[effect, term]
     if space.owners[term, 0] != NO_OWNER:
         chain.links[effect, space.owners[term, 0]] += 2 * on - 1
         chain.links[effect, space.owners[term, 1]] += 2 * on - 1
     beside = term < len(model.hidden) and model.hidden[effect, term]
-    return (space.price[effect, term] + BOW_PRICE * beside) * (2 * on - 1)
+    return (space.price[effect, term] + space.bow_price * beside) * (2 * on - 1)
 
 
 @inner

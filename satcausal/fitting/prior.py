@@ -12,7 +12,7 @@ from scipy.sparse import csgraph
 
 from satcausal.fitting.moments import Moments
 from satcausal.fitting.regressions import family_loss
-from satcausal.fitting.state import BOW_PRICE, NO_OWNER, REQUIRED, Filled, Model, Space, sum_by_term
+from satcausal.fitting.state import NO_OWNER, REQUIRED, Filled, Model, Space, sum_by_term
 from satcausal.studies.knowledge import Knowledge
 
 WEAK = 0.15
@@ -22,11 +22,14 @@ WEAK_SHARE, HIDDEN_SHARE, BELIEF = 0.06, 0.15, 8
 LEAST_WEAK_SHARE, MOST_HIDDEN_SHARE = 0.03, 0.3
 FURTHER_SPREAD = 0.4
 """The most that is expected of the numbers that an edge has beyond its first: further categories, or bends."""
-LEAST_BEND = 0.12
+LEAST_BEND, LEAST_COARSE_BEND = 0.12, 0.2
 """The partial correlation that a curve or product needs, for each variable in it, to stand for an edge. Skewed noise
-and categories make slighter ones between variables that are linked only through others."""
+makes slighter ones between variables that are linked only through others, and an effect with few levels more so."""
 STRAY_ODDS = 1e-3
 """The prior odds that interventions act anywhere but as declared, until the graph shows two places where they do."""
+BOW_PRICES = 1.0, 3.5
+"""If the model is exact, and if not. A hidden cause beside an arrow shows only through an instrument, and can stand in
+for that instrument's own edge, so it leans hard on the model."""
 BY_WAY_OF_OTHERS = 0.02
 """The share of their rows that tells of an edge between two variables never measured together."""
 
@@ -80,7 +83,7 @@ class Prior:
         uncut = np.ones((len(moments.blocks), size), np.float32)
         for place, block in enumerate(moments.blocks):
             has[place, block.columns] = block.moments.diagonal() > 0
-            uncut[place, list(block.cut)] = 0
+            uncut[place, [*block.cut, *block.distorted]] = 0
         has = np.maximum.reduceat(has, moments.start[:-1], axis=1)
         rows = np.array([block.rows for block in moments.blocks])
         responds = has[:, :size] * uncut
@@ -128,6 +131,10 @@ class Prior:
     def strays(self, model: Model) -> int:
         return int((model.arrows & self._stray).sum())
 
+    def stray_share(self, model: Model) -> float:
+        """Of the places where a context should not act, beyond the first few."""
+        return max(self.strays(model) - 2, 0) / max(self._stray.sum(), 1)
+
     def census(self, filled: Filled, model: Model) -> Census:
         strengths = self.strengths(filled, model)
         strays = self.strays(model)
@@ -152,12 +159,13 @@ class Prior:
         price[self._forbidden | (self.closed & (not all_bends))] = np.inf
         hidden_price = _occam(self._hidden_rows, self._numbers[:, :size], spread) - np.log(min(odds, 1) * hidden)
         hidden_price[rules.unconfounded] = np.inf
-        return Space(moments.start, moments.owners, price, hidden_price, rules.after)
+        return Space(moments.start, moments.owners, price, hidden_price, BOW_PRICES[not moments.is_normal], rules.after)
 
 
 def least_bends(rows: np.ndarray, moments: Moments) -> np.ndarray:
     """The log likelihood that each curve or product must gain for its size alone."""
-    return rows * (LEAST_BEND**2 / 2 * moments.bends * (1 + np.not_equal(*moments.owners.T)))
+    least = np.where(moments.is_coarse, LEAST_COARSE_BEND, LEAST_BEND)[:, None]
+    return rows * (least**2 / 2 * moments.bends * (1 + np.not_equal(*moments.owners.T)))
 
 
 def _occam(rows: np.ndarray, numbers: np.ndarray, spread: float) -> np.ndarray:
@@ -177,4 +185,4 @@ def causes_of(arrows: np.ndarray, owners: np.ndarray) -> np.ndarray:
 
 def cost(space: Space, model: Model) -> float:
     bows = (model.arrows[:, : len(model.hidden)] & model.hidden).sum()
-    return float(space.price[model.arrows].sum() + space.hidden_price[model.hidden].sum() / 2 + BOW_PRICE * bows)
+    return float(space.price[model.arrows].sum() + space.hidden_price[model.hidden].sum() / 2 + space.bow_price * bows)

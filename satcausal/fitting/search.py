@@ -1,81 +1,143 @@
 """The search for the best graph: fill in, search orders, climb on the true likelihood, and adapt to the studies."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from satcausal.core.run import Run
 from satcausal.fitting.bends import outweighing, with_mild_terms
-from satcausal.fitting.boss import OrderSearch, first_order
+from satcausal.fitting.boss import OrderSearch, first_order, obeying
 from satcausal.fitting.bounds import largest_effects
 from satcausal.fitting.contrasts import hinted_prices, moved_by_experiments
-from satcausal.fitting.drift import carried_over, in_common_units
+from satcausal.fitting.drift import WIDESPREAD, carried_over, drifting_share, in_common_units
 from satcausal.fitting.filling import fill_without_model, least_squares, refitted
 from satcausal.fitting.moments import Moments
-from satcausal.fitting.prior import Prior, Rules
-from satcausal.fitting.state import Filled, Space
+from satcausal.fitting.prior import Prior, Rules, causes_of
+from satcausal.fitting.state import Filled, Model, Space
 from satcausal.fitting.walk import Walk
 
 STRICTNESS = 1.5
-"""Filled-in moments overstate their evidence, most before there is a graph, so the order search pays these multiples
+"""Filled-in moments overstate their evidence, so the order search pays this multiple
 of the price. The climb that follows adds what that leaves out."""
 CLEAR_CONTRAST = 6.0
 """The z score at which an experiment's target is put before another variable, for a start."""
-STARTS, ADAPTATIONS, RESTARTS = 4, 4, 4
-REHEATINGS, HOT_SWEEPS, HEAT = 4, 4, 2.0
+STARTS, RESTARTS, RIVALS, FILLINGS, LEAST_FILLINGS = 2, 4, 6, 15, 4
+HOT_SWEEPS, HEAT = 4, 2.0
+"""Two rivals in three come from a few hot sweeps and a climb, which find hidden causes that are several steps away."""
+PLAIN_DRIFT = 0.5
+"""If more than this share of a rough graph's numbers differ between studies, its roughness is not to blame."""
 SMALL = 60
 """With more variables than this, the search makes fewer starts and restarts."""
 
 
-def search(measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) -> tuple[Walk, np.ndarray]:
-    """A walk that stands at the best graph found, on the moments as adapted to it, and the `largest_effects`."""
-    size = len(measured.names)
-    thoroughness = run.effort * min(1, SMALL / size)
-    starts, restarts = max(1, round(STARTS * thoroughness)), round(RESTARTS * thoroughness)
-    prior, quiet = Prior(measured, rules), run.share(quiet=True)
-    space, by_experiment = prior.space(prior.first_guess()), _with_contrasts(measured, rules.after)
+class Found(NamedTuple):
+    """The `walk` stands at the best graph, on the moments as adapted to it. `rivals` are where other searches ended."""
 
-    def ordered(prior: Prior, space: Space, filled: Filled, order: np.ndarray, after: np.ndarray) -> Walk:
-        strict = space._replace(price=space.price * STRICTNESS, after=after)
-        found = OrderSearch(strict, filled, quiet).best(order, restarts, rng)
-        return Walk(prior, space, least_squares(filled, prior.moments, found.arrows), found.order, rng)
+    walk: Walk
+    rivals: list[Model]
+    largest_effects: np.ndarray
 
-    def reordered(walk: Walk, order: np.ndarray, after: np.ndarray) -> Walk:
-        found = ordered(walk.prior, walk.space, walk.filled, order, after)
-        found.climb(run)
+
+def search(measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) -> Found:
+    # Until the causes of a fixed variable are known, any variable that it was measured with might be one.
+    measured = _with_selection(measured, Prior(measured, rules).together[:, : len(measured.names)] > 1)
+    steps, best = _Steps(measured, rules, run, rng), None
+    rough = steps.rough()
+    # Adapting to a wrong graph hides its faults, but climbing without adapting fits real differences with edges.
+    if measured.is_normal and not run.expired and drifting_share(rough.filled, measured, rough.model) < PLAIN_DRIFT:
+        best = steps.from_several_orders(steps.reordered(rough, rough.order, steps.by_experiment))
+        best.learn_prior()
+        if drifting_share(best.filled, measured, best.model) > WIDESPREAD:
+            best = None
+    if best is None:
+        measured, _, best = _adapted(measured, rough)
+        measured, _, best = _adapted(measured, steps.reordered(best, best.order, steps.by_experiment))
+        best = steps.from_several_orders(best)
+    for with_hints in (True, False):
+        run.report("Fitting a graph", 2 - with_hints, 4)
+        measured, carried, best = _adapted(measured, best, with_hints=with_hints)
+        if run.expired:
+            break
+        best = steps.improved(best)
+    largest = largest_effects(Prior(carried, rules), best.model)
+    run.report("Fitting a graph", 3, 4)
+    return Found(*steps.with_rivals(best.without_closed_terms()), largest)
+
+
+class _Steps:
+    def __init__(self, measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) -> None:
+        self._measured, self._rules, self._run, self._rng = measured, rules, run, rng
+        self._thoroughness = run.effort * min(1, SMALL / len(measured.names))
+        self.by_experiment = _with_contrasts(measured, rules.after)
+
+    def rough(self) -> Walk:
+        self._run.report("Fitting a graph", 0, 4)
+        prior = Prior(self._measured, self._rules)
+        space, filled = prior.space(prior.first_guess()), self._without_model(self._measured)
+        dear = space._replace(price=2 * space.price)
+        walk = self._ordered(prior, dear, filled, first_order(space, filled), self.by_experiment)
+        walk.space = space
+        return walk
+
+    def reordered(self, walk: Walk, order: np.ndarray, after: np.ndarray) -> Walk:
+        found = self._ordered(walk.prior, walk.space, walk.filled, order, after)
+        found.climb(self._run)
         return found
 
-    run.report("Fitting a graph", 0, ADAPTATIONS)
-    filled = fill_without_model(measured, 4 + round(16 * min(1, thoroughness)))
-    # No climbing yet: with hidden causes and unmeasured variables to hand, it would fit the studies' differences.
-    best = ordered(prior, space._replace(price=space.price * 2), filled, first_order(space, filled), by_experiment)
-    for adaptation in range(ADAPTATIONS):
-        if adaptation and run.expired:
-            break
-        measured, carried, best = _adapted(measured, best, with_hints=adaptation == 2)
-        run.report("Fitting a graph", adaptation + 1, ADAPTATIONS)
-        if not adaptation:
-            best = reordered(best, best.order, by_experiment)
-            continue
-        best.climb(run)
-        best = best.crossed_with(reordered(best, best.order, rules.after))
-        for _ in range((starts - 1) * (adaptation == 1)):
-            if not run.expired:
-                other = ordered(
-                    best.prior, best.space, fill_without_model(best.moments, 10), rng.permutation(size), by_experiment
-                )
-                best = best.crossed_with(reordered(other, other.order, rules.after))
-    largest = largest_effects(Prior(carried, rules), best.model)
-    best = best.without_closed_terms()
-    for _ in range(round(REHEATINGS * thoroughness)):
-        hot = best.fork(rng)
-        for _ in range(HOT_SWEEPS):
-            if not run.expired:
-                hot.sweep(HEAT)
-        hot.climb(run)
-        best = best.crossed_with(hot)
-    return best, largest
+    def improved(self, walk: Walk) -> Walk:
+        walk.climb(self._run)
+        return walk.crossed_with(self.reordered(walk, walk.order, self._rules.after))
+
+    def from_several_orders(self, best: Walk) -> Walk:
+        best = self.improved(best)
+        for _ in range(round(STARTS * self._thoroughness)):
+            if not self._run.expired:
+                other = self._from_random_order(best)
+                best = best.crossed_with(self.reordered(other, other.order, self._rules.after))
+        return best
+
+    def with_rivals(self, best: Walk) -> tuple[Walk, list[Model]]:
+        rivals = [best.model.copy()]
+        for turn in range(round(RIVALS * self._thoroughness)):
+            if self._run.expired:
+                break
+            other = best.fork(self._rng) if turn % 3 else self._from_random_order(best)
+            for _ in range(HOT_SWEEPS if turn % 3 else 0):
+                other.sweep(HEAT)
+            other.climb(self._run)
+            rivals.append(other.model.copy())
+            best = best.crossed_with(other)
+        return best, [*rivals, best.model.copy()]
+
+    def _from_random_order(self, walk: Walk) -> Walk:
+        order = self._rng.permutation(len(walk.order))
+        return self._ordered(walk.prior, walk.space, self._without_model(walk.moments), order, self.by_experiment)
+
+    def _without_model(self, moments: Moments) -> Filled:
+        return fill_without_model(moments, max(LEAST_FILLINGS, round(FILLINGS * min(1, self._thoroughness))))
+
+    def _ordered(self, prior: Prior, space: Space, filled: Filled, order: np.ndarray, after: np.ndarray) -> Walk:
+        strict, restarts = (
+            space._replace(price=space.price * STRICTNESS, after=after),
+            round(RESTARTS * self._thoroughness),
+        )
+        found = OrderSearch(strict, filled, self._run.share(quiet=True)).best(order, restarts, self._rng)
+        return Walk(prior, space, least_squares(filled, prior.moments, found.arrows), found.order, self._rng)
+
+
+def in_random_orders(walk: Walk, count: int, run: Run) -> Iterator[np.ndarray]:
+    """The best arrows for orders that only knowledge and the experiments constrain."""
+    size = len(walk.order)
+    known = _with_contrasts(walk.moments, walk.space.after)
+    for _ in range(count):
+        if run.expired:
+            return
+        rank = np.argsort(order := obeying(walk.rng.permutation(size), known))
+        fixed = walk.space._replace(price=walk.space.price * STRICTNESS, after=rank[:, None] > rank)
+        yield OrderSearch(fixed, walk.filled, run).best(order, 0, walk.rng).arrows
 
 
 def _with_contrasts(moments: Moments, after: np.ndarray) -> np.ndarray:
@@ -85,9 +147,23 @@ def _with_contrasts(moments: Moments, after: np.ndarray) -> np.ndarray:
     return after | moved & (circle[:, None] != circle)
 
 
-def _adapted(measured: Moments, walk: Walk, *, with_hints: bool) -> tuple[Moments, Moments, Walk]:
+def _with_selection(moments: Moments, direct: np.ndarray) -> Moments:
+    """Holding a variable at one value makes its causes dependent, which must not pass for edges among them."""
+    if not any(block.fixed for block in moments.blocks):
+        return moments
+    blocks = []
+    for block in moments.blocks:
+        above = np.isin(range(len(direct)), block.fixed)
+        while (new := direct[above].any(axis=0) & ~above).any():
+            above |= new
+        blocks.append(block._replace(distorted=tuple(np.flatnonzero(above).tolist())))
+    return replace(moments, blocks=blocks)
+
+
+def _adapted(measured: Moments, walk: Walk, *, with_hints: bool = False) -> tuple[Moments, Moments, Walk]:
     """The measured moments in their best units, the same carried over to one linear system, and a walk on those."""
     model, closed = walk.model.copy(), walk.prior.closed
+    measured = _with_selection(measured, causes_of(model.arrows, measured.owners))
     filled = refitted(measured, model)
     if (blocks := in_common_units(filled, measured, model)) is not None:
         filled = refitted(measured := replace(measured, blocks=blocks), model)

@@ -91,7 +91,7 @@ def _by_orders(moments: Moments, rules: Rules, run: Run, exploring: Run, rng: np
 
 
 def _by_walking(moments: Moments, rules: Rules, run: Run, exploring: Run, rng: np.random.Generator) -> _Fitted:
-    walk, _ = search(moments, rules, exploring, rng)
+    walk = search(moments, rules, exploring, rng).walk
     walk.climb(run)
     for _ in range(COLD_SWEEPS):  # a climb is warm enough to keep an edge that just fails to pay
         walk.learn_prior()

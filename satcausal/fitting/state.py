@@ -12,8 +12,6 @@ import numpy as np
 NO_OWNER = -1
 REQUIRED = -1e5
 """The price of an edge that knowledge demands."""
-BOW_PRICE = 1.5
-"""The further price of an arrow with a hidden common cause beside it, which can stand in for an edge elsewhere."""
 
 
 class Space(NamedTuple):
@@ -23,6 +21,7 @@ class Space(NamedTuple):
     owners: np.ndarray  # term -> the two variables it is computed from, which may be the same, or NO_OWNER
     price: np.ndarray  # effect, term
     hidden_price: np.ndarray  # variable, variable
+    bow_price: float  # of an arrow with a hidden cause beside it, on top of their own prices
     after: np.ndarray  # later, earlier: the order that knowledge demands
 
 

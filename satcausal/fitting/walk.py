@@ -50,18 +50,16 @@ class Walk:
     def __init__(self, prior: Prior, space: Space, model: Model, order: np.ndarray, rng: np.random.Generator) -> None:
         self.moments, self.prior, self.space, self.model, self.rng = prior.moments, prior, space, model, rng
         size = len(order)
-        links = space.after.astype(np.int16)
-        effects, terms = np.nonzero(model.arrows & (space.owners[:, 0] != NO_OWNER))
-        np.add.at(links, (effects[:, None], space.owners[terms]), 1)
         self._chain = moves.Chain(
-            (np.argsort(order) + 0.5) / size,
-            links,
+            np.empty(size),
+            np.empty((size, size), np.int16),
             np.zeros(moves.MEMORY, np.int64),
             np.zeros(moves.MEMORY),
             np.empty((6 * model.arrows.shape[1] + 8, 3), np.int64),
             np.zeros(2),
             NO_ANCHOR,
         )
+        self._place(order)
         share = prior.share[:, :size]
         self._seldom = np.maximum(share, share.T) < SELDOM_TOGETHER
         self.filled = blank(self.moments)
@@ -99,30 +97,40 @@ class Walk:
 
     def crossed_with(self, other: "Walk") -> "Walk":
         """The better of two walks on the same moments, with each region in which the other's graph is better."""
-        best, donor = (self, other.model) if self.score > other.score - TIE else (other, self.model)
-        model, owners, after = best.model, self.space.owners, self.space.after
+        best, worse = (self, other) if self.score > other.score - TIE else (other, self)
+        best.take_from(worse.model)
+        return best
+
+    def take_from(self, donor: Model, heat: float = 0) -> None:
+        """Take over each region in which another graph is better, or with some `heat`, not much worse."""
+        model, owners, after = self.model, self.space.owners, self.space.after
         differ = causes_of(model.arrows != donor.arrows, owners) | (model.hidden != donor.hidden)
         changed = (model.arrows != donor.arrows).any(axis=1) | (model.hidden != donor.hidden).any(axis=1)
         for region in linked(differ & changed):
-            if not changed[region[0]]:
+            if not changed[region[0]] or len(region) > LARGEST_REGION:
                 continue
             trial = model._replace(arrows=model.arrows.copy(), hidden=model.hidden.copy())
             trial.arrows[region], trial.hidden[region] = donor.arrows[region], donor.hidden[region]
             trial.hidden[:, region] = donor.hidden[:, region]
-            if len(region) > LARGEST_REGION or len(linked(causes_of(trial.arrows, owners) | after, "strong")) < len(
-                after
-            ):
+            if len(linked(causes_of(trial.arrows, owners) | after, "strong")) < len(after):
                 continue
-            beside = [v for district in linked(trial.hidden) if np.isin(district, region).any() for v in district]
-            variables = np.append(region, np.setdiff1d(beside, region))
-            enough = cost(self.space, trial) - cost(self.space, model) + TIE
-            if refit(best.filled, trial, self.space.start, NO_ANCHOR, variables, enough, len(region)) > enough:
+            beside = next_to = np.isin(range(len(after)), region)
+            while (next_to := trial.hidden[next_to].any(axis=0) & ~beside).any():
+                beside = beside | next_to
+            variables = np.append(region, np.setdiff1d(np.flatnonzero(beside), region))
+            enough = cost(self.space, trial) - cost(self.space, model) + TIE + heat * self.rng.logistic()
+            if refit(self.filled, trial, self.space.start, NO_ANCHOR, variables, enough, len(region)) > enough:
                 model = trial
-        if model is best.model:
-            return best
-        return Walk(
-            self.prior, self.space, model, obeying(best.order, causes_of(model.arrows, owners) | after), self.rng
-        )
+        if model is not self.model:
+            self.model = model
+            self._place(obeying(self.order, causes_of(model.arrows, owners) | after))
+            self.refresh(2, forget=False)
+
+    def _place(self, order: np.ndarray) -> None:
+        owners, links = self.space.owners, self._chain.links
+        self._chain.time[:], links[:] = (np.argsort(order) + 0.5) / len(order), self.space.after
+        effects, terms = np.nonzero(self.model.arrows & (owners[:, 0] != NO_OWNER))
+        np.add.at(links, (effects[:, None], owners[terms]), 1)
 
     def without_closed_terms(self) -> "Walk":
         """The same walk, made quicker by leaving out the curves and products that no equation may have."""

@@ -32,9 +32,9 @@ def test_a_stray_shift_is_blamed_on_the_declared_target(stray):
     assert sum(row.dropped for row in report.studies) == len(stray.conflicts)
 
 
-def test_what_would_change_is_about_measured_variables(stray):
-    changes = [change for clash in stray.explain_conflicts(time_limit=600).clashes for change in clash.changes]
-    assert changes and all(set(change.claim.variables) <= set(stray.variables) for change in changes)
+def test_a_shift_that_loses_is_still_not_denied(stray):
+    (clash,) = stray.explain_conflicts(time_limit=600).clashes
+    assert stray.causes("A", "C") == "possible" and not clash.changes
 
 
 def test_every_claim_can_be_put_into_words(stray):

@@ -77,7 +77,8 @@ def use_baselines(studies: StudySet, plain: Evidence, testing: Testing, run: Run
     if made.contexts:
         evidence.variables = (*plain.variables, *(context.name for context in made.contexts))
         evidence.regimes = regimes_with(plain.regimes, made.contexts)
-        _weigh_against_fit(made)
+        if plain.fit:
+            _weigh_against_fit(made)
         evidence.findings.sort(key=lambda finding: finding.rank)
     return made
 

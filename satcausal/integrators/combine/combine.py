@@ -51,10 +51,10 @@ def combine(
     record.assumptions = list(ASSUMPTIONS)
     if no_confounders:
         record.assumptions[1] = f"{NO_CYCLES} Every common cause is among the variables."
+    record.notes += evidence.notes
     if evidence.fit:
         record.assumptions.append(FITTED)
         record.posterior = evidence.fit.posterior
-        record.notes += evidence.fit.notes
         mend_graphs(record, evidence, run.share(MENDING))
     record = baselines.finish(summarise(record, baselines.evidence, engine, run, support=support))
     if evidence.fit:

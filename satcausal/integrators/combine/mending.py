@@ -62,11 +62,15 @@ def mend_graphs(record: Record, evidence: Evidence, run: Run) -> None:
     )
     engine = kept.blank_engine(candidates)
     engine.commit(map(engine.literal, [*findings, *kept.separations_within(candidates)]), kept.has)
+    apart = np.isfinite(Kept(record).closures.confounded)  # a mended graph gains such an edge only if it must
+    unlikely = [engine.formula.edge(a, marks, b) for a, marks, b in engine.formula.edges if apart[a, b]]
     mended: dict[tuple[Step, ...], list[Step] | None] = {}
     for edges in map(tuple, graphs):
         if edges not in mended:
             engine.set_phases((names[a], marks, names[b]) for a, marks, b in edges)
-            mended[edges] = _forward(engine.graph) if engine.solve([], run).fits else None
+            own = {engine.formula.edge(*edge) for edge in edges}
+            fits = engine.solve([-edge for edge in unlikely if edge not in own], run).fits or engine.solve([], run).fits
+            mended[edges] = _forward(engine.graph) if fits else None
     if fitting := [graph for edges in graphs if (graph := mended[tuple(edges)]) is not None]:
         listed, has = Posterior.tabulate(fitting[1:] or fitting)
         record.posterior = replace(posterior, edges=listed, has=has)
