@@ -20,6 +20,8 @@ WEAK = 0.15
 WEAK_SHARE, HIDDEN_SHARE, BELIEF = 0.06, 0.15, 8
 """The shares expected of the edges before any is seen, and how many edges that belief is worth."""
 LEAST_WEAK_SHARE, MOST_HIDDEN_SHARE = 0.03, 0.3
+MOST_ODDS = 0.5
+"""The prior odds of an edge before any is seen, and in the densest graph."""
 FURTHER_SPREAD = 0.4
 """The most that is expected of the numbers that an edge has beyond its first: further categories, or bends."""
 LEAST_BEND, LEAST_COARSE_BEND = 0.12, 0.2
@@ -142,12 +144,12 @@ class Prior:
 
     def space(self, census: Census, *, all_bends: bool = False) -> Space:
         moments, rules, size = self.moments, self.rules, len(self._rows)
-        odds = (census.edges + 1) / (max(self._pairs - census.edges, 0) + 2.5)
+        odds = min(MOST_ODDS, (census.edges + 1) / (max(self._pairs - census.edges, 0) + 1 / MOST_ODDS))
         weak = max(LEAST_WEAK_SHARE, (census.weak + BELIEF * WEAK_SHARE) / (census.edges + BELIEF))
         hidden = min(MOST_HIDDEN_SHARE, (census.hidden + BELIEF * HIDDEN_SHARE) / (census.edges + BELIEF))
         stray_odds = min(1, (max(census.strays - 1, 0) + STRAY_ODDS) / max(self._stray.sum() - census.strays, 1))
         spread = 2 * WEAK / (np.sqrt(2 * np.pi) * weak)  # of the normal prior that has as many effects near zero
-        price = _occam(self._rows, self._numbers, spread) - np.log(min(odds, 1) * (1 - hidden))
+        price = _occam(self._rows, self._numbers, spread) - np.log(odds * (1 - hidden))
         price[:, :size] = np.minimum(price[:, :size], rules.hints)
         price[:, :size][rules.required] = REQUIRED
         for term, context in moments.contexts.items():
@@ -157,7 +159,7 @@ class Prior:
             price[context.direct, term] = REQUIRED
         price += least_bends(self._rows, moments) * (not all_bends)
         price[self._forbidden | (self.closed & (not all_bends))] = np.inf
-        hidden_price = _occam(self._hidden_rows, self._numbers[:, :size], spread) - np.log(min(odds, 1) * hidden)
+        hidden_price = _occam(self._hidden_rows, self._numbers[:, :size], spread) - np.log(odds * hidden)
         hidden_price[rules.unconfounded] = np.inf
         return Space(moments.start, moments.owners, price, hidden_price, BOW_PRICES[not moments.is_normal], rules.after)
 

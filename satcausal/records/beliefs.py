@@ -26,10 +26,8 @@ class Beliefs:
         posterior = self._posterior
         if 1 - posterior.share(claim) < SURE or self._in_best(claim):
             return False
-        joined, *kinds = map(posterior.share, claims_about(*claim.variables))
-        # Three kinds of edge that are each improbable can add up, and then the likeliest keeps the pair open.
-        keeps_it_open = 1 - joined < SURE and posterior.share(claim) == max(kinds)
-        is_bounded = posterior.largest_effect(*claim.variables) <= posterior.negligible and not keeps_it_open
+        joined = posterior.share(Finding("joined", claim.variables))
+        is_bounded = posterior.largest_effect(*claim.variables) <= posterior.negligible and 1 - joined >= SURE
         return is_bounded or joined >= 0.5 or is_forbidden(claim)
 
     def allowed(self, claim: Finding) -> Status:
