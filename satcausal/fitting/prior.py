@@ -161,7 +161,11 @@ class Prior:
         price[self._forbidden | (self.closed & (not all_bends))] = np.inf
         hidden_price = _occam(self._hidden_rows, self._numbers[:, :size], spread) - np.log(odds * hidden)
         hidden_price[rules.unconfounded] = np.inf
-        return Space(moments.start, moments.owners, price, hidden_price, BOW_PRICES[not moments.is_normal], rules.after)
+        # A curve is a dear edge, and makes an instrument for which a bow would be the cheaper stand-in.
+        bow_price = max(
+            BOW_PRICES[not moments.is_normal], price[~self.closed & moments.bends & ~self._forbidden].max(initial=0)
+        )
+        return Space(moments.start, moments.owners, price, hidden_price, float(bow_price), rules.after)
 
 
 def least_bends(rows: np.ndarray, moments: Moments) -> np.ndarray:

@@ -124,7 +124,9 @@ def test_the_order_search_finds_the_best_of_all_orders(seed):
         for order in permutations(range(5))
     )
     found = OrderSearch(space, fill_without_model(moments, 1), Run()).best(np.arange(5), 4, rng)
-    assert sum(costs[v][frozenset(np.flatnonzero(row))] for v, row in enumerate(found.arrows)) == pytest.approx(least, abs=0.01)
+    assert sum(costs[v][frozenset(np.flatnonzero(row))] for v, row in enumerate(found.arrows)) == pytest.approx(
+        least, abs=0.01
+    )
 
 
 def test_the_chain_visits_each_arrow_as_often_as_a_sum_over_all_orders_and_graphs_says():
