@@ -16,6 +16,7 @@ _PUBLIC = {
     "integrate": "satcausal.api.integrate",
     "learn": "satcausal.api.learn",
     "check": "satcausal.api.check",
+    "effect": "satcausal.api.effect",
     "summarise": "satcausal.api.summarise",
     "stability": "satcausal.api.stability",
     "import_graph": "satcausal.api.exchange",

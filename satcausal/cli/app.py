@@ -14,6 +14,7 @@ from satcausal.core.memory import within_memory
 COMMANDS = {
     "integrate": ("integrate", "Join several studies into one summary graph."),
     "check": ("studies", "Look the studies over before a run."),
+    "effect": ("effect", "Estimate by how much one variable changes another."),
     "explain": ("results", "Say why a claim of a saved result holds."),
     "conflicts": ("results", "Say where the studies clash, and why."),
     "stability": ("studies", "See which claims survive resampling and leaving a study out."),

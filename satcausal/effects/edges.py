@@ -91,21 +91,25 @@ def _effect(panel: Panel, edge: Edge, cause: str | None, readings: Sequence[Read
     slopes = [one.standardised for one in readings]
     is_trial = len(readings) == 1 and cause in panel.studies[readings[0].study].cut
     pooled, is_unsigned = pool(slopes, 0 if is_trial else drift), bool({edge.a, edge.b} & panel.unordered)
-    by_study = tuple(
-        StudyEffect(panel.studies[one.study].name, *(_rounded(size + side * Z95 * error) for side in (0, -1, 1)))
-        for one, (size, error) in zip(readings, slopes, strict=True)
-    )
     higher = {name: panel.levels[name][1] for name in (edge.a, edge.b) if len(panel.levels.get(name, ())) == 2}
     return EdgeEffect(
         "none" if is_unsigned else sign_of(slopes, pooled.low, pooled.high),
         _rounded(pooled.estimate),
         _rounded(max(pooled.low, 0) if is_unsigned else pooled.low),
         _rounded(pooled.high),
-        by_study,
+        own_effects(panel, readings),
         cause,
         None if pooled.heterogeneity is None else round(pooled.heterogeneity, 2),
         None if pooled.log_p is None else round(pooled.log_p, 2),
         higher or None,
+    )
+
+
+def own_effects(panel: Panel, readings: Sequence[Reading]) -> tuple[StudyEffect, ...]:
+    return tuple(
+        StudyEffect(panel.studies[one.study].name, *(_rounded(size + side * Z95 * error) for side in (0, -1, 1)))
+        for one in readings
+        for size, error in [one.standardised]
     )
 
 

@@ -57,6 +57,15 @@ class Panel:
         )
         return np.unique(values[~np.isnan(values)], return_counts=True)
 
+    def shared_ruler(self, name: str) -> float | None:
+        """The variable's standard deviation, if all studies that have it in some unit have it in the same."""
+        own = {
+            ruler[name]
+            for ruler, study in zip(self.rulers, self.regressions, strict=True)
+            if study.has_units and name in study.types
+        }
+        return own.pop() if len(own) == 1 else None
+
     def readings(self, x: Term, y: Term, adjustment: Callable[[Design], int | None]) -> list[Reading]:
         """Of each study for which there is an adjustment set, unless it repeats the pair from another."""
         found: list[Reading] = []
@@ -84,16 +93,16 @@ class Panel:
         common, apart = (pool([one.standardised for one in scaled]).excess for scaled in (readings, own))
         return own if apart + CLEARLY_CLOSER < common and 2 * apart < common else list(readings)
 
-    def _is_unsigned(self, x: Term, y: Term) -> bool:
+    def is_unsigned(self, x: Term, y: Term) -> bool:
         return any(term.level is None and term.name in self.unordered for term in (x, y))
 
     def _slope(self, regressions: Regressions, x: Term, y: Term, given: Sequence[str]) -> Slope | None:
-        if self._is_unsigned(x, y):
+        if self.is_unsigned(x, y):
             return regressions.association(x.name, y.name, given)
         return regressions.slope(x, y, given)
 
     def _factor(self, deviations: dict[str, float], x: Term, y: Term) -> float:
-        if self._is_unsigned(x, y):
+        if self.is_unsigned(x, y):
             return 1.0
         cause, outcome = (deviations[term.name] if term.level is None else 1.0 for term in (x, y))
         return cause / outcome
