@@ -55,11 +55,12 @@ class Explanation(Report):
 
 
 class ConflictReport(Report):
-    """`groups` has the clashes by likely cause, and `studies` the table of disagreement. What matters most is first."""
+    """`groups` has the clashes by likely cause, `studies` the table of disagreement, and `differences` the effects
+    whose sign or size differs between studies. What matters most is first."""
 
     def __init__(self, record: Record, found: Disagreement) -> None:
         self._record, self._found = record, found
-        self.groups, self.studies = found.groups, found.studies
+        self.groups, self.studies, self.differences = found.groups, found.studies, found.differences
 
     @property
     def clashes(self) -> list[Clash]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial, reduce
+from operator import and_
 
 import numpy as np
 
 from satcausal.core.run import Run
-from satcausal.effects.adjustment import Design, for_association, for_direct_effect
+from satcausal.effects.adjustment import Design, for_association, for_direct_effect, for_hidden_cause
+from satcausal.effects.differences import differences_in, warnings_of
 from satcausal.effects.panel import Panel, Reading
-from satcausal.effects.pooling import are_opposed, pool, typical_drift
-from satcausal.effects.slopes import Slope, Term
+from satcausal.effects.pooling import Slope, are_opposed, pool, typical_drift
+from satcausal.effects.slopes import Term
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import ancestors
 from satcausal.records.effects import Z95, EdgeEffect, Sign, StudyEffect
@@ -38,15 +41,7 @@ def add_effects(record: Record, studies: StudySet, run: Run) -> None:
     for place, (cause, readings) in found.items():
         edge = record.edges[place]
         record.edges[place] = replace(edge, effect=_effect(panel, edge, cause, readings, drift))
-
-
-def drift_in(record: Record) -> float:
-    """By what share a direct effect commonly differs between the record's studies."""
-    return typical_drift(slopes_of(edge.effect) for edge in record.edges if edge.effect and edge.effect.cause)
-
-
-def slopes_of(effect: EdgeEffect) -> list[Slope]:
-    return [Slope(one.size, one.error) for one in effect.by_study]
+    record.notes += warnings_of(differences_in(record))
 
 
 def _worth_a_size(record: Record, panel: Panel, best: MixedGraph) -> list[int]:
@@ -71,20 +66,20 @@ def _readings(panel: Panel, best: MixedGraph, edge: Edge) -> tuple[str | None, l
     if ancestors(best, 1 << a) >> b & 1:
         a, b = b, a
     x, y = Term(panel.names[a]), Term(panel.names[b])
-    is_arrow = best.has(a, "-->", b)
-    if is_arrow and (direct := panel.readings(x, y, lambda design: for_direct_effect(best, a, b, design))):
-        return None if {x.name, y.name} & panel.unordered else x.name, panel.aligned(direct, x, y)
+    find = for_hidden_cause if best.between(a, b) == ["<->"] else for_direct_effect
+    if found := panel.readings(x, y, partial(find, best, a, b)):
+        is_direct = best.has(a, "-->", b) and not panel.is_unsigned(x, y)
+        return x.name if is_direct else None, panel.aligned(found, x, y)
+    # No study isolates the edge. All then adjust for the same variables, so that they can still be compared.
+    ends = 1 << a | 1 << b
+    able = [design for design in panel.designs if not ends & ~design.measured and ends & ~design.cut]
+    able = [design for design in able if not design.changed & ends] or able
+    shared = reduce(and_, (design.measured for design in able), -1)
 
     def adjustment(design: Design) -> int | None:
-        altered = design.changed & (1 << b | (not is_arrow) << a) or design.active >> a & 1
-        return None if altered else for_association(best, a, b, design)
+        return for_association(best, a, b, design._replace(measured=shared)) if design in able else None
 
-    found = panel.readings(x, y, adjustment)
-    if not found:  # only a study with a target at one end has the pair, and that end is the one that can act
-        found = panel.readings(
-            x, y, lambda design: None if design.cut >> a & design.cut >> b & 1 else for_association(best, a, b, design)
-        )
-    return None, panel.aligned(found, x, y)
+    return None, panel.aligned(panel.readings(x, y, adjustment), x, y)
 
 
 def _effect(panel: Panel, edge: Edge, cause: str | None, readings: Sequence[Reading], drift: float) -> EdgeEffect:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from satcausal.effects.adjustment import Design
-from satcausal.effects.pooling import pool
+from satcausal.effects.pooling import Slope, pool
 from satcausal.effects.rulers import rulers_of
-from satcausal.effects.slopes import Regressions, Slope, Term
+from satcausal.effects.slopes import Regressions, Term
 from satcausal.fitting.scales import Scale, choose_scales
 from satcausal.graphs.bitsets import members
 from satcausal.studies.prepared import PreparedStudy, StudySet

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from satcausal.effects.slopes import Slope
 from satcausal.independence.tails import log_chi_square_tail
 from satcausal.records.effects import Z95
 
@@ -15,8 +14,20 @@ LEAST_FREEDOM = 4
 """Of the spread between studies. With one degree, two studies that differ a little would leave any sign open."""
 CLEAR_SIZE = 4.0
 """The z score from which an effect is known well enough to tell by what share it drifts."""
+LEAST_EDGES = 4
+"""With fewer clear edges, one that differs would pass for the rule."""
 CLEAR_SIGN, CLEAR_GAP = 3.0, 4.5
 """Two estimates are opposed if each is the first many errors from 0, and they are the second many from each other."""
+
+
+class Slope(NamedTuple):
+    """`error` is such that 1.96 of them give the 95% interval, even with few rows or clusters."""
+
+    estimate: float
+    error: float
+
+    def times(self, factor: float) -> "Slope":
+        return Slope(self.estimate * factor, self.error * abs(factor))
 
 
 class Pooled(NamedTuple):
@@ -83,7 +94,7 @@ def typical_drift(edges: Iterable[Sequence[Slope]]) -> float:
         for estimates, errors in (np.array(slopes).T for slopes in edges if len(slopes) > 1)
         if (estimates * np.sign(estimates[0]) > 0).all() and np.abs(estimates / errors).mean() > CLEAR_SIZE
     ]
-    if not clear:
+    if len(clear) < LEAST_EDGES:
         return 0.0
     drifts = np.linspace(0, 1, 101)[:, None]
     tails = []

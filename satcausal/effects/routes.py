@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.effects.adjustment import Design, for_direct_effect, for_total_effect, on_causal_paths
+from satcausal.effects.adjustment import Design, for_direct_effect, for_total_effect, hidden_obstacle, on_causal_paths
 from satcausal.effects.panel import Panel, Reading
 from satcausal.effects.pooling import Pooled
 from satcausal.effects.slopes import Term
@@ -24,13 +24,17 @@ class Arrow(NamedTuple):
 
 
 class Route(NamedTuple):
-    """`steps` counts the arrows of the shortest causal path, 0 if there is none. `obstacle` is as in `Account`."""
+    """`steps` counts the arrows of the shortest causal path, 0 if there is none. 
+
+    Without an estimate, `obstacle` is an account's `variables`, and `needed` its `adjustment`.
+    """
 
     method: Method
     steps: int = 0
     readings: tuple[Reading, ...] = ()
     arrows: tuple[Arrow, ...] = ()
     obstacle: tuple[str, ...] = ()
+    needed: tuple[str, ...] = ()
 
     @property
     def has_estimate(self) -> bool:
@@ -45,9 +49,14 @@ def route_in(graph: MixedGraph, panel: Panel, x: Term, y: Term) -> Route:
     a, b = panel.node[x.name], panel.node[y.name]
     steps = max(len(directed_path(graph, a, 1 << b)) - 1, 0)
     is_reversed = ancestors(graph, 1 << a) >> b & 1
-    readings = panel.readings(
-        x, y, lambda design: None if is_reversed and not design.cut >> a & 1 else for_total_effect(graph, a, b, design)
-    )
+
+    def adjustment(design: Design) -> int | None:
+        is_trial = design.cut >> a & 1
+        given = None if is_reversed and not is_trial else for_total_effect(graph, a, b, design)
+        # A plain trial is left unadjusted, so that no fault of the graph can bias it.
+        return 0 if is_trial and given and not design.fixed | design.constant else given
+
+    readings = panel.readings(x, y, adjustment)
     if readings:
         return Route(method_of(readings, panel, x), steps, tuple(readings))
     if not steps:
@@ -59,19 +68,20 @@ def route_in(graph: MixedGraph, panel: Panel, x: Term, y: Term) -> Route:
             ends = terms[tail].name, terms[head].name
             found = panel.readings(terms[tail], terms[head], partial(for_direct_effect, graph, tail, head))
             if not found or panel.is_unsigned(terms[tail], terms[head]):
-                return Route(_obstacle(graph, panel, tail, head), steps, obstacle=ends)
+                return _blocked(graph, panel, a, b, ends)._replace(steps=steps)
             arrows.append(Arrow(*ends, tuple(found)))
     return Route("chain", steps, arrows=tuple(arrows))
 
 
+def _blocked(graph: MixedGraph, panel: Panel, a: int, b: int, arrow: tuple[str, str]) -> Route:
+    if hidden := hidden_obstacle(graph, a, b):
+        return Route("confounded", obstacle=tuple(panel.names[node] for node in hidden))
+    needed = for_total_effect(graph, a, b, Design((1 << graph.size) - 1)) or 0
+    return Route("unmeasured", obstacle=arrow, needed=tuple(panel.names[node] for node in members(needed)))
+
+
 def method_of(readings: Sequence[Reading], panel: Panel, x: Term) -> Method:
     return "randomised" if all(x.name in panel.studies[one.study].cut for one in readings) else "adjustment"
-
-
-def _obstacle(graph: MixedGraph, panel: Panel, tail: int, head: int) -> Method:
-    """Whether one study of all the variables would do no better."""
-    everything = Design(measured=(1 << graph.size) - 1)
-    return "confounded" if for_direct_effect(graph, tail, head, everything) is None else "unmeasured"
 
 
 def chained(arrows: Sequence[Arrow], pooled: Sequence[Pooled], cause: str, outcome: str) -> tuple[float, float, float]:

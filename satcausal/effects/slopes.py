@@ -8,21 +8,12 @@ import numpy as np
 from scipy import special
 
 from satcausal.core.gaussian import REDUNDANT, cholesky
+from satcausal.effects.pooling import Slope
 from satcausal.fitting.scales import Scale, rescaled
 from satcausal.records.effects import Z95
 from satcausal.tables.table import Correlations, Table
 
 LEAST_FREEDOM = 3
-
-
-class Slope(NamedTuple):
-    """`error` is such that 1.96 of them give the 95% interval, even with few rows or clusters."""
-
-    estimate: float
-    error: float
-
-    def times(self, factor: float) -> "Slope":
-        return Slope(self.estimate * factor, self.error * abs(factor))
 
 
 class Term(NamedTuple):

@@ -11,11 +11,12 @@ from scipy import optimize, special
 
 from satcausal.core.errors import InputError
 from satcausal.core.phrases import few_of
-from satcausal.effects.edges import drift_in, own_effects
+from satcausal.effects.differences import drift_in
+from satcausal.effects.edges import own_effects
 from satcausal.effects.panel import CLEARLY_CLOSER, Panel, Reading
-from satcausal.effects.pooling import CLEAR_SIGN, Pooled, pool
+from satcausal.effects.pooling import CLEAR_SIGN, Pooled, Slope, pool
 from satcausal.effects.routes import Route, chained, method_of, route_in
-from satcausal.effects.slopes import Slope, Term
+from satcausal.effects.slopes import Term
 from satcausal.fitting.moments import OTHER_UNIT
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.beliefs import Beliefs, probability_in
@@ -137,7 +138,7 @@ class _Weighing:
         accounts, leading = self._accounts(shares, values), _leading(shares)
         found = Contrast(False, leading.method, in_deviations=self._units.factor is None, accounts=accounts)
         if sum(shares[route] for route in values) < LIKELY:
-            blocked = next(account for account in accounts if account.value is None)
+            blocked = _leading({route: share for route, share in shares.items() if route not in values})
             return replace(found, method=blocked.method)
         if sum(share for route, share in shares.items() if route.method == "no-path") >= LIKELY:
             if not is_absent:  # nothing bounds the effect
@@ -228,13 +229,13 @@ class _Weighing:
         return StudyEstimate(name, estimate, low, high, self._is_trial(reading), reading.given, own)
 
     def _accounts(self, shares: dict[Route, float], values: dict[Route, Estimate]) -> tuple[Account, ...]:
-        """Routes of one method go together if their estimates lie in the interval of the most probable of them."""
+        """Routes of one method go under the most probable of them, unless their estimates are outside its interval."""
         groups: dict[Route, float] = defaultdict(float)
         for route in sorted(shares, key=lambda route: -shares[route]):
             alike = (
                 first
                 for first in groups
-                if (first.method, first.obstacle) == (route.method, route.obstacle)
+                if first.method == route.method
                 and (route not in values or values[first].low <= values[route].estimate <= values[first].high)
             )
             groups[next(alike, route)] += shares[route]
@@ -243,7 +244,7 @@ class _Weighing:
                 round(share, 3),
                 route.method,
                 self._units.of(values[route]) if route in values else None,
-                _adjustment(route) if route.readings else (),
+                _adjustment(route) if route.readings else route.needed,
                 route.obstacle,
                 self._links(route),
             )

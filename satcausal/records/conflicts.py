@@ -109,8 +109,33 @@ class StudyDissent:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """Studies whose effects differ from those of the `others` by more than chance and the usual drift.
+
+    Attributes
+    ----------
+    kind, variables
+        "reversed": all edges of one variable flip, as if its column were coded the other way round. "opposite": the
+        sign of one pair does. "size": the size of one pair differs.
+    outvoted
+        False if there are as many `studies` as `others`, so that either side may be the odd one.
+    or_reversed
+        Of an opposite pair, the ends with no other edge to compare. Their columns may as well be reversed.
+    """
+
+    kind: Literal["reversed", "opposite", "size"]
+    variables: tuple[str, ...]
+    studies: tuple[str, ...]
+    others: tuple[str, ...]
+    pairs: tuple[tuple[str, str], ...]
+    outvoted: bool
+    or_reversed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Disagreement:
     """The groups that matter most come first, and so does the study that disagrees most."""
 
     groups: list[ClashGroup] = field(default_factory=list)
     studies: list[StudyDissent] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)

@@ -42,7 +42,11 @@ class Link:
 
 @dataclass(frozen=True)
 class Account:
-    """What a share of the sampled graphs say. `variables` are the ends of the arrow that cannot be estimated."""
+    """What a share of the sampled graphs say.
+
+    `variables` are the ends of the hidden cause that is in the way, or of an arrow that no study can estimate. In the
+    second case, `adjustment` is what a study would have to measure.
+    """
 
     probability: float
     method: Method

@@ -17,6 +17,7 @@ from satcausal.records.conflicts import (
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import Record
 from satcausal.views import legend
+from satcausal.views.differences import difference_blocks
 from satcausal.views.explanation import Numbered, interventions, reasoning, strength_text
 from satcausal.views.sentences import quoted, sentence
 from satcausal.views.text import aligned, wrapped
@@ -63,7 +64,9 @@ def conflicts_text(record: Record, found: Disagreement, *, whole: bool = False) 
     most = {} if whole else MOST
     title = f"Dropped: {legend.conflicts_title(record)}, in {counted(len(found.groups), 'group')}."
     blocks = [wrapped([title if record.conflicts else "Dropped: nothing.", *legend.cautions(record)])]
-    blocks += [study_table(found.studies), _suspects(found.studies)]
+    blocks += difference_blocks(record, found.differences, most.get("groups"))
+    if not found.differences or _has_disputes(found.studies):
+        blocks += [study_table(found.studies), _suspects(found.studies)]
     shown = found.groups[: most.get("groups")]
     for number, group in enumerate(shown, 1):
         blocks += group_blocks(record, group, f"Group {number}", most)
@@ -94,7 +97,7 @@ def change_words(changes: Sequence[Change]) -> list[str]:
 def study_table(studies: Sequence[StudyDissent]) -> list[str]:
     if not studies:
         return []
-    if not any(row.lost or row.gained or row.tied or row.dropped for row in studies):
+    if not _has_disputes(studies):
         return ["No two studies dispute a pair."]
     rows = [("study", "lost", "gained", "tied", "dropped", "prevailed", "")]
     for row in studies:
@@ -118,6 +121,10 @@ def group_blocks(record: Record, group: ClashGroup, name: str, most: dict[str, i
     if left := len(group.clashes) - sum(map(len, shown)):
         blocks.append([f"  ... and {left:,} more of this group; --all lists them"])
     return blocks
+
+
+def _has_disputes(studies: Sequence[StudyDissent]) -> bool:
+    return any(row.lost or row.gained or row.tied or row.dropped for row in studies)
 
 
 def _advice(group: ClashGroup) -> str:

@@ -2,7 +2,7 @@
 
 import math
 
-DIFFERING = math.log(0.01)
+DIFFERING = math.log(0.05)
 """Below this log p, the studies are said to differ."""
 
 

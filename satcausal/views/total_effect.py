@@ -58,9 +58,9 @@ def _answer(effect: TotalEffect, contrast: Contrast) -> list[str]:
     title, (cause, outcome) = f"The effect of {effect.cause} on {effect.outcome}", change_words(effect, contrast)
     chance = f"The probability that {effect.cause} causes {effect.outcome} at all is {effect.probability:.2f}."
     if contrast.identified and contrast.method == "no-path":
-        return [f"{title} is 0: the graphs have no causal path, and the data rule out all but a small edge.", chance]
+        return [f"{title} is 0: the graphs have no causal path, and a direct effect is ruled out.", chance]
     if contrast.low is None or contrast.high is None:
-        return [f"{title} is not identified: {_OBSTACLES[contrast.method]}.", chance]
+        return [f"{title} is not identified: {_OBSTACLES[contrast.method]}.", *_best_case(effect, contrast), chance]
     if contrast.estimate is None:
         low, high = numbers_text(contrast.low, contrast.high)
         span = f"Between them, {cause} changes {outcome} by {low} to {high}."
@@ -74,6 +74,14 @@ def _answer(effect: TotalEffect, contrast: Contrast) -> list[str]:
     return [*said, f"Found by {_method(contrast.method, contrast.adjustment or ())}.", chance]
 
 
+def _best_case(effect: TotalEffect, contrast: Contrast) -> list[str]:
+    found = next((one for one in contrast.accounts if one.method != "no-path" and one.value), None)
+    if found is None or found.value is None or found.probability < LEAST_SHOWN:
+        return []
+    cause, outcome = change_words(effect, contrast)
+    return [f"By {found.probability:.0%} of the graphs, {cause} changes {outcome} by {_interval(found.value)}."]
+
+
 _OBSTACLES = {
     "confounded": "a hidden common cause may be in the way",
     "unmeasured": "no study has all that is needed",
@@ -85,7 +93,7 @@ def _method(method: str, adjustment: Sequence[str]) -> str:
     if method == "chain":
         return "chaining the arrows of the causal paths, each from the studies that give it"
     if method == "randomised":
-        return "a randomised contrast" + (f", made more precise with {listed(adjustment)}" if adjustment else "")
+        return "a randomised contrast" + (f", adjusted for {listed(adjustment)}" if adjustment else "")
     return f"adjusting for {listed(adjustment)}" if adjustment else "a plain comparison, as nothing needs adjusting for"
 
 
@@ -107,36 +115,35 @@ def _account(effect: TotalEffect, account: Account) -> str:
         arrows = listed([f"{link.cause} --> {link.outcome}" for link in account.links], most=5)
         how = f"chaining {arrows}" if arrows else _method(account.method, account.adjustment)
         return f"{_interval(account.value)}, by {how}"
-    arrow = " --> ".join(account.variables)
     if account.method == "confounded":
-        return f"{arrow} cannot be told from a hidden common cause"
-    return f"no study can give the slope of {arrow}"
+        return f"a hidden common cause is in the way, such as one of {listed(account.variables)}"
+    return f"no study allows the adjustment, and none gives the arrow {' --> '.join(account.variables)}"
 
 
 def _remedies(effect: TotalEffect, contrast: Contrast) -> list[str]:
-    said = [f"A trial that randomises {effect.cause} and measures {effect.outcome}."]
-    for account in contrast.accounts:
-        if account.variables and account.probability >= LEAST_SHOWN:
-            pair = listed(account.variables)
-            said.append(
-                f"Measuring the common cause behind {pair}."
-                if account.method == "confounded"
-                else f"One study in which {pair} both vary, and which also measures their causes."
-            )
-    if any(account.method == "no-path" for account in contrast.accounts):
-        said.append("Knowledge of what comes first, as `tiers`.")
+    said = [f"A trial that randomises {effect.cause}, if that can be done, and measures {effect.outcome}."]
+    for account in (one for one in contrast.accounts if one.probability >= LEAST_SHOWN):
+        if account.method == "confounded":
+            said.append(f"Measuring what is behind {listed(account.variables)}.")
+            said.append("Knowledge that rules hidden causes out: `exogenous` or `no_confounders`.")
+        elif account.method == "unmeasured":
+            names = listed([effect.cause, effect.outcome, *account.adjustment], most=15)
+            said.append(f"One study that observes {names} together.")
+        elif account.method == "no-path" and account.probability < 1 - LEAST_SHOWN:
+            said.append("Knowledge of what comes first: `tiers`.")
     return said
 
 
 def _assumption(contrast: Contrast) -> str:
     if contrast.method == "randomised":
-        return "This holds for the people or units of the trial, and is the slope of a straight line through its arms."
+        return "This is the average effect among the people or units that were randomised."
     return "This takes the effects to be straight lines, and the sampled graphs to hold all the hidden causes."
 
 
 def _value(contrast: Contrast) -> str:
     if contrast.estimate is None or contrast.low is None or contrast.high is None:
-        return "not identified"
+        first = contrast.accounts[0]
+        return "not identified" + (f"; {_interval(first.value)} by {first.probability:.0%}" if first.value else "")
     return interval_text(contrast.estimate, contrast.low, contrast.high)
 
 

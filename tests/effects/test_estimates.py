@@ -8,8 +8,8 @@ import statsmodels.api as sm
 from statsmodels.stats.meta_analysis import combine_effects
 
 import satcausal as sc
-from satcausal.effects.pooling import pool, typical_drift
-from satcausal.effects.slopes import Regressions, Slope, Term
+from satcausal.effects.pooling import Slope, pool, typical_drift
+from satcausal.effects.slopes import Regressions, Term
 from satcausal.tables.table import Table
 from tests.effects.cases import draw
 

@@ -7,6 +7,7 @@ from itertools import islice
 from satcausal.core import effort
 from satcausal.core.errors import InputError
 from satcausal.core.run import Run
+from satcausal.effects.differences import differences_in
 from satcausal.questions.conflicts import diagnosis, rivals
 from satcausal.questions.conflicts.dissent import dissent_by_study
 from satcausal.records.conflicts import Clash, Disagreement
@@ -38,7 +39,8 @@ def analyse_conflicts(record: Record, run: Run, repairs: int = 0) -> Disagreemen
     else:
         clashes = [Clash(one.finding, one.against, note=one.note) for one in conflicts]
         causes = [diagnosis.likely_cause(replace(record, studies=[]), clash, table, run) for clash in clashes]
-    return Disagreement(diagnosis.grouped(clashes, causes), diagnosis.with_wins(record, table, clashes))
+    groups = diagnosis.grouped(clashes, causes)
+    return Disagreement(groups, diagnosis.with_wins(record, table, clashes), differences_in(record))
 
 
 def _with_rivals(proofs: Proofs, clashes: Sequence[Clash], run: Run) -> list[Clash]:
