@@ -64,7 +64,9 @@ def main(seeds: range = SEEDS) -> None:
         counts: Counter[str] = Counter()
         for seed in seeds:
             counts.update(trial(fault, seed))
-        shown = (key for key in counts if "sound" in key or fault == "column" or (fault == "effect" and "check" not in key))
+        shown = (
+            key for key in counts if "sound" in key or fault == "column" or (fault == "effect" and "check" not in key)
+        )
         row: dict[str, Any] = {key: f"{counts[key] / len(seeds):.0%}" for key in shown}
         table.append({"Fault": title, "Runs": len(seeds)} | row)
     publish("conflicts.md", "reversed", table)

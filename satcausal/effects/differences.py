@@ -67,7 +67,9 @@ def warnings_of(differences: Sequence[Difference]) -> list[str]:
 
 def _slopes(edge: Edge) -> dict[str, Slope]:
     effect = edge.effect
-    return {one.study: Slope(one.size, one.error) for one in effect.by_study} if effect and effect.sign != "none" else {}
+    return (
+        {one.study: Slope(one.size, one.error) for one in effect.by_study} if effect and effect.sign != "none" else {}
+    )
 
 
 def _votes(own: dict[str, Slope]) -> Iterator[tuple[str, _Vote]]:

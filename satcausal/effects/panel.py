@@ -10,9 +10,10 @@ from satcausal.effects.pooling import Slope, pool
 from satcausal.effects.rulers import rulers_of
 from satcausal.effects.slopes import Regressions, Term
 from satcausal.fitting.scales import Scale, choose_scales
-from satcausal.graphs.bitsets import members
+from satcausal.graphs.bitsets import bitset, members
 from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.tables.table import Table
+from satcausal.tables.value_checks import mostly_missing
 
 ROWS_FOR_SCALES = 2000
 CLEARLY_CLOSER = 6.0
@@ -48,6 +49,8 @@ class Panel:
         self.designs = [Design.of(study, self.node) for study in self.studies]
         self.regressions = [Regressions(study.data, scales, quick=quick) for study in self.studies if study.data]
         self.rulers = rulers_of(self.studies, self.regressions, self.names)
+        scarce = [mostly_missing(study.data) if isinstance(study.data, Table) else () for study in self.studies]
+        self._scarce = [bitset(self.node[name] for name in names) for names in scarce]
         self._slopes: dict[tuple[int, Term, Term, int], Slope | None] = {}
 
     def values_of(self, name: str) -> tuple[np.ndarray, np.ndarray]:
@@ -71,7 +74,11 @@ class Panel:
         found: list[Reading] = []
         ends = 1 << self.node[x.name] | 1 << self.node[y.name]
         for place, design in enumerate(self.designs):
-            if ends & ~design.measured or (given := adjustment(design)) is None:
+            if ends & ~design.measured:
+                continue
+            # A column that is mostly missing would cost most rows, so it is adjusted for only if it must be.
+            choices = dict.fromkeys([design._replace(measured=design.measured & ~self._scarce[place] | ends), design])
+            if (given := next((one for one in map(adjustment, choices) if one is not None), None)) is None:
                 continue
             names = tuple(self.names[node] for node in members(given))
             if (key := (place, x, y, given)) not in self._slopes:

@@ -24,7 +24,7 @@ class Arrow(NamedTuple):
 
 
 class Route(NamedTuple):
-    """`steps` counts the arrows of the shortest causal path, 0 if there is none. 
+    """`steps` counts the arrows of the shortest causal path, 0 if there is none.
 
     Without an estimate, `obstacle` is an account's `variables`, and `needed` its `adjustment`.
     """

@@ -63,6 +63,7 @@ def total_effect(record: Record, studies: StudySet, cause: str, outcome: str) ->
             levels = _label(panel, cause, x.level), _label(panel, cause, x.reference), _label(panel, outcome, y.level)
             contrasts.append(replace(found, level=levels[0], reference=levels[1], outcome_level=levels[2]))
     contrasts.sort(key=_clarity, reverse=True)
+    notes += _unused(panel, contrasts[0], cause, outcome)
     return TotalEffect(cause, outcome, probability, tuple(contrasts), tuple(dict.fromkeys(notes)))
 
 
@@ -75,6 +76,18 @@ def _cautions(record: Record, studies: StudySet, panel: Panel, *names: str) -> I
             yield f"Only the {MOST_LEVELS} commonest categories of {name} are compared."
         if panel.types.get(name) == "ordinal" and name in panel.levels:
             yield f"A unit of {name} is one step in the order {few_of(panel.levels[name])}."
+
+
+def _unused(panel: Panel, contrast: Contrast, *ends: str) -> Iterator[str]:
+    used = {one.study for one in contrast.by_study}
+    idle = [study for study in panel.studies if used and study.name not in used and {*ends} <= {*study.measured}]
+    if idle and contrast.method != "randomised":
+        yield (
+            f"Not used, for want of a valid adjustment set or of rows, or as a target or a fixed variable alters the "
+            f"effect there: {few_of([study.name for study in idle])}."
+        )
+        if constant := [f"{few_of(study.constant)} in {study.name}" for study in idle if study.constant]:
+            yield f"A constant column may have been held fixed: {few_of(constant)}. If it was not recorded, `drop` it."
 
 
 def _terms(panel: Panel, name: str, *, is_cause: bool) -> list[Term]:

@@ -10,6 +10,7 @@ from satcausal.records.checkup import Checkup, Flag, StudyOverview
 from satcausal.studies.concerns import KINDS, MINOR, concerns, unlinked_groups
 from satcausal.studies.design import DETERMINED, EMPTY
 from satcausal.studies.prepared import PreparedStudy, StudySet
+from satcausal.studies.reversals import reversed_columns
 from satcausal.tables.table import Correlations, Table
 
 
@@ -28,6 +29,7 @@ def look_over(loaded: StudySet, test_for: Callable[[Table | Correlations], tuple
         for name, (test, reason) in chosen.items()
         if "+" in test
     ]
+    flags[:0] = [Flag("reversed", *found, *KINDS["reversed"], True) for found in reversed_columns(loaded.studies)]
     overviews = [_overview(study, chosen[study.name][0] if study.name in chosen else None) for study in loaded.studies]
     return Checkup(overviews, types, _apart(loaded), unlinked_groups(loaded.studies), flags, list(loaded.guesses))
 

@@ -64,6 +64,9 @@ KINDS = {
     "pile": Kind("A pile of cases far from the rest", "If that means 'not measured', list it under `missing`."),
     "names": Kind("Names that nearly match", "Nothing was merged; use `rename` where they are one variable."),
     "labels": Kind("Labels that do not match", "Use `recode` where they mean the same."),
+    "reversed": Kind(
+        "Perhaps coded the other way round", "If so, use `recode`. If not, the studies differ in the sign of an effect."
+    ),
     "copied": Kind("Copied columns", "They are not counted twice."),
     "apart": Kind("Studies that share no variable with the rest", "Nothing links them; if names differ, use `rename`."),
     "target": Kind("An unknown target with nothing to compare", "Give it a `baseline` to look for the target."),

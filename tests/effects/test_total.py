@@ -58,7 +58,9 @@ def test_a_pair_never_measured_together_is_chained():
     chain = {("x", "m"): 2, ("m", "y"): -0.5}
     first = sc.Study(draw(chain, 2000, 0, ["x"], ["y"]), "first", intervention={"x": "hard"})
     second = sc.Study(draw(chain, 2000, 1, ["m"], ["x"]), "second", intervention={"m": "hard"})
-    found = sc.effect([first, second], "x", "y", knowledge={"forbidden_edges": [["x", "y"]], "tiers": [["x"], ["m"], ["y"]]})
+    found = sc.effect(
+        [first, second], "x", "y", knowledge={"forbidden_edges": [["x", "y"]], "tiers": [["x"], ["m"], ["y"]]}
+    )
     assert holds(found, -1) and found.method == "chain" and found.high - found.low < 0.3
     assert [(link.cause, link.outcome) for link in found.contrasts[0].links] == [("m", "y"), ("x", "m")]
 

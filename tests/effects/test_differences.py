@@ -1,0 +1,63 @@
+"""Reversed columns, opposite effects and outlying studies, planted in small systems."""
+
+import pytest
+
+import satcausal as sc
+from tests.effects.cases import draw
+
+SYSTEM = {("a", "c"): 0.7, ("b", "c"): 0.7, ("b", "e"): 0.6, ("c", "d"): 0.6, ("d", "e"): -0.7, ("d", "f"): 0.8}
+
+
+def studies(count=4, reverse=(), **changed):
+    """The last study has the fault."""
+    odd = draw(SYSTEM | {tuple(pair): slope for pair, slope in changed.items()}, seed=9)
+    tables = [*(draw(SYSTEM, seed=seed) for seed in range(count - 1)), odd | {name: -odd[name] for name in reverse}]
+    return [sc.Study(table, f"s{number}") for number, table in enumerate(tables)]
+
+
+def found(report):
+    return [(one.kind, one.variables, one.studies, one.outvoted, one.or_reversed) for one in report.differences]
+
+
+def flagged(given):
+    return sorted((flag.variables, flag.studies) for flag in sc.check(given).flags if flag.kind == "reversed")
+
+
+@pytest.mark.parametrize(
+    ("fault", "expected", "words"),
+    [
+        ({}, [], "No two studies dispute"),
+        ({"reverse": "c"}, [("reversed", ("c",), ("s3",), True, ())], "c seems coded the other way round in s3"),
+        ({"reverse": "c", "count": 2}, [("reversed", ("c",), ("s1",), False, ())], "No majority"),
+        ({"cd": -0.6}, [("opposite", ("c", "d"), ("s3",), True, ())], "no matter of coding"),
+        ({"reverse": "f"}, [("opposite", ("d", "f"), ("s3",), True, ("f",))], "or f is coded the other way round"),
+        ({"ac": 0.2}, [("size", ("a", "c"), ("s3",), True, ())], "another size in s3"),
+    ],
+)
+def test_conflicts_tell_the_faults_apart(fault, expected, words):
+    result = sc.integrate(studies(**fault), support=False)
+    report = result.explain_conflicts(effort=0.1)
+    assert found(report) == expected
+    assert words in " ".join(str(report).split())
+    assert any("satcausal conflicts" in note for note in result.notes) == any(one[0] != "size" for one in expected)
+
+
+def test_two_reversed_neighbours_are_both_named():
+    report = sc.integrate(studies(reverse="cd"), support=False).explain_conflicts(effort=0.1)
+    assert sorted(one[:3] for one in found(report)) == [("reversed", (name,), ("s3",)) for name in "cd"]
+
+
+def test_two_trials_with_opposite_effects_are_a_dispute():
+    trials = [sc.Study(draw({("x", "y"): slope}, seed=slope + 1), intervention={"x": "hard"}) for slope in (1, -1)]
+    report = sc.integrate(trials).explain_conflicts()
+    assert "opposite sign" in str(report) and "No two studies" not in str(report)
+
+
+def test_check_finds_a_reversed_column_before_a_run():
+    assert flagged(studies()) == flagged(studies(cd=-0.6)) == []
+    assert flagged(studies(reverse="c")) == [(("c",), ("s3",))]
+    assert flagged(studies(2, reverse="c")) == [(("c",), ("s0", "s1"))]
+    sites = studies(3)
+    for site, labels in zip(sites, ["fm", "fm", "mf"], strict=True):
+        site.data["sex"] = [labels[int(value > 0)] for value in site.data.pop("a")]
+    assert flagged(sites) == [(("sex",), ("s2",))]
