@@ -11,7 +11,8 @@ from satcausal.effects.rulers import rulers_of
 from satcausal.effects.slopes import Regressions, Term
 from satcausal.fitting.scales import Scale, choose_scales
 from satcausal.graphs.bitsets import bitset, members
-from satcausal.studies.prepared import PreparedStudy, StudySet
+from satcausal.studies.papers import is_pooled, papers_of
+from satcausal.studies.prepared import StudySet
 from satcausal.tables.table import Table
 from satcausal.tables.value_checks import mostly_missing
 
@@ -34,12 +35,15 @@ class Reading(NamedTuple):
 
 
 class Panel:
-    """The studies with data. Skewed columns are put on the scale that suits straight lines, except those `as_given`."""
+    """The studies with data, and the papers behind pooled ones.
+
+    Skewed columns are put on the scale that suits straight lines, except those `as_given`.
+    """
 
     def __init__(self, studies: StudySet, as_given: Collection[str] = (), *, quick: bool = False) -> None:
         self.names = studies.variables
         self.node = {name: position for position, name in enumerate(self.names)}
-        self.studies: list[PreparedStudy] = [study for study in studies.studies if study.data is not None]
+        self.studies = [study for study in studies.studies if study.data is not None] + papers_of(studies.studies)
         self.tables = [study.data for study in self.studies if isinstance(study.data, Table)]
         self.types = {name: kind for table in self.tables for name, kind in zip(table.names, table.types, strict=True)}
         self.levels = {name: levels for table in self.tables for name, levels in table.levels.items()}
@@ -85,6 +89,7 @@ class Panel:
                 self._slopes[key] = self._slope(self.regressions[place], x, y, names)
             if slope := self._slopes[key]:
                 found.append(Reading(place, names, slope, self._factor(self.rulers[place], x, y)))
+        found = self._papers_or_pooled(found)
         read = {self.studies[one.study].name for one in found}
         return [
             one
@@ -99,6 +104,16 @@ class Panel:
         own = [one._replace(factor=self._factor(self.regressions[one.study].deviations, x, y)) for one in readings]
         common, apart = (pool([one.standardised for one in scaled]).excess for scaled in (readings, own))
         return own if apart + CLEARLY_CLOSER < common and 2 * apart < common else list(readings)
+
+    def _papers_or_pooled(self, readings: list[Reading]) -> list[Reading]:
+        """A table's own papers, unless too few have all the correlations needed and the pooled matrix knows more."""
+        for table in {self.studies[one.study].sha256 for one in readings if is_pooled(self.studies[one.study])}:
+            own = [one for one in readings if self.studies[one.study].sha256 == table]
+            pooled, papers = ([one for one in own if is_pooled(self.studies[one.study]) == side] for side in (1, 0))
+            errors = [pool([one.slope for one in side]).error if side else np.inf for side in (pooled, papers)]
+            unused = papers if errors[1] > 2 * errors[0] else pooled
+            readings = [one for one in readings if one not in unused]
+        return readings
 
     def is_unsigned(self, x: Term, y: Term) -> bool:
         return any(term.level is None and term.name in self.unordered for term in (x, y))

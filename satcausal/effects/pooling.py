@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from satcausal.core.random_effects import between_studies
 from satcausal.independence.tails import log_chi_square_tail
 from satcausal.records.effects import Z95
 
@@ -62,10 +63,7 @@ def pool(slopes: Sequence[Slope], drift: float = 0) -> Pooled:
     were off by a factor whose logarithm has the deviation `drift`. That never carries it across 0.
     """
     estimates, errors = np.array(slopes).T
-    weights, count = errors**-2, len(slopes)
-    total = weights.sum()
-    excess = float(weights @ (estimates - weights @ estimates / total) ** 2)
-    between = max(excess - count + 1, 0) / max(total - weights @ weights / total, 1e-12 * total) if count > 1 else 0.0
+    (between, excess), count, total = between_studies(estimates, errors**2), len(slopes), (errors**-2).sum()
     weights = 1 / (errors**2 + between)
     estimate, error = float(weights @ estimates / weights.sum()), float(weights.sum() ** -0.5)
     freedom = max(count - 1, LEAST_FREEDOM) / max(1 - weights.sum() / total, 1e-3) ** 2

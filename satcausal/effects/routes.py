@@ -90,7 +90,7 @@ def chained(arrows: Sequence[Arrow], pooled: Sequence[Pooled], cause: str, outco
     Each arrow's own interval is carried through to first order, and the arrows count as independent.
     """
     place = {name: index for index, name in enumerate({name: 0 for one in arrows for name in one[:2]})}
-    tails, heads = ([place[one[end]] for one in arrows] for end in (0, 1))
+    tails, heads = [place[one.cause] for one in arrows], [place[one.outcome] for one in arrows]
     direct = np.zeros((len(place),) * 2)
     direct[tails, heads] = [one.estimate for one in pooled]
     total = np.linalg.inv(np.eye(len(place)) - direct)

@@ -25,6 +25,7 @@ from satcausal.records.findings import Finding
 from satcausal.records.posterior import LIKELY
 from satcausal.records.record import Record
 from satcausal.records.total_effect import Account, Contrast, Estimate, Link, StudyEstimate, TotalEffect
+from satcausal.studies.papers import is_pooled
 from satcausal.studies.prepared import StudySet
 from satcausal.tables.cells import label_of
 from satcausal.tables.table import Table
@@ -81,6 +82,7 @@ def _cautions(record: Record, studies: StudySet, panel: Panel, *names: str) -> I
 def _unused(panel: Panel, contrast: Contrast, *ends: str) -> Iterator[str]:
     used = {one.study for one in contrast.by_study}
     idle = [study for study in panel.studies if used and study.name not in used and {*ends} <= {*study.measured}]
+    idle = [study for study in idle if not is_pooled(study)]
     if idle and contrast.method != "randomised":
         yield (
             f"Not used, for want of a valid adjustment set or of rows, or as a target or a fixed variable alters the "

@@ -36,6 +36,8 @@ def load_study(source: Any, knowledge: Any = None, *, keep_collinear: bool = Fal
             f"{drafts[0].place}: some pairs lack a correlation, and a learner of one data set needs them all. "
             "Use integrate, which takes those that are there, or `drop` one variable of each such pair."
         )
+    if drafts[0].study.correlation_table is not None:  # the others are parts of the first
+        drafts = [draft for draft in drafts if not draft.part]
     if len(drafts) != 1:
         raise InputError(f"{drafts[0].place}: this is one of {len(drafts)} studies. Give one table, or use integrate.")
     name_studies(drafts)

@@ -6,6 +6,7 @@ import numpy as np
 
 from satcausal.core.gaussian import standardised
 from satcausal.core.phrases import counted, few_of, listed
+from satcausal.studies.papers import is_pooled, papers_of
 from satcausal.studies.prepared import PreparedStudy
 from satcausal.tables.table import Table
 
@@ -19,7 +20,7 @@ MOST_ROWS, MOST_CELLS = 5000, 200_000_000
 
 def reversed_columns(studies: Sequence[PreparedStudy]) -> Iterator[tuple[tuple[str, ...], tuple[str, ...], str]]:
     """The variables, the studies and a sentence. Where a lone pair flips, either of its columns may be the one."""
-    studies = [study for study in studies if study.data is not None]
+    studies = [study for study in studies if study.data is not None and not is_pooled(study)] + papers_of(studies)
     names = sorted({name for study in studies for name in study.measured})
     if len(studies) < 2 or len(studies) * len(names) ** 2 > MOST_CELLS:
         return
@@ -62,7 +63,7 @@ def _signs(study: PreparedStudy, names: Sequence[str]) -> np.ndarray:
         rows = np.maximum(present.T @ present, 1)
         correlations, rows = standard.T @ standard / rows, np.minimum(rows, data.effective_rows)
     else:
-        correlations, rows = data.values, np.array(float(data.rows))
+        correlations, rows = np.nan_to_num(data.values), np.array(float(data.rows))
     is_clear = np.abs(correlations) > np.maximum(CLEAR_Z / np.sqrt(rows), LEAST_CORRELATION)
     signs, places = np.zeros((len(names),) * 2, np.int8), [node[name] for name in data.names]
     signs[np.ix_(places, places)] = np.sign(correlations) * is_clear

@@ -13,6 +13,7 @@ from satcausal.core.phrases import few_of
 from satcausal.core.similar_names import similar_names
 from satcausal.studies.design import EMPTY
 from satcausal.studies.naming import content_hash
+from satcausal.studies.papers import read_papers
 from satcausal.studies.prepared import Statement
 from satcausal.studies.statements import HEADER, read_statements
 from satcausal.studies.tidy import tidy
@@ -21,8 +22,10 @@ from satcausal.tables import limits
 from satcausal.tables.cells import label_of
 from satcausal.tables.files import TableFile
 from satcausal.tables.frames import sheet_of
+from satcausal.tables.long_correlations import is_long_table
 from satcausal.tables.matrices import complete_parts, holds_matrix, needs_n, read_matrix
 from satcausal.tables.redcap import row_for_each_record
+from satcausal.tables.sheet import Sheet
 from satcausal.tables.study import PER_CONDITION, Study, checked_options
 from satcausal.tables.table import Correlations, Table
 from satcausal.tables.transposed import check_orientation, transposed
@@ -51,6 +54,8 @@ def _rows(source: Any, study: Study, place: str) -> list[Draft]:
         sheet = sheet_of(source, place, study.names, study.decimal)
     if {name.lower() for name in sheet.names} >= set(HEADER):
         return _statements(source, replace(study, data=None, statements=study.data).checked(place), place)
+    if is_long_table(sheet):
+        return _papers(source, replace(study, data=None, correlation_table=study.data).checked(place), place, sheet)
     if study.transpose:
         sheet = transposed(sheet)
     elif study.transpose is None:
@@ -118,6 +123,14 @@ def _moments(data: Correlations, study: Study, place: str, sha256: str, others: 
     return Draft(study, place, columns, data=data, sha256=sha256)
 
 
+def _papers(source: Any, study: Study, place: str, sheet: Sheet | None = None) -> list[Draft]:
+    if sheet is None:
+        sheet = source.sheet() if isinstance(source, TableFile) else sheet_of(source, place, study.names, study.decimal)
+    drafts = read_papers(sheet, study, place)
+    sha256 = _sha256(source) or content_hash(drafts[0])
+    return [replace(draft, sha256=sha256) for draft in drafts]
+
+
 def _summary(source: Any, study: Study, place: str) -> list[Draft]:
     """The design that the site wrote down holds where the study file gives none."""
     from satcausal.studies.summary_file import read_summary
@@ -155,6 +168,7 @@ def _statements(source: Any, study: Study, place: str) -> list[Draft]:
 _READERS: dict[str, Callable[[Any, Study, str], list[Draft]]] = {
     "data": _rows,
     "correlations": _matrix,
+    "correlation_table": _papers,
     "statements": _statements,
     "summary": _summary,
 }

@@ -15,7 +15,7 @@ from satcausal.tables.table import ColumnType
 
 Transform = Literal["log", "log1p", "sqrt", "asinh", "none"]
 Code = str | float
-SOURCES = ("data", "correlations", "statements", "summary")
+SOURCES = ("data", "correlations", "correlation_table", "statements", "summary")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 FOR_ROWS: tuple[str, ...] = ("transform", "types", "missing", "recode", "split_by", "conditions", "transpose")
 FOR_ROWS += ("where", "weights", "cluster", "independent_rows")
@@ -34,7 +34,8 @@ def _key(example: str) -> Any:
 class Study:
     """One study. Each parameter is also a key of `[[study]]` in a study file.
 
-    Give one of `data`, `correlations`, `statements` and `summary`. Nothing is read until the study is used.
+    Give one of `data`, `correlations`, `correlation_table`, `statements` and `summary`. Nothing is read until the
+    study is used.
 
     Parameters
     ----------
@@ -45,6 +46,8 @@ class Study:
     correlations, n
         A labelled matrix (a path, a frame, or an array with `names`), and the number of rows behind it, unless
         the file gives that.
+    correlation_table
+        A path or a frame with the correlations of many papers, in the columns study, n, x, y and r.
     statements
         A path, a frame, or rows of x, y, given, relation and weight.
     summary
@@ -96,6 +99,7 @@ class Study:
     _: KW_ONLY
     correlations: Any = field(default=None, repr=False)
     n: int | None = _key("164")
+    correlation_table: Any = field(default=None, repr=False)
     statements: Any = field(default=None, repr=False)
     summary: Any = field(default=None, repr=False)
     intervention: Targets | Literal["unknown"] | None = _key('{ dose = "hard" } (hard, soft or activity), or "unknown"')

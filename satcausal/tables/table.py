@@ -100,7 +100,8 @@ class Table:
 class Correlations:
     """A correlation matrix, and the number of rows behind it.
 
-    A site's summary also has each column's mean and standard deviation (with rows - 1 as the divisor).
+    A site's summary also has each column's mean and standard deviation (with rows - 1 as the divisor). A matrix
+    that was pooled has the `papers` behind it, each with its name.
     """
 
     names: tuple[str, ...]
@@ -108,9 +109,11 @@ class Correlations:
     rows: int
     means: np.ndarray | None = None
     deviations: np.ndarray | None = None
+    papers: tuple[tuple[str, "Correlations"], ...] = ()
 
     def select(self, names: Sequence[str]) -> "Correlations":
         position = {name: column for column, name in enumerate(self.names)}
         columns = [position[name] for name in names]
         means, deviations = (None if part is None else part[columns] for part in (self.means, self.deviations))
-        return Correlations(tuple(names), self.values[np.ix_(columns, columns)], self.rows, means, deviations)
+        values = self.values[np.ix_(columns, columns)]
+        return Correlations(tuple(names), values, self.rows, means, deviations, self.papers)

@@ -40,7 +40,7 @@ def _rows(effect: TotalEffect, contrast: Contrast) -> Iterator[_Row]:
     else:
         for account in contrast.accounts[:_MOST_ROWS]:
             value, name = account.value, f"{account.probability:.0%} of graphs: {account.method.replace('-', ' ')}"
-            yield _Row(name, "account", value and (value.estimate, value.low, value.high))
+            yield _Row(name, "account", (value.estimate, value.low, value.high) if value else None)
 
 
 def picture(holder: _Holder, kind: str) -> bytes:

@@ -16,8 +16,8 @@ def effect_text(effect: TotalEffect, *, whole: bool = False) -> str:
     most = None if whole else MOST_ROWS
     blocks = [wrapped(_answer(effect, first))]
     if others:
-        rows = [(plain_text(contrast_label(effect, one)), _value(one)) for one in effect.contrasts[:most]]
-        blocks.append(["Each contrast", *aligned(rows), *_rest(effect.contrasts, most)])
+        each = [(plain_text(contrast_label(effect, one)), _value(one)) for one in effect.contrasts[:most]]
+        blocks.append(["Each contrast", *aligned(each), *_rest(effect.contrasts, most)])
     if first.by_study:
         rows = [
             (plain_text(one.study), interval_text(one.estimate, one.low, one.high), _how(one)) for one in first.by_study
@@ -68,7 +68,7 @@ def _answer(effect: TotalEffect, contrast: Contrast) -> list[str]:
     estimate, low, high = numbers_text(contrast.estimate, contrast.low, contrast.high)
     said = [f"{title}: {cause} changes {outcome} by {estimate} (95% interval {low} to {high})."]
     if contrast.in_deviations:
-        said.append("The studies have no unit in common.")
+        said.append("The studies give no common unit.")
     elif contrast.standardised and contrast.level is None and contrast.outcome_level is None:
         said.append(f"In standard deviations that is {_interval(contrast.standardised)}.")
     return [*said, f"Found by {_method(contrast.method, contrast.adjustment or ())}.", chance]
