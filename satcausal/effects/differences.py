@@ -40,7 +40,12 @@ def drift_in(record: Record) -> float:
 def differences_in(record: Record) -> list[Difference]:
     """Reversed columns come first, then opposite signs, then sizes."""
     edges = {(edge.a, edge.b): own for edge in record.edges if len(own := _slopes(edge)) > 1}
-    votes = {(study, pair): vote for pair, own in edges.items() for study, vote in _votes(own)}
+    votes = {
+        (study, (edge.a, edge.b)): vote
+        for edge in record.edges
+        for study, vote in _votes(_slopes(edge, borrowed=True))
+        if vote.flipped or study in _slopes(edge)  # a borrowed bias would not flip with its column
+    }
     flipped = {pair for (_, pair), vote in votes.items() if vote.is_clear}
     found = [*_reversed_columns(votes), *_opposite_pairs(votes)]
     threshold = max(CLEAR_GAP, -special.ndtri(FALSE_ALARMS / 2 / max(len(votes), 1)))
@@ -65,11 +70,9 @@ def warnings_of(differences: Sequence[Difference]) -> list[str]:
     return [" ".join([*said, "`satcausal conflicts` has each study's estimates."])] if said else []
 
 
-def _slopes(edge: Edge) -> dict[str, Slope]:
-    effect = edge.effect
-    return (
-        {one.study: Slope(one.size, one.error) for one in effect.by_study} if effect and effect.sign != "none" else {}
-    )
+def _slopes(edge: Edge, *, borrowed: bool = False) -> dict[str, Slope]:
+    own = edge.effect.by_study if edge.effect and edge.effect.sign != "none" else ()
+    return {one.study: Slope(one.size, one.error) for one in own if borrowed or not one.borrowed}
 
 
 def _votes(own: dict[str, Slope]) -> Iterator[tuple[str, _Vote]]:

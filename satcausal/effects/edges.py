@@ -1,5 +1,6 @@
 """The sign and size of each edge of a record."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
@@ -17,12 +18,15 @@ from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import ancestors
 from satcausal.records.effects import Z95, EdgeEffect, Sign, StudyEffect
 from satcausal.records.record import Edge, Record
+from satcausal.studies.papers import is_pooled
 from satcausal.studies.prepared import StudySet
 
 MOST_UNLIKELY = 200
 """How many edges outside the best graph get a size, besides one for each variable."""
 RIVALS, LEAST_RIVALS = 12, 2
 """So many sampled graphs are asked too. An interval is widened to a size that this many of them give."""
+BIAS_DOUBT = 0.25
+"""The share by which a bias may differ in the study that it is borrowed for."""
 OVERTIME = 0.1
 """The share of a time limit by which the sizes may pass it, since the solver before them uses all that there is."""
 
@@ -37,11 +41,11 @@ def add_effects(record: Record, studies: StudySet, run: Run) -> None:
         if run.seconds > deadline:
             record.notes.append("The time ran out before every edge had its size.")
             break
-        cause, readings = _readings(panel, best, record.edges[place])
+        cause, readings = _readings(panel, best, record.edges[place], borrow=True)
         if readings:
             found[place] = cause, readings
             rivals[place] = _rivals(panel, best, samples, record.edges[place])
-    drift = typical_drift([one.standardised for one in readings] for cause, readings in found.values() if cause)
+    drift = typical_drift(_pooled_slopes(readings) for cause, readings in found.values() if cause)
     for place, (cause, readings) in found.items():
         edge = record.edges[place]
         record.edges[place] = replace(edge, effect=_effect(panel, edge, cause, readings, rivals[place], drift))
@@ -64,7 +68,7 @@ def _worth_a_size(record: Record, panel: Panel, best: MixedGraph) -> list[int]:
     return places[: len(best.pairs()) + len(panel.names) + MOST_UNLIKELY]
 
 
-def _readings(panel: Panel, best: MixedGraph, edge: Edge) -> tuple[str | None, list[Reading]]:
+def _readings(panel: Panel, best: MixedGraph, edge: Edge, *, borrow: bool = False) -> tuple[str | None, list[Reading]]:
     """The cause, if its direct effect can be had, and each study's estimate."""
     a, b = panel.node[edge.a], panel.node[edge.b]
     a, b = sorted((a, b), key=lambda node: ancestors(best, 1 << node).bit_count())  # so that b is no cause of a
@@ -72,6 +76,7 @@ def _readings(panel: Panel, best: MixedGraph, edge: Edge) -> tuple[str | None, l
     find = for_hidden_cause if best.between(a, b) == ["<->"] else for_direct_effect
     if found := panel.readings(x, y, partial(find, best, a, b)):
         is_direct = best.has(a, "-->", b) and not panel.is_unsigned(x, y)
+        found += _borrowed(panel, best, a, b, found) if is_direct and borrow else ()
         return x.name if is_direct else None, panel.aligned(found, x, y)
     # No study isolates the edge. All then adjust for the same variables, so that they can still be compared.
     ends = 1 << a | 1 << b
@@ -83,6 +88,31 @@ def _readings(panel: Panel, best: MixedGraph, edge: Edge) -> tuple[str | None, l
         return for_association(best, a, b, design._replace(measured=shared)) if design in able else None
 
     return None, panel.aligned(panel.readings(x, y, adjustment), x, y)
+
+
+def _borrowed(panel: Panel, best: MixedGraph, a: int, b: int, isolating: Sequence[Reading]) -> list[Reading]:
+    """For each study that cannot isolate the arrow: its slope, less the bias that another gets with the same set."""
+    x, y, above = Term(panel.names[a]), Term(panel.names[b]), ancestors(best, 1 << b)
+    lenders, found = sorted(isolating, key=lambda one: one.standardised.error), []
+    for place, design in enumerate(panel.designs):
+        study = panel.studies[place]
+        if place in {one.study for one in isolating} or (1 << a | 1 << b) & ~design.measured:
+            continue
+        if design.changed >> b & 1 or design.active >> a & 1 or study.copied or is_pooled(study):
+            continue
+        for lender in lenders:
+            other = panel.designs[lender.study]
+            if (design.changed ^ other.changed) & above or design.fixed != other.fixed:
+                continue
+            given = for_association(best, a, b, design._replace(measured=design.measured & other.measured))
+            own, theirs = panel.reading(place, x, y, given), panel.reading(lender.study, x, y, given)
+            if own and theirs:
+                bias = theirs.standardised.estimate - lender.standardised.estimate
+                error = math.hypot(own.standardised.error, theirs.standardised.error, BIAS_DOUBT * bias)
+                slope = Slope(own.standardised.estimate - bias, error).times(1 / own.factor)
+                found.append(own._replace(slope=slope, borrowed=True))
+                break
+    return found
 
 
 def _rivals(panel: Panel, best: MixedGraph, samples: Sequence[MixedGraph], edge: Edge) -> list[Pooled]:
@@ -104,12 +134,16 @@ def _rivals(panel: Panel, best: MixedGraph, samples: Sequence[MixedGraph], edge:
 def _effect(
     panel: Panel, edge: Edge, cause: str | None, readings: Sequence[Reading], rivals: Sequence[Pooled], drift: float
 ) -> EdgeEffect:
-    slopes = [one.standardised for one in readings]
-    is_trial = len(readings) == 1 and cause in panel.studies[readings[0].study].cut
+    slopes = _pooled_slopes(readings)
+    is_trial = len(slopes) == 1 and cause in panel.studies[readings[0].study].cut
     pooled, is_unsigned = pool(slopes, 0 if is_trial else drift), bool({edge.a, edge.b} & panel.unordered)
     lows = sorted(one.low for one in rivals if one.estimate < pooled.low)[LEAST_RIVALS - 1 :]
     highs = sorted((one.high for one in rivals if one.estimate > pooled.high), reverse=True)[LEAST_RIVALS - 1 :]
-    low, high, sign = min([pooled.low, *lows]), max([pooled.high, *highs]), sign_of(slopes, pooled.low, pooled.high)
+    low, high, sign = (
+        min([pooled.low, *lows]),
+        max([pooled.high, *highs]),
+        sign_of([one.standardised for one in readings], pooled.low, pooled.high),
+    )
     if (sign == "positive" and lows and low < 0) or (sign == "negative" and highs and high > 0):
         sign = "unclear"
     higher = {name: panel.levels[name][1] for name in (edge.a, edge.b) if len(panel.levels.get(name, ())) == 2}
@@ -126,12 +160,17 @@ def _effect(
     )
 
 
+def _pooled_slopes(readings: Sequence[Reading]) -> list[Slope]:
+    return [one.standardised for one in readings if not one.borrowed]
+
+
 def own_effects(panel: Panel, readings: Sequence[Reading]) -> tuple[StudyEffect, ...]:
-    return tuple(
-        StudyEffect(panel.studies[one.study].name, *(_rounded(size + side * Z95 * error) for side in (0, -1, 1)))
-        for one in readings
-        for size, error in [one.standardised]
-    )
+    def own(reading: Reading) -> StudyEffect:
+        size, error = reading.standardised
+        low, high = _rounded(size - Z95 * error), _rounded(size + Z95 * error)
+        return StudyEffect(panel.studies[reading.study].name, _rounded(size), low, high, reading.borrowed or None)
+
+    return tuple(map(own, readings))
 
 
 def sign_of(slopes: Sequence[Slope], low: float, high: float) -> Sign:

@@ -28,6 +28,7 @@ class Reading(NamedTuple):
     given: tuple[str, ...]
     slope: Slope
     factor: float
+    borrowed: bool = False
 
     @property
     def standardised(self) -> Slope:
@@ -73,6 +74,13 @@ class Panel:
         }
         return own.pop() if len(own) == 1 else None
 
+    def reading(self, study: int, x: Term, y: Term, given: int) -> Reading | None:
+        names = tuple(self.names[node] for node in members(given))
+        if (key := (study, x, y, given)) not in self._slopes:
+            self._slopes[key] = self._slope(self.regressions[study], x, y, names)
+        slope = self._slopes[key]
+        return Reading(study, names, slope, self._factor(self.rulers[study], x, y)) if slope else None
+
     def readings(self, x: Term, y: Term, adjustment: Callable[[Design], int | None]) -> list[Reading]:
         """Of each study for which there is an adjustment set, unless it repeats the pair from another."""
         found: list[Reading] = []
@@ -84,11 +92,8 @@ class Panel:
             choices = dict.fromkeys([design._replace(measured=design.measured & ~self._scarce[place] | ends), design])
             if (given := next((one for one in map(adjustment, choices) if one is not None), None)) is None:
                 continue
-            names = tuple(self.names[node] for node in members(given))
-            if (key := (place, x, y, given)) not in self._slopes:
-                self._slopes[key] = self._slope(self.regressions[place], x, y, names)
-            if slope := self._slopes[key]:
-                found.append(Reading(place, names, slope, self._factor(self.rulers[place], x, y)))
+            if reading := self.reading(place, x, y, given):
+                found.append(reading)
         found = self._papers_or_pooled(found)
         read = {self.studies[one.study].name for one in found}
         return [

@@ -9,12 +9,17 @@ Sign = Literal["positive", "negative", "mixed", "unclear", "none"]
 
 @dataclass(frozen=True)
 class StudyEffect:
-    """One study's own estimate of an edge."""
+    """One study's own estimate of an edge.
+
+    It is `borrowed` if the study lacks a variable to adjust for, and the bias from that is taken from another study.
+    It is then compared with the others, but not pooled.
+    """
 
     study: str
     size: float
     low: float
     high: float
+    borrowed: bool | None = None
 
     @property
     def error(self) -> float:
