@@ -90,7 +90,7 @@ def read_papers(sheet: Sheet, study: Study, place: str) -> list[Draft]:
     reported = read_long_table(sheet)
     columns = Columns(reported.names, study, place, place)
     kept = [column for column, name in enumerate(columns.names) if name not in columns.dropped]
-    correlations, rows = (part[:, *np.ix_(kept, kept)] for part in reported[2:])
+    correlations, rows = (part[:, kept][:, :, kept] for part in (reported.correlations, reported.rows))
     reported = Reported(reported.papers, [columns.names[column] for column in kept], correlations, rows)
     pooled, papers = PooledMatrix(reported), tuple(_each_paper(reported))
     parts = list(complete_parts(pooled.names, pooled.values, place))
