@@ -47,7 +47,7 @@ def trial(fault: str, seed: int) -> dict[str, bool]:
     studies, guilty, culprits = planted(fault, seed)
     found = differences_in(sc.integrate(studies, support=False, jobs=1).record)
     flags = [flag for flag in sc.check(studies).flags if flag.kind == "reversed"]
-    own = [one for one in found if one.studies == (guilty,)]
+    own = [one for one in found if one.studies == (guilty,) or (not one.outvoted and one.others == (guilty,))]
     exact = any(one.variables == culprits and one.kind != "size" for one in own)
     return {
         "Named by `conflicts`": exact or any({*culprits} <= {*one.or_reversed} for one in own if fault == "column"),

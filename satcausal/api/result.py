@@ -171,9 +171,8 @@ class Result(Answer):
     def to_frame(self) -> Any:
         """A pandas data frame with a row for each edge, turned so that it reads `-->` rather than `<--`."""
         frame = optional("pandas").DataFrame(edge_table.rows(self.record), columns=edge_table.columns(self.record))
-        return frame.astype(
-            {name: float for name in frame if name.startswith(("support", "log_p", "probability", "largest"))}
-        )
+        numbers = "support", "log_p", "probability", "largest", "size", "heterogeneity"
+        return frame.astype({name: float for name in frame if name.startswith(numbers)})
 
     def to_networkx(self) -> Any:
         """A `DiGraph` for a DAG or CPDAG, where an undirected edge is two arrows; otherwise an undirected `Graph`.

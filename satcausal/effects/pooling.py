@@ -17,7 +17,7 @@ CLEAR_SIZE = 4.0
 """The z score from which an effect is known well enough to tell by what share it drifts."""
 LEAST_EDGES = 4
 """With fewer clear edges, one that differs would pass for the rule."""
-CLEAR_SIGN, CLEAR_GAP = 3.0, 4.5
+CLEAR_SIGN, CLEAR_GAP = 2.5, 4.5
 """Two estimates are opposed if each is the first many errors from 0, and they are the second many from each other."""
 
 

@@ -14,7 +14,7 @@ from satcausal.core.phrases import few_of
 from satcausal.effects.differences import drift_in
 from satcausal.effects.edges import own_effects
 from satcausal.effects.panel import CLEARLY_CLOSER, Panel, Reading
-from satcausal.effects.pooling import CLEAR_SIGN, Pooled, Slope, pool
+from satcausal.effects.pooling import Pooled, Slope, pool
 from satcausal.effects.routes import Route, chained, method_of, route_in
 from satcausal.effects.slopes import Term
 from satcausal.fitting.moments import OTHER_UNIT
@@ -35,6 +35,8 @@ MOST_LEVELS = 8
 """Of a categorical cause or outcome, the commonest this many are compared."""
 SAME_ANSWER = 2.0
 """Graphs agree if their estimates are within this many half-widths of the leading interval."""
+AT_ODDS = 3.0
+"""The z score past which the other studies are not pooled with the trials."""
 ZERO = Estimate(0.0, 0.0, 0.0)
 
 
@@ -217,7 +219,7 @@ class _Weighing:
             return not sides[0]
         trials, others = map(pool, sides)
         error = math.hypot(trials.error, others.error, others.between, self._drift * others.estimate * route.steps**0.5)
-        return abs(trials.estimate - others.estimate) > CLEAR_SIGN * error
+        return abs(trials.estimate - others.estimate) > AT_ODDS * error
 
     def _pooled(self, route: Route) -> Pooled:
         is_lone_trial = route.method == "randomised" and len(route.readings) == 1

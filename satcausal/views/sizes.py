@@ -2,8 +2,11 @@
 
 import math
 
+from satcausal.records.effects import EdgeEffect
+
 DIFFERING = math.log(0.05)
-"""Below this log p, the studies are said to differ."""
+PLAINLY_DIFFERING = math.log(0.001)
+"""Below the first log p, the studies are said to differ on one effect; below the second, on one edge of many."""
 
 
 def numbers_text(*values: float) -> list[str]:
@@ -17,6 +20,18 @@ def numbers_text(*values: float) -> list[str]:
 
 def interval_text(estimate: float, low: float, high: float) -> str:
     return "{} ({} to {})".format(*numbers_text(estimate, low, high))
+
+
+def size_text(effect: EdgeEffect, *, interval: bool = True) -> str:
+    """Only a size that has a direction gets a sign."""
+    size = f"{effect.size:.2f}" if effect.sign == "none" else f"{effect.size:+z.2f}"
+    return f"{size} ({effect.low:z.2f} to {effect.high:z.2f})" if interval else size
+
+
+def size_remarks(effect: EdgeEffect) -> list[str]:
+    is_uneven = (effect.log_p or 0) < PLAINLY_DIFFERING
+    said = ["signs differ"] if effect.sign == "mixed" else ["sizes differ"] * is_uneven
+    return said + [f"{name} = {label}" for name, label in (effect.higher or {}).items()]
 
 
 def disagreement_words(heterogeneity: float | None, log_p: float | None) -> list[str]:

@@ -13,6 +13,7 @@ from satcausal.views import legend
 from satcausal.views.edge_filter import grouped, has_statuses, is_summary, is_undersold
 from satcausal.views.probable import believed, probability_text
 from satcausal.views.sentences import conflict_sentence
+from satcausal.views.sizes import size_remarks, size_text
 
 WIDTH = 110
 _WIDEST_COLUMN = 32
@@ -20,6 +21,10 @@ _MOST = {"present": 200, "uncertain": 40, "possible": 40, "unmeasured": 15, "und
 _COLUMNS = (
     "The numbers are the probabilities of any edge, of each direction, and of a hidden common cause, which may stand "
     'beside an arrow. "Proved" has the marks that the findings kept also force, in every graph that fits them.'
+)
+_SIZES = (
+    '"Size" is by how many standard deviations one end moves with one of the other, with its 95% interval. For two '
+    "labels it is of the one named, and for more categories it is a partial correlation, without a sign."
 )
 
 
@@ -72,13 +77,15 @@ def _edges(record: Record, group: str, edges: list[Edge], most: int | None) -> l
 
 def _probable(record: Record, group: str, edges: list[Edge], most: int | None) -> list[str]:
     title, gloss = legend.group_titles(record)[group]
-    rows: list[Sequence[str]] = [("", "", "", " edge", "  -->", "  <--", "  <->", "proved", "")]
+    rows: list[Sequence[str]] = [("", "", "", " edge", "  -->", "  <--", "  <->", "proved", "size", "")]
     for edge in edges[:most]:
         assert edge.probability
         chances = (probability_text(edge.probability[field]).rjust(5) for field in FIELDS)
         proved = edge.marks if edge.status == "present" else "undecided" if edge.status == "undecided" else ""
-        remark = "" if edge.together else "never measured together"
-        rows.append((plain_text(edge.a), believed(edge).marks, plain_text(edge.b), *chances, proved, remark))
+        size = size_text(edge.effect) if edge.effect else ""
+        remarks = size_remarks(edge.effect) if edge.effect else ["never measured together"] * (not edge.together)
+        remark = plain_text("; ".join(remarks))
+        rows.append((plain_text(edge.a), believed(edge).marks, plain_text(edge.b), *chances, proved, size, remark))
     return [f"{title} ({len(edges):,}): {gloss}", *(aligned(rows) if edges else ["  none"]), *_rest(len(edges), most)]
 
 
@@ -99,7 +106,7 @@ def _legend(record: Record) -> list[str]:
     lines = [f"  A {marks} B  {words}" for marks, words in legend.edge_legend(record)]
     remarks = [legend.support_sentence(record), legend.inseparable_sentence(record)]
     if record.posterior:
-        remarks = [_COLUMNS, legend.probability_sentence(record)]
+        remarks = [_COLUMNS, _SIZES * any(edge.effect for edge in record.edges), legend.probability_sentence(record)]
     if any(edge.status != "present" for edge in record.edges):
         remarks.insert(0, "The marks of an edge that is not certain say what it is like if it exists.")
     return ["How to read this", *lines, *wrapped(remarks, "  ")] if lines else []

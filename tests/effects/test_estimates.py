@@ -86,3 +86,23 @@ def test_categories_have_a_size_without_a_sign_and_labels_say_which_is_more():
     unsigned, signed = (record.edge_between(name, "y").effect for name in ("group", "sex"))
     assert unsigned.sign == "none" and unsigned.low < (0.5 / 1.5) ** 0.5 < unsigned.high
     assert (signed.sign, signed.higher) == ("positive", {"sex": "m"})
+
+
+def test_the_size_is_in_the_summary_the_table_and_the_drawing(tmp_path):
+    result = sc.integrate([draw(VEE)])
+    effect = result.record.edge_between("b", "c").effect
+    words = f"{effect.size:.2f} ({effect.low:.2f} to {effect.high:.2f})"
+    result.save(tmp_path / "graph.svg")
+    assert effect.size < 0 and words in str(result)
+    assert words in (tmp_path / "graph.svg").read_text().replace("&#45;", "-")
+    row = result.to_frame().set_index(["a", "b"]).loc["b", "c"]
+    assert tuple(row[["sign", "size", "size_low", "size_high"]]) == ("negative", effect.size, effect.low, effect.high)
+
+
+def test_a_study_that_lacks_the_confounder_borrows_its_bias():
+    system = {("w", "x"): 1, ("z", "x"): 1, ("z", "y"): 1.5, ("x", "y"): 0.5}
+    tables = [draw(system, 3000), draw(system, 3000, 1), draw(system, 3000, 2, hide="z")]
+    result = sc.integrate([sc.Study(table, f"s{number}") for number, table in enumerate(tables)])
+    effect = result.record.edge_between("x", "y").effect
+    assert [one.borrowed for one in effect.by_study] == [None, None, True]
+    assert effect.by_study[2].size == pytest.approx(effect.size, abs=0.06)

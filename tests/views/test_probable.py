@@ -56,7 +56,7 @@ def test_the_table_turns_the_probabilities_with_the_edge():
 
 def test_the_drawing_counts_what_is_not_ruled_out():
     source = dot.write(fitted_record())
-    assert '"diet" -- "cancer"' in source and 'label=" 0.40"' in source
+    assert '"diet" -- "cancer"' in source and 'label=" P 0.40"' in source
     assert '"diet" -- "cough"' not in source and "Not drawn: 1 pair" in source
 
 

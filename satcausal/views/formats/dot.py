@@ -7,17 +7,20 @@ from types import ModuleType
 
 from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
-from satcausal.core.phrases import counted
+from satcausal.core.phrases import counted, listed
 from satcausal.records.record import Edge, Record
 from satcausal.views.edge_filter import as_read, group_of, has_statuses, strokes
 from satcausal.views.formats.foreign import SUMMARY_TAG, ForeignGraph, is_dag, refuse_summary, renamed
 from satcausal.views.legend import READINGS, cautions, group_titles
 from satcausal.views.probable import ALL_BUT_CERTAIN, UNLIKELY, believed, probability_text
+from satcausal.views.sizes import size_text
 
 Point = tuple[float, float]
 
 CROWDED = 40
 """With more edges than this, only those that are more probable than not are drawn."""
+ROOMY = 15
+"""With no more edges than this, each size is drawn with its interval. Otherwise that is in its tooltip."""
 _SHAPES = {"-": "none", "<": "normal", ">": "normal", "o": "odot"}
 _END_SIGNS = {">": ("──▶", "arrowhead"), "-": ("───", "tail"), "o": ("──○", "circle")}
 # Line, colour and width, and the sign for the legend. Each group differs in more than colour.
@@ -71,8 +74,9 @@ def source(
         unseen = ', observed=no, style="rounded,dashed"' if name in hidden else ""
         lines.append(f'"{names[name]}" [label="{label}"{place}{unseen}]')
     opening, link = ("digraph", "->") if directed else ("graph", "--")
-    for edge in map(believed, map(as_read, drawable(record))):
-        lines += (f'"{names[edge.a]}" {link} "{names[edge.b]}" [{_attributes(edge, marks)}]' for marks in strokes(edge))
+    for edge in map(believed, map(as_read, drawn := drawable(record))):
+        ends, label = f'"{names[edge.a]}" {link} "{names[edge.b]}"', _label(edge, interval=len(drawn) <= ROOMY)
+        lines += (f"{ends} [{_attributes(edge, marks, label)}]" for marks in strokes(edge))
     return opening + " {\n  " + "\n  ".join(lines) + "\n}\n"
 
 
@@ -117,12 +121,27 @@ def _mark(shape: str | None, arrowhead: str) -> str:
     return {"none": "-", "odot": "o", "dot": "o"}.get(shape or "", arrowhead)
 
 
-def _attributes(edge: Edge, marks: str) -> str:
+def _label(edge: Edge, *, interval: bool) -> str:
+    lines = [size_text(edge.effect, interval=interval) + " ±" * (edge.effect.sign == "mixed")] if edge.effect else []
+    if edge.probability and edge.probability["status"] <= ALL_BUT_CERTAIN:
+        lines.append(f"P {probability_text(edge.probability['status'])}")
+    return "\\n".join(f" {line}" for line in lines)
+
+
+def _attributes(edge: Edge, marks: str, label: str) -> str:
     style, colour, width, _ = _LINES[group_of(edge)]
     ends = f"arrowtail={_SHAPES[marks[0]]}, arrowhead={_SHAPES[marks[2]]}"
-    if edge.probability and edge.probability["status"] <= ALL_BUT_CERTAIN:
-        ends += f', label=" {probability_text(edge.probability["status"])}", fontcolor="{colour}"'
+    ends += f', label="{label}", fontcolor="{colour}"' if label else ""
+    ends += f', tooltip="{size_text(edge.effect)}"' if edge.effect else ""
     return f'{ends}, style={style}, color="{colour}", penwidth={width}, status={edge.status}'
+
+
+def _size_legend(edges: Iterable[Edge]) -> list[str]:
+    effects = [edge.effect for edge in edges if edge.effect]
+    higher = sorted({f"{name} = {label}" for effect in effects for name, label in (effect.higher or {}).items()})
+    said = ["The other number is its size in standard deviations, with any 95% interval in brackets."] * bool(effects)
+    said += ["±: the studies find opposite signs."] * any(effect.sign == "mixed" for effect in effects)
+    return said + [plain_text(f"Signs are for {listed(higher, most=6)}.")] * bool(higher)
 
 
 def _legend(record: Record, remarks: Iterable[str]) -> str:
@@ -135,7 +154,8 @@ def _legend(record: Record, remarks: Iterable[str]) -> str:
             if group in groups
         ]
     if record.posterior:
-        rows.append((" ", "black", f"A number is the probability of the edge; none means over {ALL_BUT_CERTAIN}."))
+        rows.append((" ", "black", f"P is the probability of the edge; none means over {ALL_BUT_CERTAIN}."))
+        rows += [(" ", "black", words) for words in _size_legend(drawable(record))]
         if left := len(record.edges) - len(drawable(record)):
             words = (
                 f"Not drawn: {counted(left, 'pair')} with a probability under {_least_drawn(record)}, but not absent."

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from satcausal.core.errors import InputError
+from satcausal.records.effects import EdgeEffect
 from satcausal.records.record import FIELDS, Edge, Record
 from satcausal.views.edge_filter import as_read, grouped, is_summary
 from satcausal.views.formats.adjacency import CHOICES
@@ -16,13 +17,16 @@ from satcausal.views.legend import cautions, meaning
 from satcausal.views.probable import UNLIKELY, believed
 
 _ENDS = [("a", "b"), ("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect")]
-_USERS_TEXT = ("a", "b", "given", "meaning")
+_USERS_TEXT = ("a", "b", "given", "meaning", "higher")
+_SIZES = ("sign", "size", "size_low", "size_high", "heterogeneity", "higher")
 
 
 def columns(record: Record) -> list[str]:
     """They depend on the method alone, so that tables of several runs can be stacked."""
     if is_summary(record):
-        fitted = [*_for_each_claim("probability"), "largest_effect", "proved_marks"] if record.posterior else []
+        fitted = (
+            [*_for_each_claim("probability"), *_SIZES, "largest_effect", "proved_marks"] if record.posterior else []
+        )
         return ["a", "marks", "b", *fitted, *FIELDS, *_for_each_claim("support"), "together", "inseparable", "meaning"]
     return ["a", "marks", "b", "status", "log_p", "given", "meaning"]
 
@@ -51,7 +55,15 @@ def row(edge: Edge, record: Record) -> dict[str, Any]:
         bound = record.posterior.largest_effect(edge.a, edge.b)
         values["largest_effect"] = bound if math.isfinite(bound) and edge.probability["status"] < UNLIKELY else None
         values["proved_marks"] = edge.marks
+    values |= zip(_SIZES, _sizes(edge.effect), strict=True)
     return {name: values[name] for name in columns(record)}
+
+
+def _sizes(effect: EdgeEffect | None) -> tuple[Any, ...]:
+    if effect is None:
+        return None, None, None, None, None, ""
+    higher = "|".join(f"{name}={label}" for name, label in (effect.higher or {}).items())
+    return effect.sign, effect.size, effect.low, effect.high, effect.heterogeneity, higher
 
 
 def write(record: Record) -> bytes:
