@@ -9,13 +9,13 @@ from experiments.publish import publish
 from satcausal.batches.runner import run_tasks
 from satcausal.learners.active.odlp import CLUSTERINGS
 from satcausal.learners.active.strategies import STRATEGIES
-from satcausal.learners.local.methods import BLANKETS, NEIGHBOURS, PAIRS, STRUCTURES
+from satcausal.learners.local.methods import BLANKETS, NEIGHBOURS, PAIRS
 
 GRAPHS = 200
 PROMISES: dict[str, Iterable[str]] = {
     "The blanket, and its spouses where told apart": BLANKETS,
     "The neighbours": NEIGHBOURS,
-    "The target's edges in the CPDAG": STRUCTURES,
+    "The target's edges in the CPDAG": ["pcd-by-pcd", "cmb"],
     "Exactly one blanket": ["tie-star"],
     "Each claim is true, with two variables hidden": PAIRS,
     "The direct causes and effects": CLUSTERINGS,
@@ -33,7 +33,7 @@ def around_targets(names: list[str], arcs: truth.Arcs) -> dict[str, list[bool]]:
         right[method] = [told_apart and set(found.variables) == truth.blanket(arcs, "V0")]
     for method in NEIGHBOURS:
         right[method] = [set(sc.neighbours(oracle, "V0", method).variables) == truth.neighbours(arcs, "V0")]
-    for method in STRUCTURES:
+    for method in PROMISES["The target's edges in the CPDAG"]:
         right[method] = [set(map(str, sc.local_structure(oracle, "V0", method).edges)) == truth.cpdag_edges(arcs, "V0")]
     right["tie-star"] = [list(map(set, sc.equivalent_blankets(oracle, "V0").blankets)) == [truth.blanket(arcs, "V0")]]
     start = sc.learn(oracle)

@@ -46,7 +46,7 @@ def neighbours(data: Any, target: str, method: str = "hiton-pc", **options: Any)
 
 @keeps_inputs
 def local_structure(data: Any, target: str, method: str = "pcd-by-pcd", **options: Any) -> LocalStructure:
-    """The target's direct causes and effects, by "pcd-by-pcd" or "cmb", assuming no hidden common causes."""
+    """The target's causes and effects: by "pcd-by-pcd" or "cmb", or by "local-fci", which allows hidden causes."""
     return LocalInquiry(data, method, STRUCTURES, options, [target]).structure(target)
 
 

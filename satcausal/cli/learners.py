@@ -55,7 +55,8 @@ def blanket(
         A .json or .txt file to write. Repeatable.
     method
         Blanket: hiton-mb (the default), mmmb, pcmb, ipcmb, stmb, gsmb, iamb, inter-iamb, fast-iamb, iamb-fdr, kiamb,
-        lrh or wlcmb. Neighbours: hiton-pc or mmpc. Direct causes and effects: pcd-by-pcd or cmb.
+        lrh or wlcmb. Neighbours: hiton-pc or mmpc. Direct causes and effects: pcd-by-pcd, cmb or, allowing hidden
+        causes, local-fci.
     equivalent
         List all equivalent blankets (TIE*), by repeating iamb, inter-iamb or hiton-pc.
     max_blankets

@@ -13,6 +13,12 @@ from satcausal.records.result_file import plain
 FORMAT = 1
 NAMES_SHOWN = 20
 Names = tuple[str, ...]
+_OPEN_MARKS = {
+    "<->": "linked by a hidden cause only",
+    "<-o": "causes, or linked by a hidden cause",
+    "o->": "effects, or linked by a hidden cause",
+    "o-o": "causes, effects, or linked by a hidden cause",
+}
 
 
 @dataclass(kw_only=True)
@@ -75,7 +81,17 @@ class Neighbours(LocalRecord):
 
 @dataclass(kw_only=True)
 class LocalStructure(LocalRecord):
-    """A target's edges in the CPDAG. `explored` is the number of variables whose neighbours were searched."""
+    """A target's edges in the CPDAG or the PAG.
+
+    Attributes
+    ----------
+    parents, children, undirected
+        The neighbours that cause the target, those that it causes, and the rest.
+    marks
+        In a PAG, each neighbour's edge, read from the target.
+    explored
+        The number of variables whose neighbours were searched.
+    """
 
     target: str
     variables: list[str]
@@ -84,17 +100,24 @@ class LocalStructure(LocalRecord):
     undirected: list[str]
     undecided: list[str] = field(default_factory=list)
     explored: int = 0
+    marks: dict[str, str] | None = None
 
     @property
     def edges(self) -> list[Edge]:
         return [
             *(Edge(parent, self.target, "-->") for parent in self.parents),
             *(Edge(self.target, child, "-->") for child in self.children),
-            *(Edge(self.target, other, "---") for other in self.undirected),
+            *(Edge(self.target, other, self.marks[other] if self.marks else "---") for other in self.undirected),
         ]
 
     def __str__(self) -> str:
         groups = {"direct causes": self.parents, "direct effects": self.children, "either": self.undirected}
+        if self.marks is not None:
+            groups = {"causes": self.parents, "effects": self.children}
+            for name in self.undirected:
+                groups.setdefault(_OPEN_MARKS.get(self.marks[name], "linked, or both bear on selection"), []).append(
+                    name
+                )
         return self._text(f"Around {self.target}", _groups(groups, self.undecided))
 
 

@@ -95,12 +95,14 @@ class LocalInquiry:
         def having(marks: str) -> list[str]:
             return self.named(other for other in found.marks if found.marks[other] == marks)
 
+        names = self.search.test.names
         return LocalStructure(
             target=target,
             variables=self.named(found.marks),
             parents=having("<--"),
             children=having("-->"),
-            undirected=having("---"),
+            undirected=self.named(other for other, marks in found.marks.items() if marks not in ("<--", "-->")),
+            marks={names[other]: found.marks[other] for other in sorted(found.marks)} if found.hidden else None,
             undecided=self.named(found.undecided),
             explored=found.explored,
             **self.account(),

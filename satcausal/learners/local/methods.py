@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from satcausal.learners.local import candidates, grow_shrink, patterns, structure, wlcmb, y_structures
+from satcausal.learners.local.local_fci import local_fci
 from satcausal.learners.local.neighbourhoods import Neighbourhoods
 from satcausal.learners.local.search import LocalSearch, Members
 from satcausal.learners.local.stmb import stmb
@@ -66,7 +67,11 @@ BLANKETS: dict[str, SetLearner] = {
     "stmb": _one_by_one(stmb),
 }
 NEIGHBOURS: dict[str, SetLearner] = {"mmpc": mmpc, "hiton-pc": hiton_pc}
-STRUCTURES: dict[str, Callable[..., structure.LocalGraph]] = {"pcd-by-pcd": structure.pcd_by_pcd, "cmb": structure.cmb}
+STRUCTURES: dict[str, Callable[..., structure.LocalGraph]] = {
+    "pcd-by-pcd": structure.pcd_by_pcd,
+    "cmb": structure.cmb,
+    "local-fci": local_fci,
+}
 
 EQUIVALENCE_BASES: dict[str, Callable[[LocalSearch, int], Members]] = {
     "iamb": grow_shrink.iamb,

@@ -12,12 +12,16 @@ from satcausal.learners.local.search import LocalSearch
 
 
 class LocalGraph(NamedTuple):
-    """`marks` are read from the target to each neighbour. `disputed` neighbours were claimed as both kinds."""
+    """`marks` are read from the target to each neighbour. `disputed` neighbours were claimed as both kinds.
+
+    With `hidden` common causes allowed, the marks are a PAG's.
+    """
 
     marks: dict[int, str]
     undecided: set[int]
     disputed: list[int]
     explored: int
+    hidden: bool = False
 
 
 def pcd_by_pcd(search: LocalSearch, target: int) -> LocalGraph:
