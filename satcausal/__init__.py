@@ -30,6 +30,7 @@ _PUBLIC = {
     "local_structure": "satcausal.api.local",
     "equivalent_blankets": "satcausal.api.local",
     "causal_pairs": "satcausal.api.local",
+    "invariant_causes": "satcausal.api.invariance",
     "ActiveLearner": "satcausal.api.active",
     "OnlineLearner": "satcausal.api.stream",
     "Edge": "satcausal.records.record",

@@ -20,6 +20,7 @@ COMMANDS = {
     "stability": ("studies", "See which claims survive resampling and leaving a study out."),
     "suggest": ("results", "Rank the studies that could be run next."),
     "predict": ("studies", "Predict dependences between variables never measured together."),
+    "invariant": ("studies", "Find causes of one variable from what stays the same between studies."),
     "summarise": ("studies", "Write a summary that a site can share in place of its rows."),
     "export": ("results", "Write a saved result in other formats."),
     "learn": ("learners", "Learn a graph from one data set."),

@@ -6,6 +6,7 @@ import satcausal
 from satcausal.cli.common import (
     Effort,
     MaxDepth,
+    Names,
     Outputs,
     ReportFiles,
     RowsPerCell,
@@ -17,6 +18,38 @@ from satcausal.cli.common import (
     progress_on_stderr,
 )
 from satcausal.core.escaping import plain_text
+
+
+def invariant(
+    *studies: Path,
+    target: str,
+    output: ReportFiles = None,
+    alpha: float = 0.01,
+    candidates: Names = None,
+    time_limit: float | None = None,
+) -> None:
+    """Find direct causes of one variable, from studies that differ in unknown ways but did not act on it.
+
+    Parameters
+    ----------
+    studies
+        A study file, or several tables.
+    target
+        The name of a column.
+    alpha
+        The chance of naming anything that is no direct cause.
+    candidates
+        The variables to try. By default those in every study, or the ten that best predict the target.
+    time_limit
+        Seconds, after which nothing is claimed.
+    """
+    options = given(locals(), "studies")
+    from satcausal.records.local import InvariantCauses
+
+    check_outputs(output, InvariantCauses, list(studies))
+    with progress_on_stderr() as progress:
+        found = satcausal.invariant_causes(list(studies), progress=progress, **options)
+    deliver(found, output, found.notes)
 
 
 def stability(

@@ -143,6 +143,38 @@ class EquivalentBlankets(LocalRecord):
         return self._text(f"Equivalent blankets of {self.target}", _groups(numbered, []))
 
 
+@dataclass(kw_only=True)
+class InvariantCauses(LocalRecord):
+    """Some of the target's direct causes, never known to be all.
+
+    Attributes
+    ----------
+    p_values
+        For each, the largest p-value of a set that does without it.
+    candidates, studies
+        Those that were used.
+    fits
+        Whether any set makes the target follow the same law in all studies. None if the time ran out first.
+    """
+
+    target: str
+    variables: list[str]
+    p_values: dict[str, float]
+    candidates: list[str]
+    studies: list[str]
+    fits: bool | None
+
+    def __str__(self) -> str:
+        causes = ", ".join(
+            f"{name} (p = {p:.2g})" if p else f"{name} (p < 1e-300)" for name, p in self.p_values.items()
+        )
+        lines = [
+            f"direct causes: {causes or 'none is shown'}",
+            f"assumed: the studies differ in nothing that acts directly on {self.target}, and it has no hidden cause",
+        ]
+        return self._text(f"Invariant causes of {self.target}", lines)
+
+
 @dataclass(frozen=True)
 class CausalPair:
     """`cause` is an ancestor of `effect`, or with `denied` is not. `because` has the pattern's other variables."""
