@@ -32,7 +32,8 @@ def learn(
     method
         With no hidden common causes: "boss", "sgs", "pc", "pc-stable", "cpc", "mpc", "cpc-stable", "mpc-stable",
         "vcsgs", "acpc", "pc-fdr", "tpda", "tpda-ii", "gsbn", "tc", "tc-bw", "rai", "decomposition", "dsep-tree" or
-        "recursive". Allowing them: "boss-fci", "ic-star", "fci", "rfci" or "mbcs-star".
+        "recursive"; and "lingam", for noise that is not Gaussian.
+        Allowing them: "boss-fci", "ic-star", "fci", "rfci" or "mbcs-star".
     test, alpha, min_rows_per_cell
         The test (a name or a class), its level (0.01), and the fewest rows a cell for a table to be tested (5).
     argue
@@ -42,7 +43,7 @@ def learn(
     time_limit
         Seconds. A pair that is not settled by then is "undecided", and the result is not `complete`.
     effort
-        For "boss" and "boss-fci", which score graphs and make no tests: 2 searches twice as long.
+        For "boss", "boss-fci" and "lingam", which score graphs and make no tests: 2 searches twice as long.
     progress
         Called with the stage, the steps done and the steps in all.
     **options

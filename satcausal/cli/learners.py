@@ -121,8 +121,8 @@ def learn(
         A table, or a study file with one study.
     method
         With no hidden common causes: boss, sgs, pc, pc-stable, cpc, mpc, cpc-stable, mpc-stable, vcsgs, acpc, pc-fdr,
-        tpda, tpda-ii, gsbn, tc, tc-bw, rai, decomposition, dsep-tree or recursive. Allowing them: boss-fci, ic-star,
-        fci, rfci or mbcs-star.
+        tpda, tpda-ii, gsbn, tc, tc-bw, rai, decomposition, dsep-tree or recursive; and lingam, for noise that is not
+        Gaussian. Allowing them: boss-fci, ic-star, fci, rfci or mbcs-star.
     alpha
         The level of the tests (0.01); for pc-fdr, the false discovery rate.
     knowledge
@@ -130,7 +130,7 @@ def learn(
     time_limit
         Seconds, after which the answer is partial and marked so.
     effort
-        For boss and boss-fci: 2 searches twice as long (1).
+        For boss, boss-fci and lingam: 2 searches twice as long (1).
     jobs
         How many threads share the search (1).
     colliders

@@ -1,17 +1,23 @@
 """BOSS: the graph that fits best, by the search of the joint fit, and the marks that its equivalent graphs share."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from satcausal.core.run import Run
 from satcausal.graphs.equivalence import to_mag
 from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
+from satcausal.graphs.rules import Rule
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
 from satcausal.learners.whole.orientation import as_class_of
 from satcausal.records.methods import NEAR_MISS
 from satcausal.studies.prepared import PreparedStudy
+
+if TYPE_CHECKING:
+    from satcausal.fitting.single import BestGraph
 
 
 def boss(study: PreparedStudy, run: Run, *, knowledge: Background = NOTHING) -> Learned:
@@ -28,11 +34,28 @@ def _best_class(study: PreparedStudy, run: Run, knowledge: Background, *, hidden
     from satcausal.fitting.single import best_graph  # loads numba
 
     assert study.data is not None
-    # The search sees the columns by name, so that their order cannot matter.
-    names, by_name = study.data.names, tuple(sorted(study.data.names))
-    sorted_study = replace(study, data=study.data.select(by_name))
-    best = best_graph(sorted_study, by_name, knowledge.stated, run, confounders=hidden)
-    node = sorted(range(len(names)), key=names.__getitem__)
+    names = tuple(sorted(study.data.names))
+    best = best_graph(replace(study, data=study.data.select(names)), names, knowledge.stated, run, confounders=hidden)
+    return class_of(best, study.data.names, run, knowledge, hidden=hidden)
+
+
+def by_name(names: Sequence[str]) -> list[int]:
+    """The columns in the order in which the search sees them, so that their own order cannot matter."""
+    return sorted(range(len(names)), key=names.__getitem__)
+
+
+def class_of(
+    best: "BestGraph",
+    names: Sequence[str],
+    run: Run,
+    knowledge: Background,
+    *,
+    hidden: bool,
+    rules: Sequence[Rule] = (),
+    doubted: Collection[Pair] = (),
+) -> Learned:
+    """`rules` and `doubted` are as in `as_class_of`."""
+    node, seen = by_name(names), sorted(names)
 
     def pairs(marked: np.ndarray) -> set[Pair]:
         return {ordered(node[a], node[b]) for a, b in np.argwhere(np.triu(marked, 1)).tolist()}
@@ -40,13 +63,13 @@ def _best_class(study: PreparedStudy, run: Run, knowledge: Background, *, hidden
     fitted = MixedGraph(len(names), ((node[a], marks, node[b]) for a, marks, b in best.steps))
     paying = pairs(best.gain > best.price)
     member = to_mag(fitted, range(len(names))) if any(fitted.spouses) else fitted
-    learned = as_class_of(member, names, run, knowledge, hidden, pairs(best.undecided), paying)
+    learned = as_class_of(member, names, run, knowledge, hidden, pairs(best.undecided), paying, rules, doubted)
     shown = best.gain > NEAR_MISS * best.price
     for a, _, b in best.steps:
         shown[ordered(a, b)] = True
-    learned.derivation.fitted = sorted([by_name[a], marks, by_name[b]] for a, marks, b in best.steps)
+    learned.derivation.fitted = sorted([seen[a], marks, seen[b]] for a, marks, b in best.steps)
     learned.derivation.gains = [
-        (by_name[a], by_name[b], round(float(best.gain[a, b]), 1), round(float(best.price[a, b]), 1))
+        (seen[a], seen[b], round(float(best.gain[a, b]), 1), round(float(best.price[a, b]), 1))
         for a, b in np.argwhere(np.triu(shown, 1)).tolist()
     ]
     learned.cut_short |= best.hurried

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from satcausal.learners.whole import acpc, blankets, boss, decomposition, fci, pc, rai, sgs, tpda
+from satcausal.learners.whole import acpc, blankets, boss, decomposition, fci, lingam, pc, rai, sgs, tpda
 from satcausal.learners.whole.learned import Learned
 
 LEARNERS: dict[str, Callable[..., Learned]] = {
@@ -30,5 +30,5 @@ LEARNERS: dict[str, Callable[..., Learned]] = {
     "rfci": fci.rfci,
     "mbcs-star": blankets.mbcs_star,
 }
-FITTERS: dict[str, Callable[..., Learned]] = {"boss": boss.boss, "boss-fci": boss.boss_fci}
+FITTERS: dict[str, Callable[..., Learned]] = {"boss": boss.boss, "boss-fci": boss.boss_fci, "lingam": lingam.lingam}
 """These fit a model to the study itself, and make no tests."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -64,8 +65,13 @@ def as_class_of(
     hidden: bool,
     undecided: set[Pair],
     wanted: set[Pair],
+    rules: Sequence[Rule] = (),
+    doubted: Collection[Pair] = (),
 ) -> Learned:
-    """The CPDAG of a fitted DAG, or the PAG of a MAG. The data speak for an edge between the `wanted` pairs."""
+    """The CPDAG of a fitted DAG, or the PAG of a MAG. The data speak for an edge between the `wanted` pairs.
+
+    Further `rules` come before the usual ones. A triple on a `doubted` edge says nothing.
+    """
     undecided = undecided - knowledge.kept
     parted = {pair for pair in wanted if knowledge and knowledge.excludes_edge(*pair, hidden)}
     joined = MixedGraph(member.size, ((a, "o-o", b) for a, b in {*member.pairs(), *parted} - undecided))
@@ -74,14 +80,17 @@ def as_class_of(
 
     def classify(skeleton: Skeleton) -> Triples:
         def on_path(path: Sequence[int]) -> bool | None:
-            return None if ordered(path[0], path[-1]) in skeleton.unexplained else is_collider(member, path)
+            is_doubted = any(ordered(*edge) in doubted for edge in pairwise(path))
+            return (
+                None if is_doubted or ordered(path[0], path[-1]) in skeleton.unexplained else is_collider(member, path)
+            )
 
         verdicts = {triple: on_path(triple) for triple in skeleton.graph.unshielded_triples()}
         colliders, ambiguous = ({t for t, verdict in verdicts.items() if verdict is kind} for kind in (True, None))
         return Triples(colliders, ambiguous, on_path)
 
     orienting = _Orienting(skeleton, names, run, knowledge, hidden, undecided, knowledge.kept - wanted)
-    return orienting.finish(classify, ZHANG_RULES if hidden else MEEK_RULES)
+    return orienting.finish(classify, (*rules, *(ZHANG_RULES if hidden else MEEK_RULES)))
 
 
 class _Orienting:

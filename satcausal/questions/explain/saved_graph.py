@@ -91,6 +91,7 @@ _WORDS = {
     "R9": "an arrowhead at {0} would direct a second route, through {1}, from {0} to {2}",
     "R10": "{1} is no common effect of {0} and {2}, so it directs a route through one of them to a cause of {3}",
     "IC* 2": "genuine causes lead along {all}",
+    "noise": "what {0} leaves of {1} is independent of {0}, but what {1} leaves of {0} depends on {1}",
     "knowledge": "the knowledge, or the intervention, allows no other mark",
     "order": "the given order says so",
 }
