@@ -47,7 +47,7 @@ def learn(
     progress
         Called with the stage, the steps done and the steps in all.
     **options
-        `max_depth`, `jobs` and the method's own. One that it cannot honour is refused.
+        `max_depth`, `jobs`, `threshold` and the method's own. One that it cannot honour is refused.
     """
     options |= {"test": test, "alpha": alpha, "min_rows_per_cell": min_rows_per_cell, "argue": argue}
     options |= {"knowledge": knowledge, "time_limit": time_limit, "effort": effort}

@@ -16,7 +16,8 @@ class OnlineLearner(Stream):
     names
         The variables, in the order of an array's columns.
     method
-        "docl" (PC), "ofci" (FCI), "fofci" (FCI from the last separating sets) or "rfci". Or a function of a covariance
+        "docl" (PC), "ofci" (FCI), "fofci" (FCI from the last separating sets), "rfci", "boss" or "boss-fci".
+        Or a function of a covariance
         matrix and a sample size, which returns a `Result` or edges such as ("a", "-->", "b").
     progress
         Called, while a graph is learned, with the stage, the steps done and the steps in all.

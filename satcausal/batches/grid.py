@@ -168,7 +168,7 @@ def _method(label: str, settings: Settings, folder: Path) -> Choice:
     offered = (
         {*TESTING, "knowledge", *keywords(function)}
         if name in INTEGRATORS
-        else {*keywords(learn), *keywords(function), "join"}
+        else {*keywords(learn), *keywords(function), "join", "threshold"}
     )
     offered -= {"progress"}
     for key in settings.keys() - {"method"}:

@@ -39,6 +39,7 @@ def blanket(
     base: str | None = None,
     largest_set: int | None = None,
     seed: int | None = None,
+    threshold: float | None = None,
     min_rows_per_cell: RowsPerCell = None,
     argue: Argue = None,
     time_limit: float | None = None,
@@ -75,6 +76,8 @@ def blanket(
         WLCMB: the most variables tested jointly (2).
     seed
         For kiamb (0).
+    threshold
+        The mutual information, in nats, below which a dependence does not count.
     time_limit
         Seconds, after which the answer is partial and marked so.
     """
@@ -111,6 +114,7 @@ def learn(
     colliders: str | None = None,
     order: Names = None,
     threshold: float | None = None,
+    cutoff: float | None = None,
     any_dependence: Flag = None,
 ) -> None:
     """Learn a graph from one data set.
@@ -138,7 +142,9 @@ def learn(
     order
         For tpda-ii: all the variables, causes first.
     threshold
-        For tpda and tpda-ii: the mutual information, in nats, below which a pair is separated whatever its p-value.
+        The mutual information, in nats, below which a pair is separated whatever its p-value.
+    cutoff
+        For mpc and mpc-stable: a collider is in less than this share of the separating sets (0.5).
     any_dependence
         For pc-fdr: hold the rate however the tests depend on each other.
     """

@@ -19,6 +19,7 @@ def simulate(
     degree: float | None = None,
     confounders: int | None = None,
     levels: int | None = None,
+    tiles: int | None = None,
     hidden: Names = None,
     studies: int | None = None,
     rows: Annotated[list[int] | None, Parameter(consume_multiple=True, negative="")] = None,
@@ -51,6 +52,8 @@ def simulate(
         Further hidden common causes, each of one pair (0).
     levels
         Of each variable of a discrete model (2).
+    tiles
+        How many copies of the network to join into one (1).
     hidden
         Variables that no study measures: their names, or how many to draw.
     studies

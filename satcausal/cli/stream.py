@@ -68,7 +68,7 @@ def stream(
     log_difference
         Learn from the differences of their logarithms.
     method
-        docl (PC), ofci (FCI, the default), fofci (FCI from the last separating sets) or rfci.
+        docl (PC), ofci (FCI, the default), fofci (FCI from the last separating sets), rfci, boss or boss-fci.
     test
         Only fisher-z works without the rows.
     alpha

@@ -7,9 +7,10 @@ from typing import Any
 from satcausal.core.errors import InputError
 from satcausal.core.memory import check_pairs
 from satcausal.core.options import DEFAULT_ALPHA, Testing
-from satcausal.independence.ait import argue_with
+from satcausal.independence.ait import ArguedTest, argue_with
 from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import open_test
+from satcausal.independence.threshold import Thresholded, check_threshold
 from satcausal.records.record import Regime
 from satcausal.studies.findings import regime_of
 from satcausal.studies.knowledge import Knowledge, read_knowledge, refuse_contradictions
@@ -60,6 +61,16 @@ class SingleStudy:
         tested = set(test.names)
         set_aside = tuple(name for name in loaded.variables if name not in tested)
         return cls(test, regime_of(study, test.name), loaded.knowledge, tuple(notes), set_aside, study)
+
+    def with_threshold(self, threshold: float) -> "SingleStudy":
+        """A dependence then counts only if it also holds this much information."""
+        check_threshold(threshold)
+        if not threshold:
+            return self
+        if self.study is None or isinstance(self.test, ArguedTest):
+            raise InputError("A ready test, or one that is argued with, cannot honour 'threshold'. Leave it out.")
+        note = f"A significant dependence of under {threshold:g} nats counts as none, and is listed with p = 1."
+        return replace(self, test=Thresholded(self.test, threshold), notes=(*self.notes, note))
 
 
 def load_table(data: Any, knowledge: Any = None, *, local: bool = False) -> StudySet:

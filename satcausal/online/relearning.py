@@ -18,16 +18,20 @@ from satcausal.independence.gaussian import FisherZ
 from satcausal.learners.whole.background import Background
 from satcausal.learners.whole.fci import fci, rfci
 from satcausal.learners.whole.learned import Learned
+from satcausal.learners.whole.methods import FITTERS
 from satcausal.learners.whole.pc import pc_stable
 from satcausal.online.estimate import Estimate
 from satcausal.online.settings import PLUG_IN, Settings
 from satcausal.records.changes import Change
 from satcausal.records.record import Edge, GraphKind, NamedEdges, Record
 from satcausal.studies.knowledge import Knowledge
+from satcausal.studies.prepared import PreparedStudy
 from satcausal.tables.redundancy import collinear
 from satcausal.tables.table import Correlations
 
 METHODS: dict[str, Callable[..., Learned]] = {"docl": pc_stable, "ofci": fci, "fofci": fci, "rfci": rfci}
+SCORED = ("boss", "boss-fci")
+METHODS |= {method: FITTERS[method] for method in SCORED}
 STUDY = "stream"
 PlugIn = Callable[[np.ndarray, int], Any]
 Sets = list[tuple[str, ...]]
@@ -63,6 +67,9 @@ class Learner:
         return Correlations(tuple(sorted(variables)), estimate.correlations(), sample_size).select(variables)
 
     def test(self, estimate: Estimate, sample_size: int) -> IndependenceTest:
+        return open_test(self._usable(estimate, sample_size), self.testing)
+
+    def _usable(self, estimate: Estimate, sample_size: int) -> Correlations:
         """Without the constant and collinear variables, as for a table."""
         whole = self.correlations(estimate, sample_size)
         flat = estimate.constant()[self.settings.ranks]
@@ -70,12 +77,14 @@ class Learner:
         if estimate.determined().any():
             redundant = collinear(whole.select(usable))
             usable = [name for name in usable if name not in redundant]
-        return open_test(whole.select(usable) if len(usable) > 1 else whole, self.testing)
+        return whole.select(usable) if len(usable) > 1 else whole
 
     def learn(self, estimate: Estimate, sample_size: int, stale: Sets) -> Relearning:
         sets: Sets = []
         if self.settings.method == PLUG_IN:
             record = self._ask_plug_in(estimate, sample_size)
+        elif self.settings.method in SCORED:
+            record = self._fit(self._usable(estimate, sample_size))
         else:
             record, sets = self.search(self.test(estimate, sample_size), stale)
         present = [(edge.a, edge.marks, edge.b) for edge in record.edges if edge.status == "present"]
@@ -97,6 +106,16 @@ class Learner:
         sets = [tuple(test.names[place] for place in (*pair, *given)) for pair, given in sorted(found)]
         return learned.record(settings.method, test, STUDY), sets
 
+    def _fit(self, data: Correlations) -> Record:
+        settings = self.settings
+        if np.isnan(data.values).any():  # nothing varies yet, so no pair has a row to go by
+            data = replace(data, values=np.eye(len(data.names)), rows=2)
+        knowledge = Background.of(Knowledge(**settings.knowledge), data.names)
+        study, run = PreparedStudy(STUDY, data.names, data), Run(settings.time_limit, self.progress)
+        return METHODS[settings.method](study, run, knowledge=knowledge).fitted_record(
+            settings.method, data.names, STUDY
+        )
+
     def _ask_plug_in(self, estimate: Estimate, sample_size: int) -> Record:
         assert self.plug_in is not None
         names, ranks = self.settings.variables, self.settings.ranks
@@ -112,13 +131,14 @@ class Learner:
         before, after = _by_pair(old.edges), _by_pair(new.edges)
         tests = [self._plain_test(stretch) for stretch in (old, new)]
         critical = -special.ndtri(tests[0].alpha / 2)
+        has_no_sets = self.settings.method in (PLUG_IN, *SCORED)
         found: dict[str, NamedEdges] = {"came": [], "went": [], "unconfirmed": []}
         for kind, having, others, lacking in (("came", after, before, old), ("went", before, after, new)):
             given = {frozenset(entry[:2]): entry[2:] for entry in lacking.sets}
             undecided = set(map(frozenset, lacking.undecided))
             for pair, edge in having.items():
                 if pair not in others:
-                    rest = _neighbours(pair, others) if self.settings.method == PLUG_IN else given.get(pair, ())
+                    rest = _neighbours(pair, others) if has_no_sets else given.get(pair, ())
                     confirmed = pair not in undecided and _shift(tests, sorted(pair), rest) > critical
                     found[kind if confirmed else "unconfirmed"].append(edge)
         reoriented = [edge for pair, edge in after.items() if before.get(pair, edge) != edge]

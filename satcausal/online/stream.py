@@ -16,7 +16,7 @@ from satcausal.learners.single_study import SingleStudy
 from satcausal.learners.whole.learning import describe
 from satcausal.online.chunks import Chunk, chunk_of
 from satcausal.online.detectors import WindowDetector
-from satcausal.online.relearning import METHODS, STUDY, Learner, PlugIn
+from satcausal.online.relearning import METHODS, SCORED, STUDY, Learner, PlugIn
 from satcausal.online.settings import PLUG_IN, Settings, checked_settings
 from satcausal.online.state import State, read_state, state_text
 from satcausal.online.tracker import Tracker, is_too_early
@@ -76,7 +76,7 @@ class Stream(Answer):
             self._asked = self._tracker.last_change(now)
         record, size = now.record, now.stretch.sample_size
         test = self._tracker.learner.test(state.estimate, size)
-        regime = Regime(STUDY, record.variables, rows=size, test=test.name)
+        regime = Regime(STUDY, record.variables, rows=size, test=None if settings.method in SCORED else test.name)
         untested = tuple(name for name in self.names if name not in record.variables)
         if settings.method != PLUG_IN:
             describe(record, SingleStudy(test, regime, Knowledge(**settings.knowledge), set_aside=untested))
@@ -179,6 +179,8 @@ def stream_settings(names: Iterable[str], method: str, options: dict[str, Any]) 
     for name in _FOR_SEARCHES:
         if method == PLUG_IN and name in options:
             raise InputError(f"A plug-in cannot honour {name!r}. Leave it out, or set it inside the function.")
+        if method in SCORED and name in options and name not in ("knowledge", "time_limit"):
+            raise InputError(f"The method {method!r} makes no tests, so it cannot honour {name!r}. Leave it out.")
     knowledge = read_knowledge(options.get("knowledge"), variables)
     refuse_contradictions(knowledge)
     testing, _ = Testing.split(options)

@@ -56,6 +56,9 @@ class Prediction:
         How many choices of x and w make the rule fire.
     because
         The one of them whose x and w are most clearly dependent.
+    given
+        a and b also stay dependent given that x, that w, or both. For each of these sets, the partial correlation that
+        the quadruple's chain implies, or None where it implies none.
     """
 
     a: str
@@ -64,6 +67,7 @@ class Prediction:
     matching: float | None = None
     quadruples: int | None = None
     because: Quadruple | None = None
+    given: dict[tuple[str, ...], float | None] = field(default_factory=dict, hash=False)
 
 
 @dataclass

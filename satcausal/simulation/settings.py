@@ -25,6 +25,7 @@ class Design(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     degree: float = Field(2, ge=0, le=100)
     confounders: int = Field(0, ge=0, le=MAX_VARIABLES)
     levels: int = Field(2, ge=2, le=100)
+    tiles: PositiveInt = 1
     hidden: NonNegativeInt | list[str] = 0
     studies: int = Field(3, ge=1, le=MAX_STUDIES)
     rows: PositiveInt | Annotated[list[PositiveInt], Field(min_length=1, max_length=MAX_STUDIES)] = 1000

@@ -13,6 +13,7 @@ from satcausal.simulation.network_files import read_network
 from satcausal.simulation.random_networks import random_network, rewired
 from satcausal.simulation.settings import MAX_CELLS, Design, validated
 from satcausal.simulation.simulation import Sample, Simulation
+from satcausal.simulation.tiling import tiled
 from satcausal.studies.inputs import keeps_inputs
 
 
@@ -27,6 +28,8 @@ def simulate(network: Network | str | os.PathLike[str] | None = None, **settings
     variables, model, degree, confounders, levels
         Of the random network: its size (10); "linear", "discrete", "nonlinear" or "cyclic"; the mean number of
         directed edges at a variable (2); further hidden common causes (0); the levels of a discrete variable (2).
+    tiles
+        How many copies of the network to join into one (1). Each keeps the distribution of the original.
     hidden
         Variables that no study measures: their names, or how many to draw.
     studies, rows
@@ -54,6 +57,8 @@ def simulate(network: Network | str | os.PathLike[str] | None = None, **settings
         network = random_network(design.variables, for_network, **shape)
     elif not isinstance(network, Network):
         network = read_network(network)
+    if design.tiles > 1:
+        network = tiled(network, design.tiles, for_network)
     network = _with_hidden(network, design.hidden, for_network)
     if (cells := sum(design.sizes) * len(network.mechanisms)) > MAX_CELLS:
         raise InputError(f"That makes {cells:,} values, over the limit of {MAX_CELLS:,}. Ask for fewer rows.")

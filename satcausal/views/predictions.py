@@ -14,7 +14,20 @@ from satcausal.views.sentences import sentence
 from satcausal.views.text import aligned
 
 FORMAT = 1
-COLUMNS = ("a", "b", "correlation", "matching", "quadruples", "x", "w", "study_a", "study_b", "p_given_a", "p_given_b")
+COLUMNS: tuple[str, ...] = (
+    "a",
+    "b",
+    "correlation",
+    "matching",
+    "quadruples",
+    "x",
+    "w",
+    "study_a",
+    "study_b",
+    "p_given_a",
+    "p_given_b",
+)
+COLUMNS += ("correlation_given_x", "correlation_given_w", "correlation_given_both")
 _MOST_SHOWN = 40
 _BASIS = {
     "full": "by INCA's full testing rule",
@@ -24,6 +37,7 @@ _BASIS = {
 _LEGEND = [
     "How to read this",
     "  x and w are dependent, and are separated by a in one study and by b in another, so a and b lie on one path.",
+    "  They also stay dependent given x, w or both; a saved table has those partial correlations.",
     "  correlation: predicted from that path; '-' where the rule abstains. Too large where many paths join a and b.",
     "  matching: the correlation if the shared variables separate a and b. The better guess where many are shared.",
     "  quadruples: how many choices of x and w lead to the prediction.",
@@ -63,6 +77,7 @@ def row(prediction: Prediction) -> dict[str, Any]:
     values: list[Any] = [getattr(prediction, name) for name in COLUMNS[:5]]
     if because := prediction.because:
         values += [because.x, because.w, *because.studies, *(math.exp(log_p[0]) for log_p in because.log_p)]
+        values += prediction.given.values()
     return dict.fromkeys(COLUMNS) | dict(zip(COLUMNS, values, strict=False))
 
 

@@ -39,12 +39,14 @@ def classify_triples(
     rule: ColliderRule = "standard",
     max_depth: Depth = "auto",
     candidates: Candidates | None = None,
+    cutoff: float = 0.5,
 ) -> Triples:
     """A middle node is a collider if it is not in the ends' separating set.
 
     "standard" asks the one set that the search found. "checked" adds each such collider to that set, and doubts it
     if the ends stay apart. The other rules ask every separating set among the `candidates`, by default the subsets of
-    either end's neighbours: "conservative" needs them all to agree, and "majority" more than half.
+    either end's neighbours: "conservative" needs them all to agree, and "majority" sets the share that
+    holds the middle against the `cutoff`.
     """
     check_collider_rule(rule)
     graph, unexplained = skeleton.graph, skeleton.unexplained
@@ -70,9 +72,9 @@ def classify_triples(
         if pair not in found:
             gather([pair])
         votes, sets = sum(b in given for given in found[pair]), len(found[pair])
-        if 2 * votes == sets or (rule == "conservative" and 0 < votes < sets):
+        if math.isclose(votes, cutoff * sets) or (rule == "conservative" and 0 < votes < sets):
             return None
-        return 2 * votes < sets
+        return votes < cutoff * sets
 
     def on_path(path: Sequence[int]) -> bool | None:
         verdict = is_collider(*(triple := (path[0], path[-2], path[-1])))

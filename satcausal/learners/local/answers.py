@@ -51,10 +51,12 @@ class LocalInquiry:
             raise InputError(f"The method {method!r} uses a score, not tests. Leave out {', '.join(sorted(refused))}.")
         if method == "iamb-fdr" and shared.get("alpha") is None and not isinstance(data, IndependenceTest):
             shared["alpha"] = DEFAULT_ALPHA  # it allows for the number of variables itself
+        is_shared = "threshold" in own and method not in BY_SCORE_ALONE
+        threshold = own.pop("threshold") if is_shared else 0
         self.own = honoured(method, self.learner, own)
         testing, _ = Testing.split(shared)
         run = Run(shared.get("time_limit"), shared.get("progress"))
-        single = SingleStudy.open(data, testing, local=True, targets=targets)
+        single = SingleStudy.open(data, testing, local=True, targets=targets).with_threshold(threshold)
         test, self.study, self.notes = single.test, single.study, list(single.notes)
         self.search = LocalSearch(test, run, testing.max_depth, self.study.data if self.study else None)
         self._tests_before = test.count
@@ -63,7 +65,7 @@ class LocalInquiry:
             "time_limit": shared.get("time_limit"),
             "min_rows_per_cell": testing.min_rows_per_cell,
             "argue": testing.argue,
-        }
+        } | ({"threshold": threshold} if threshold else {})
 
     def blankets(self, targets: Iterable[str] | None) -> dict[str, Blanket]:
         names = self.search.test.names if targets is None else list(targets)

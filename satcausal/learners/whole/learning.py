@@ -38,6 +38,8 @@ def learn_graph(
     for name in ASKING_NOTHING.keys() - keywords(learner).keys():
         if name in own and own[name] == ASKING_NOTHING[name]:
             del own[name]
+    is_shared = "threshold" in own and method in LEARNERS and "threshold" not in keywords(learner)
+    threshold = own.pop("threshold") if is_shared else 0
     own = honoured(method, learner, own)
     if method in FITTERS:
         return _fit(data, method, run, testing, knowledge, own)
@@ -49,7 +51,7 @@ def learn_graph(
         raise InputError(
             f"argue={testing.argue!r} cannot be interrupted, so it cannot honour time_limit. Use 'approximate'."
         )
-    single = SingleStudy.open(data, testing, knowledge)
+    single = SingleStudy.open(data, testing, knowledge).with_threshold(threshold)
     test, tests_before = single.test, single.test.count
     own["knowledge"] = Background.of(single.knowledge, test.names, single.regime.cut)
     if isinstance(order := own.get("order"), list | tuple):
@@ -61,6 +63,7 @@ def learn_graph(
         record.assumptions += assumed([single.study], [test.name])
         record.retest = Retester([single.study], testing)
     settings = {"test": test.name, "alpha": test.alpha, "min_rows_per_cell": testing.min_rows_per_cell}
+    settings |= {"threshold": threshold} if threshold else {}
     return stamp(record, run, settings | {"argue": testing.argue, "time_limit": time_limit} | own, single.notes)
 
 

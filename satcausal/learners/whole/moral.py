@@ -14,6 +14,7 @@ from satcausal.independence.bends import WhereBent
 from satcausal.independence.gaussian import FisherZ
 from satcausal.independence.nonlinear import NonlinearTest
 from satcausal.independence.oracle import Oracle
+from satcausal.independence.threshold import Thresholded
 from satcausal.learners.adjacency.skeleton import AdjacencySearch
 from satcausal.learners.local.grow_shrink import gsmb
 from satcausal.learners.local.search import LocalSearch
@@ -56,6 +57,7 @@ def total_level(test: IndependenceTest) -> float:
 
 def total_blankets(test: IndependenceTest, run: Run, backward: bool) -> np.ndarray:
     """Row x marks the significant predictors of x among all other variables; if `backward`, after refitting."""
+    test = test.plain if isinstance(test, Thresholded) else test  # the search within the blankets applies it
     linear = test.linear if isinstance(test, WhereBent) else test
     if not (can_regress(linear, test.size) or isinstance(test, Oracle | NonlinearTest)):
         raise InputError(

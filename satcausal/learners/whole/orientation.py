@@ -27,8 +27,10 @@ TRIPLES_A_SECOND = 100_000
 """A rough pace of orientation, to see ahead whether it can end within that time."""
 
 
-def by_rule(search: AdjacencySearch, rule: ColliderRule = "standard") -> Classify:
-    return partial(classify_triples, test=search.test, run=search.run, rule=rule, max_depth=search.max_depth)
+def by_rule(search: AdjacencySearch, rule: ColliderRule = "standard", cutoff: float = 0.5) -> Classify:
+    return partial(
+        classify_triples, test=search.test, run=search.run, rule=rule, max_depth=search.max_depth, cutoff=cutoff
+    )
 
 
 def as_cpdag(

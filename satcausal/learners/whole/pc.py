@@ -1,10 +1,13 @@
 """The PC family. All assume that there are no hidden common causes, and learn a CPDAG."""
 
 import math
+from collections.abc import Iterator
+from graphlib import TopologicalSorter
 from itertools import count
 
 import numpy as np
 
+from satcausal.core.errors import InputError
 from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.independence.base import IndependenceTest
@@ -23,36 +26,77 @@ def pc(
     max_depth: Depth = "auto",
     colliders: ColliderRule = "standard",
     knowledge: Background = NOTHING,
+    jobs: int = 1,
 ) -> Learned:
     """The original (Spirtes and Glymour 1991): an edge goes at once, so later pairs of the same level see it gone."""
     check_collider_rule(colliders)
-    search = AdjacencySearch(test, run, max_depth, known=knowledge.known)
+    search = _in_column_order(AdjacencySearch(test, run, max_depth, jobs, knowledge.known))
+    return as_cpdag(search, knowledge, by_rule(search, colliders))
+
+
+def _in_column_order(search: AdjacencySearch) -> AdjacencySearch:
     search.test_marginals()
     size = 1
     while _sweep_in_column_order(search, size):
         size += 1
-    return as_cpdag(search, knowledge, by_rule(search, colliders))
+    return search
 
 
 def _sweep_in_column_order(search: AdjacencySearch, size: int) -> bool:
+    """A variable's turn can only be changed by its earlier neighbours', so all that wait for none advance together."""
+    around = [search.neighbours(x) for x in range(search.test.size)]
+    turns = TopologicalSorter({x: [y for y in others if y < x] for x, others in enumerate(around)})
+    turns.prepare()
+    untried: dict[int, Iterator[int]] = {}
     searched = False
-    for x in range(search.test.size):
-        for y in search.neighbours(x):
-            if search.run.expired:
-                return search.sweep(search.neighbour_pools(*search.edges()), size)  # marks what is unfinished
-            if len(pool := [z for z in search.neighbours(x) if z != y]) >= size:
-                searched |= search.sweep([Searches.of([(x, y, pool)])], size)
+    while turns.is_active():
+        if search.run.expired:
+            return search.sweep(search.neighbour_pools(*search.edges()), size)  # marks what is unfinished
+        untried |= {x: iter(search.neighbours(x)) for x in turns.get_ready()}
+        searches = []
+        for x in list(untried):
+            pool, y = search.neighbours(x), next(untried[x], None)
+            if y is None or len(pool) <= size:
+                del untried[x]
+                turns.done(x)
+            else:
+                searches.append((x, y, [z for z in pool if z != y]))
+        if searches:
+            searched |= search.sweep([Searches.of(searches)], size)
     return searched
 
 
-def cpc(test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING) -> Learned:
+def _by_levels(search: AdjacencySearch) -> AdjacencySearch:
+    search.test_marginals()
+    search.thin(search.neighbour_pools)
+    return search
+
+
+def cpc(
+    test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING, jobs: int = 1
+) -> Learned:
     """Conservative PC (Ramsey, Zhang and Spirtes, UAI 2006): a triple is judged only if all its separators agree."""
-    return pc(test, run, max_depth=max_depth, colliders="conservative", knowledge=knowledge)
+    return pc(test, run, max_depth=max_depth, colliders="conservative", knowledge=knowledge, jobs=jobs)
 
 
-def mpc(test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING) -> Learned:
-    """Majority-rule PC (Colombo and Maathuis, JMLR 15, 2014): a triple is judged by most of its separators."""
-    return pc(test, run, max_depth=max_depth, colliders="majority", knowledge=knowledge)
+def mpc(
+    test: IndependenceTest,
+    run: Run,
+    *,
+    cutoff: float = 0.5,
+    max_depth: Depth = "auto",
+    knowledge: Background = NOTHING,
+    jobs: int = 1,
+) -> Learned:
+    """Majority-rule PC (Colombo and Maathuis, JMLR 15, 2014): a collider is in under `cutoff` of the separators."""
+    _check_cutoff(cutoff)
+    search = _in_column_order(AdjacencySearch(test, run, max_depth, jobs, knowledge.known))
+    return as_cpdag(search, knowledge, by_rule(search, "majority", cutoff))
+
+
+def _check_cutoff(cutoff: float) -> None:
+    if not (isinstance(cutoff, float) and 0 < cutoff < 1):
+        raise InputError(f"cutoff is {cutoff!r}. Give a share between 0 and 1, such as 0.5.")
 
 
 def pc_stable(
@@ -66,9 +110,7 @@ def pc_stable(
 ) -> Learned:
     """Neighbours are frozen for each level (Colombo and Maathuis 2014), so `jobs` can share it (Le et al. 2015)."""
     check_collider_rule(colliders)
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
-    search.test_marginals()
-    search.thin(search.neighbour_pools)
+    search = _by_levels(AdjacencySearch(test, run, max_depth, jobs, knowledge.known))
     return as_cpdag(search, knowledge, by_rule(search, colliders))
 
 
@@ -80,10 +122,18 @@ def cpc_stable(
 
 
 def mpc_stable(
-    test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING, jobs: int = 1
+    test: IndependenceTest,
+    run: Run,
+    *,
+    cutoff: float = 0.5,
+    max_depth: Depth = "auto",
+    knowledge: Background = NOTHING,
+    jobs: int = 1,
 ) -> Learned:
     """PC-stable's search with the majority rule."""
-    return pc_stable(test, run, max_depth=max_depth, colliders="majority", knowledge=knowledge, jobs=jobs)
+    _check_cutoff(cutoff)
+    search = _by_levels(AdjacencySearch(test, run, max_depth, jobs, knowledge.known))
+    return as_cpdag(search, knowledge, by_rule(search, "majority", cutoff))
 
 
 def pc_fdr(

@@ -18,6 +18,7 @@ from satcausal.graphs.separation import ancestors, is_separated
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.gaussian import FisherZ
 from satcausal.independence.oracle import Oracle
+from satcausal.independence.threshold import check_threshold, nats_of
 from satcausal.learners.adjacency.separators import batch_size
 from satcausal.learners.adjacency.skeleton import AdjacencySearch
 from satcausal.learners.whole.background import NOTHING, Background
@@ -146,8 +147,7 @@ class _Analysis:
     """The tests of one run. `search` keeps what they found."""
 
     def __init__(self, test: IndependenceTest, run: Run, threshold: float, knowledge: Background) -> None:
-        if not (isinstance(threshold, int | float | np.floating) and threshold >= 0):
-            raise InputError(f"threshold is {threshold!r}. Give an amount of information from 0, such as 0.01.")
+        check_threshold(threshold)
         self.search = AdjacencySearch(test, run, known=knowledge.known)
         self._information, self._threshold = Information(test), threshold
         self._pairs: list[Pair] = []
@@ -225,13 +225,7 @@ class Information:
         """In nats, and infinite where the test is undecidable; with the tests themselves."""
         batch = self.test.batch(x, y, given)
         graded, test = (self._model.batch(x, y, given), self._model) if self._model else (batch, self.test)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            if test.signed:
-                nats = np.log(np.cosh(graded.statistic / np.sqrt(graded.rows - given.shape[1] - 3)))  # -ln(1 - r²) / 2
-            elif test.name == "mutual-information":
-                nats = graded.statistic
-            else:
-                nats = graded.statistic / (2 * np.maximum(graded.rows, 1))  # as for any likelihood ratio
+        nats = nats_of(test, graded, given.shape[1])
         return np.where(np.isnan(nats) | np.isnan(batch.log_p), np.inf, nats), batch
 
 

@@ -136,6 +136,20 @@ def chain_correlation(xa: np.ndarray, aw: np.ndarray, xb: np.ndarray, bw: np.nda
     return np.where(same_sign & (np.abs(smaller) <= 1), smaller, np.nan)
 
 
+def chain_partials(xa: np.ndarray, aw: np.ndarray, xb: np.ndarray, bw: np.ndarray) -> np.ndarray:
+    """The partial correlations of a and b given x, given w and given both, as three columns."""
+
+    def without(uv: np.ndarray, uz: np.ndarray, vz: np.ndarray) -> np.ndarray:
+        return (uv - uz * vz) / np.sqrt((1 - uz**2) * (1 - vz**2))
+
+    ab, xw = chain_correlation(xa, aw, xb, bw), (xa * aw + xb * bw) / 2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        given_x = without(ab, xa, xb)
+        both = without(given_x, without(aw, xa, xw), without(bw, xb, xw))
+        partials = np.column_stack([given_x, without(ab, aw, bw), both])
+    return np.where(np.abs(partials) <= 1, partials, np.nan)
+
+
 def matched_correlations(a_shared: np.ndarray, among_shared: np.ndarray, shared_b: np.ndarray) -> np.ndarray:
     """R_aC R_CC⁻¹ R_Cb for each a and b: their correlation if the shared variables C separate them.
 

@@ -17,7 +17,7 @@ from satcausal.core.run import Run
 from satcausal.independence.choose import study_tests
 from satcausal.integrators.listing.limits import why_not_observational
 from satcausal.learners.adjacency.separators import batch_size
-from satcausal.questions.predict.chain_tests import ChainTests, chain_correlation, matched_correlations
+from satcausal.questions.predict.chain_tests import ChainTests, chain_correlation, chain_partials, matched_correlations
 from satcausal.records.predictions import CHAIN_TESTS, Forecast, Prediction, Quadruple, Rule
 from satcausal.records.record import measured_together
 from satcausal.studies.prepared import PreparedStudy, StudySet
@@ -113,14 +113,15 @@ def _scan(first: ChainTests, second: ChainTests, apart: np.ndarray, run: Run) ->
         ranks = np.arange(MOST_ESTIMATES)
         chosen = pairs[fired.indices[fired.indptr[bs, None] + np.minimum(ranks, counts[bs, None] - 1)]]
         xs, ws, b_rows = x[chosen], w[chosen], bs[:, None]
-        estimates = chain_correlation(
-            one.correlations(xs, a), one.correlations(ws, a), two.correlations(xs, b_rows), two.correlations(ws, b_rows)
-        )
+        links = [half.correlations(ends, own) for half, own in ((one, a), (two, b_rows)) for ends in (xs, ws)]
+        estimates = chain_correlation(*links)
+        partials = np.ma.masked_invalid(chain_partials(*(link[:, 0] for link in links))).tolist()
         medians = np.ma.median(np.ma.masked_where(np.isnan(estimates) | (ranks >= counts[bs, None]), estimates), axis=1)
         witnesses = _quadruples(one, two, xs[:, 0], np.full(len(bs), a), bs, ws[:, 0])
         numbers = medians.tolist(), np.ma.masked_invalid(matched[a, bs]).tolist(), counts[bs].tolist()
-        for because, correlation, matching, count in zip(witnesses, *numbers, strict=True):
-            yield Prediction(because.a, because.b, correlation, matching, count, because)
+        for because, correlation, matching, count, three in zip(witnesses, *numbers, partials, strict=True):
+            given = dict(zip([(because.x,), (because.w,), (because.x, because.w)], three, strict=True))
+            yield Prediction(because.a, because.b, correlation, matching, count, because, given)
 
 
 def _dependent_pairs(one: _Half, two: _Half, run: Run) -> tuple[np.ndarray, np.ndarray]:

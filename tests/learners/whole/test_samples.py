@@ -205,7 +205,7 @@ def test_overturned_tests_are_listed_by_study(method):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "pc", "jobs": 2}, "cannot honour 'jobs'"),
+        ({"method": "tpda", "jobs": 2}, "cannot honour 'jobs'"),
         ({"method": "tpda", "max_depth": 2}, "cannot honour 'max_depth'"),
         ({"jobs": 0}, "jobs is 0"),
         ({"jobs": 2, "argue": True}, "cannot honour jobs"),
