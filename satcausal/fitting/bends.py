@@ -56,7 +56,10 @@ def outweighing(filled: Filled, moments: Moments, model: Model, space: Space) ->
             owners = set(moments.owners[term].tolist())
             others = owners.difference(parents)
             worth = families.worth(variable, sorted({*given, *owners, term}))
-            straight = max([min(map(worth.__getitem__, owners)), *map(worth.__getitem__, others)])
+            # A line that is there already, but points away, may have been turned by chance.
+            turned = {owner for owner in others if model.arrows[owner, variable]}
+            new = others - turned if len(others) == 2 and len(turned) == 1 else others
+            straight = max([min(map(worth.__getitem__, owners)), *map(worth.__getitem__, new)])
             found[variable, term] = worth[term] > max(OUTWEIGHS * straight, least[variable, term])
             if found[variable, term] or not others:
                 given.append(term)

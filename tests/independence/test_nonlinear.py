@@ -156,3 +156,9 @@ def test_the_list_of_tests_has_their_statistics_while_the_data_are_there(tmp_pat
         sc.load(tmp_path / "result.json").save(tmp_path / "old_tests.csv")
     result.save(tmp_path / "contests.csv")
     assert (tmp_path / "contests.csv").read_text().startswith("a,marks,b")
+
+
+def test_the_fit_gives_an_interaction_to_its_effect():
+    for seed in range(100, 103):
+        columns, edges = interaction(np.random.default_rng(seed))
+        assert {edge.a + edge.b for edge in sc.integrate([columns]).edges if edge.probability["status"] > 0.9} == edges
