@@ -22,13 +22,25 @@ class Deduction:
 class Argument:
     """A proof by contradiction: were `supposed` true, the other findings would make `contradicted` false.
 
-    `path` is one path by which they could do so, where that finding denies a connection or an ancestry.
+    Where that finding denies a connection or an ancestry, `example` is a graph that fits the supposition and the other
+    findings, and `path` is how it breaks that one. Other such graphs may do so by other paths.
     """
 
     supposed: Finding
     contradicted: Finding
     deductions: tuple[Deduction, ...] = ()
     path: tuple[tuple[str, str, str], ...] = ()
+    example: tuple[tuple[str, str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """Kept findings that bear on an open claim without settling it. For a cause, `path` is the commonest sampled."""
+
+    for_it: tuple[Finding, ...] = ()
+    against: tuple[Finding, ...] = ()
+    path: tuple[str, ...] = ()
+    path_probability: float | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,8 @@ class Reason:
         pair is probably not joined.
     withheld
         For a possible claim, the status that its `findings` would force, were the fit not in doubt.
+    grounds
+        For any other possible claim, where graphs were fitted.
     """
 
     claim: Finding
@@ -65,3 +79,4 @@ class Reason:
     probability: float | None = None
     largest_effect: float | None = None
     withheld: Status | None = None
+    grounds: Grounds | None = None

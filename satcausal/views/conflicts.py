@@ -154,9 +154,9 @@ def _clash(record: Record, clash: Clash, most: dict[str, int]) -> list[str]:
         return lines + wrapped(
             ["What it clashes with was not found. More effort or time may find it."] * ranked, "    "
         )
-    numbered = Numbered(clash.against, clash.argument, whole=not most)
+    numbered = Numbered(record, clash.against, clash.argument, whole=not most)
     fewer = "" if clash.minimal or len(clash.against) == 1 else " (fewer may do)"
-    lines += [f"    It contradicts{fewer}:", *numbered.lines("      ", most.get("findings"))]
+    lines += [f"    It contradicts{fewer}:", *numbered.lines("      ", whole=not most)]
     said = interventions([clash.finding, *clash.against], record)
     if clash.argument and clash.argument.deductions and (not most or len(clash.against) <= most["findings"]):
         said.append(" ".join(reasoning(clash.argument, numbered, record)))

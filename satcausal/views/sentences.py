@@ -53,6 +53,26 @@ def sentence(finding: Finding) -> str:
     return plain_text(f"{origin}{words}{f' [{test}]' if test else ''}.")
 
 
+def gist(finding: Finding) -> tuple[object, ...]:
+    """What several studies' findings share if they say the same."""
+    ends = finding.variables
+    variables = min(ends, ends[::-1]) if finding.meaning.about in ("inducing-path", "connection", "triple") else ends
+    return (
+        finding.kind,
+        variables,
+        finding.given if finding.meaning.about == "connection" or finding.kind == "separated" else (),
+    )
+
+
+def shared_sentence(finding: Finding, also_in: Sequence[str]) -> str:
+    """One study's finding and test, with the other studies that found the same."""
+    said, origin = sentence(finding), plain_text(f"In {finding.study}, ")
+    if not also_in or finding.study is None:
+        return said
+    others = plain_text(listed(sorted(set(also_in)), most=4))
+    return f"{origin}and likewise in {others}, {said.removeprefix(origin)}"
+
+
 def statement(finding: Finding) -> str:
     """What the finding says, as a clause without its origin or test."""
     x, *others = finding.variables

@@ -11,6 +11,8 @@ from satcausal.core.run import Run
 from satcausal.records.findings import Finding
 from satcausal.solver.kept import Kept
 from satcausal.solver.proofs import proofs, prover
+from satcausal.views.grounds import forward_edges
+from tests.effects.cases import draw
 from tests.integrators.overlap_cases import population
 from tests.solver import twin
 
@@ -49,6 +51,17 @@ def test_an_explanation_forces_its_claim_and_no_proper_subset_does(seed):
         for step in reason.argument.deductions if reason.argument else ():
             denials = [claim.denied() for claim in step.one_of]
             assert not graphs.fitting([reason.argument.supposed, *step.because, *denials], regimes)
+        if (argument := reason.argument) and argument.path:
+            premises, example = (
+                {argument.supposed, *reason.findings} - {argument.contradicted},
+                graphs.one(argument.example),
+            )
+            assert (
+                example
+                & graphs.fitting(premises, regimes)
+                & ~graphs.fitting([*premises, argument.contradicted], regimes)
+            )
+            assert {*forward_edges(argument.path)} <= {*forward_edges(argument.example)}
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -89,3 +102,18 @@ def test_the_chain_is_explained_step_by_step():
     assert reason.argument.supposed == Finding("not-joined", ("Y", "Z"))
     assert sum(step.one_of[0].kind == "joined" for step in reason.argument.deductions) == 2
     assert "could not adjust" in " ".join(str(explanation).split())
+
+
+def test_an_open_claim_gets_its_grounds_with_each_finding_once_and_the_nearest_rival():
+    system = {("a", "b"): 0.8, ("b", "c"): 0.8, ("c", "d"): 0.8}
+    result = sc.integrate([sc.Study(draw(system, seed=seed), f"s{seed}") for seed in range(3)])
+    explanation = result.explain("a", "c", "causes")
+    (reason,), text = explanation.reasons, " ".join(str(explanation).split())
+    assert reason.status == "possible" and reason.grounds.path == ("a", "b", "c")
+    assert 0 < reason.grounds.path_probability <= reason.probability
+    assert sum(one.variables == ("a", "b") for one in reason.grounds.for_it) == 3
+    assert text.count("a and b stay dependent") == 1 and "and likewise in" in text
+    posterior = result.record.posterior
+    holds = posterior.holds(reason.claim)
+    nearest = min((one != posterior.has[~holds]).sum(axis=1).min() for one in posterior.has[holds])
+    assert len({*reason.with_it} ^ {*reason.without_it}) == nearest

@@ -9,6 +9,8 @@ import numpy as np
 
 from satcausal.core import effort
 from satcausal.core.run import Run
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.questions.explain.grounds import grounds_for, nearest_pair
 from satcausal.questions.explain.queries import Examples, Queries, refuting
 from satcausal.records.beliefs import Beliefs, probability_in
 from satcausal.records.explanation import Reason
@@ -69,6 +71,8 @@ class RankedQueries(Queries):
             reason = Reason(claim, status, proof.findings, proof.minimal, withheld=forced)
         else:
             reason = self._by_findings(claim, status, run)
+        if status == "possible" and not reason.withheld:
+            reason = replace(reason, grounds=grounds_for(claim, self._kept, posterior))
         bound = posterior.largest_effect(*claim.variables)
         is_apart = posterior.share(Finding("joined", claim.variables)) < 0.5 and math.isfinite(bound)
         return replace(
@@ -108,21 +112,25 @@ class RankedQueries(Queries):
         )
 
     def examples(self, claim: Finding, run: Run) -> Examples:
-        """The two are near each other. Those that the solver has to find are rid of their spare edges."""
+        """The two are near each other. One that the solver has to find is rid of spare edges that the other lacks."""
         engine, thinner = self._kept.engine(), Thinner(self._kept)
         ends = {engine.node[name] for name in claim.variables}
+
+        with_it, without_it = self._sampled(claim)
+        sample = MixedGraph.from_named(with_it or without_it or (), engine.variables)
 
         def example(wanted: Finding) -> NamedEdges | None:
             if not engine.solve([engine.literal(wanted)], run).fits:
                 return None
             edges = [
-                (a, m, b) for a, m, b in engine.graph.edges() if len(engine.node) <= THINNED_WHOLE or ends & {a, b}
+                (a, m, b)
+                for a, m, b in engine.graph.edges()
+                if (len(engine.node) <= THINNED_WHOLE or ends & {a, b}) and not sample.has(a, m, b)
             ]
             edges.sort(key=lambda edge: edge[1] != "<->")
             engine.set_phases(found := thinner.thinned(engine, edges, [wanted]).named(engine.variables))
             return found
 
-        with_it, without_it = self._sampled(claim)
         if with_it is None and without_it is None:
             return example(claim), example(claim.denied())
         engine.set_phases(with_it or without_it or ())
@@ -132,20 +140,19 @@ class RankedQueries(Queries):
         )
 
     def _sampled(self, claim: Finding) -> Examples:
-        """The most typical sample, and of those that answer the claim the other way, the nearest to it."""
+        """The nearest two samples that answer the claim differently, or else the most typical one."""
         if (posterior := self._record.posterior) is None:
             return None, None
         holds, names = posterior.holds(claim), posterior.variables
-        typical = int(np.abs(posterior.has - posterior.has.mean(axis=0)).sum(axis=1).argmin())
-        distance = (posterior.has != posterior.has[typical]).sum(axis=1)
 
-        def nearest(among: np.ndarray) -> NamedEdges | None:
-            if not among.any():
-                return None
-            sample = int(np.flatnonzero(among)[distance[among].argmin()])
+        def named(sample: int) -> NamedEdges:
             return [(names[a], marks, names[b]) for a, marks, b in posterior.graph(sample)]
 
-        return nearest(holds), nearest(~holds)
+        if holds.any() and not holds.all():
+            with_it, without_it = nearest_pair(posterior, holds)
+            return named(with_it), named(without_it)
+        typical = named(int(np.abs(posterior.has - posterior.has.mean(axis=0)).sum(axis=1).argmin()))
+        return (typical, None) if holds.all() else (None, typical)
 
     def _recorded_support(self, claim: Finding) -> float:
         """A lower bound."""

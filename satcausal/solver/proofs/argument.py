@@ -1,6 +1,6 @@
 """The line of reasoning behind a minimal set of findings. The solver checks each step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from satcausal.core.run import Run
@@ -21,15 +21,15 @@ MOST_PREMISES = 7
 def argue(prover: Prover, state: Shrinking, run: Run) -> Argument | None:
     """Suppose the claim, deduce edges from the findings that need some, and end at a finding that they break."""
     (supposed,) = state.claims
-    if not state.findings or sum(finding.kind != "separated" for finding in state.findings) > MOST_PREMISES:
+    if not state.findings:
         return None
     needing = [finding for finding in state.findings if finding.meaning.affirms]
     if len(state.findings) == 1 and state.findings[0].kind == supposed.meaning.opposite:
         return Argument(supposed, state.findings[0])
     if len(needing) == 1 and not supposed.meaning.affirms:
         return Argument(supposed, needing[0])
-    if not state.minimal:
-        return None
+    if not state.minimal or sum(finding.kind != "separated" for finding in state.findings) > MOST_PREMISES:
+        return outline(supposed, state.findings)
     judge = Judge(prover.kept.record)
     paths = {finding: _offending_path(judge, finding, state.witnesses[finding]) for finding in state.findings}
     named = {name for finding in (supposed, *needing) for name in finding.variables}
@@ -42,10 +42,44 @@ def argue(prover: Prover, state: Shrinking, run: Run) -> Argument | None:
         premises = [finding for finding in state.findings if finding != last]
         deductions = (_deduce(prover, supposed, finding, premises, run) for finding in needing if finding != last)
         distinct = {deduction.one_of: deduction for deduction in deductions if deduction}
-        return Argument(supposed, last, tuple(distinct.values()), paths[last])
+        example = state.witnesses[last]
+        if not any(regime.constant for regime in prover.kept.record.studies):  # the judge knows only one reading
+            example = _thinned(judge, example, [supposed, *premises], paths[last])
+        return Argument(
+            supposed,
+            last,
+            tuple(distinct.values()),
+            paths[last],
+            tuple(example.named(judge.names)) if paths[last] else (),
+        )
 
     endings = sorted(state.findings, key=suitability, reverse=True)[:ENDINGS_TRIED]
     return max(map(ending_at, endings), key=lambda argument: (bool(argument.path), len(argument.deductions)))
+
+
+def outline(supposed: Finding, findings: Sequence[Finding]) -> Argument:
+    """With no steps: the supposition and the other findings leave no way for the one nearest to it to hold."""
+
+    def nearness(finding: Finding) -> tuple[int, bool, bool]:
+        shared = len({*supposed.variables} & {*finding.variables})
+        is_routine = finding.kind == "separated" and shared < 2
+        return shared * (not is_routine), not is_routine, finding.meaning.affirms != supposed.meaning.affirms
+
+    return Argument(supposed, max(findings, key=nearness))
+
+
+def _thinned(
+    judge: Judge, witness: MixedGraph, findings: Sequence[Finding], path: Sequence[tuple[str, str, str]]
+) -> MixedGraph:
+    """The witness, less the edges off the path that no finding needs. A collider on the path may need any of them."""
+    graph, kept = witness.copy(), MixedGraph.from_named(path, judge.names)
+    has_collider = any(first[1][2] + second[1][0] == "><" for first, second in pairwise(path))
+    for edge in () if has_collider else graph.edges():
+        if not kept.has(*edge):
+            graph.toggle(*edge)
+            if not all(judge.holds(finding, graph) for finding in findings if finding.is_fragile):
+                graph.toggle(*edge)
+    return graph
 
 
 def _deduce(prover: Prover, supposed: Finding, finding: Finding, premises: list[Finding], run: Run) -> Deduction | None:
