@@ -10,7 +10,8 @@ from satcausal.api.reports import ConflictReport, Explanation
 from satcausal.core.errors import optional, unknown
 from satcausal.core.options import whole_number
 from satcausal.core.run import Progress, Run
-from satcausal.core.saving import Answer
+from satcausal.core.saving import Answer, Format
+from satcausal.questions import overview as questions
 from satcausal.questions.explain.queries import Queries, queries_for
 from satcausal.records.beliefs import probability_in
 from satcausal.records.findings import Finding, Kind
@@ -23,15 +24,20 @@ from satcausal.views.formats import edge_table, networkx_graph
 from satcausal.views.legend import overview
 from satcausal.views.member import MEMBERS_TRIED, member_of
 from satcausal.views.notebook import notebook_html
+from satcausal.views.report.page import report
 from satcausal.views.text import summary
 
 _CLAIMS: dict[str, Kind] = {"edge": "joined", "direct": "edge", "confounded": "confounded", "causes": "causes"}
 
 
+def _report(record: Record) -> str:
+    return report(record, questions.overview(record.whole or record, Run()))
+
+
 class Result(Answer):
     """What `integrate` and `learn` return. `record` holds all that is saved."""
 
-    formats = files.FORMATS
+    formats = files.FORMATS | {".html": Format(_report)}
 
     def __init__(self, record: Record, whole: "Result | None" = None) -> None:
         self.record = record

@@ -31,6 +31,7 @@ LISTING = Budget(300_000)
 EXPLAINING_A_LIST = Budget(50_000)
 PREDICTING = Budget(300_000)
 SUGGESTING = Budget(300_000)
+REPORTING = Budget(4000)  # each for the statuses, reasons, grounds and conflicts that a report holds ready
 
 # Parts of a question.
 DOING_WITHOUT_A_FINDING = Budget(1200)  # in a list of PAGs, where fewer findings leave far more graphs to rule out

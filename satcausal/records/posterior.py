@@ -18,6 +18,7 @@ SURE = 0.95
 Sample = Iterable[tuple[int, str, int]]
 """A graph as (a, "-->", b) and (a, "<->", b), by position."""
 _PERCENT_OF_NO_BOUND = 255
+_SOURCES_AT_ONCE = 512
 
 
 @dataclass(eq=False)
@@ -80,6 +81,25 @@ class Posterior:
 
     def share(self, claim: Finding) -> float:
         return float(self.holds(claim).mean())
+
+    def ancestry(self) -> np.ndarray:
+        """Cause by effect: the `share` of every "causes" claim. The samples go through side by side, as bits."""
+        size, is_arrow = len(self.variables), self.edges[:, 2] == 0
+        arrows, has = self.edges[is_arrow, :2].tolist(), np.packbits(self.has[:, is_arrow].T, axis=1)
+        counts = np.zeros((size, size))
+        for first in range(0, size, _SOURCES_AT_ONCE):
+            sources = np.arange(first, min(first + _SOURCES_AT_ONCE, size))
+            reached = np.zeros((size, len(sources), has.shape[1]), np.uint8)
+            reached[sources, sources - first], changed = 255, set(sources.tolist())
+            while changed:
+                waiting, changed = changed, set()
+                for (a, b), samples in zip(arrows, has, strict=True):
+                    if (a in waiting or a in changed) and (new := reached[a] & samples & ~reached[b]).any():
+                        reached[b] |= new
+                        changed.add(b)
+            counts[sources] = np.bitwise_count(reached).sum(axis=2).T
+        np.fill_diagonal(counts, 0)
+        return counts / len(self.has)
 
     def largest_effect(self, a: str, b: str) -> float:
         return float(self.largest[self.node[a], self.node[b]])

@@ -22,6 +22,7 @@ NamedEdges = list[tuple[str, str, str]]
 """One whole graph, as (a, marks, b). A pair may appear more than once."""
 FIELDS = ("status", "a_to_b", "b_to_a", "confounded")
 FourStatuses = tuple[Status, Status, Status, Status]
+FEWEST_VALUES = 20
 
 
 def claims_about(a: str, b: str) -> tuple[Finding, ...]:
@@ -53,7 +54,8 @@ class Edge:
     status, a_to_b, b_to_a, confounded
         About any edge between the pair, a -> b, b -> a and a <-> b.
     together, inseparable
-        In how many studies the pair was measured together, and in how many of them no set separated it.
+        In how many studies the pair was measured together on enough rows to tell, and in how many of them no set
+        separated it.
     support
         For those of the four statuses that are present or absent, by name: the strength of the weakest finding
         needed to force it.
@@ -120,6 +122,7 @@ class Regime:
     """The conditions of one study: what was measured, cut off from its causes, and held fixed.
 
     A `constant` variable was either held fixed or not recorded; a graph fits if it does under either reading.
+    `recorded` counts the values of each variable that has gaps.
     """
 
     name: str
@@ -131,6 +134,12 @@ class Regime:
     rows: int | None = None
     test: str | None = None
     sha256: str = ""
+    recorded: dict[str, int] | None = field(default=None, hash=False)
+
+    @property
+    def sparse(self) -> set[str]:
+        """The variables whose gaps leave too few values to tell anything."""
+        return {name for name, count in (self.recorded or {}).items() if count < FEWEST_VALUES}
 
 
 class Measuring(Protocol):
@@ -154,6 +163,11 @@ def measured_together(variables: Sequence[str], studies: Iterable[Measuring]) ->
     measured = np.array([np.isin(variables, study.measured) for study in studies], np.float32)
     measured = measured.reshape(-1, len(variables))
     return (measured.T @ measured).astype(np.int32)
+
+
+def could_tell(variables: Sequence[str], studies: Iterable[Regime]) -> np.ndarray:
+    """As `measured_together`, but without the studies that have only a few values of either."""
+    return measured_together(variables, (replace(at, measured=(*{*at.measured} - at.sparse,)) for at in studies))
 
 
 def regimes_with(studies: Sequence[Regime], contexts: Sequence[Context]) -> list[Regime]:
@@ -199,6 +213,8 @@ class Record:
         The variables that stand for hidden causes.
     member, filter
         Of a record made from another: the method of which it is one fitting graph; what it leaves out, in words.
+    whole
+        Of a filtered view, which is never saved: the record that it was made from.
     """
 
     method: str
@@ -231,6 +247,7 @@ class Record:
     hidden: Names = field(default_factory=list)
     member: str | None = None
     filter: list[str] = field(default_factory=list)
+    whole: "Record | None" = field(default=None, repr=False, compare=False)
     stream: dict[str, Any] | None = None
     derivation: Derivation = field(default_factory=Derivation)
     optimality: Optimality | None = None

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from satcausal.graphs.mixed_graph import ordered
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.record import Regime
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.prepared import PreparedStudy, StudySet
+from satcausal.tables.table import Table
 
 _KINDS: dict[str, Kind] = {
     "causes": "causes",
@@ -42,7 +45,13 @@ def _stated(knowledge: Knowledge, variables: Sequence[str]) -> Iterator[Finding]
 def regime_of(study: PreparedStudy, test: str | None = None) -> Regime:
     rows = None if study.data is None else study.data.rows
     conditions = study.measured, study.cut, study.fixed, study.constant, study.intervention
-    return Regime(study.name, *conditions, rows=rows, test=test, sha256=study.sha256)
+    return Regime(study.name, *conditions, rows=rows, test=test, sha256=study.sha256, recorded=_recorded(study) or None)
+
+
+def _recorded(study: PreparedStudy) -> dict[str, int]:
+    if not isinstance(table := study.data, Table):
+        return {}
+    return {table.names[at]: int(np.isfinite(table.values[:, at]).sum()) for at in np.flatnonzero(table.gaps).tolist()}
 
 
 def reported_statements(studies: StudySet, max_depth: int | None = None) -> list[Finding]:

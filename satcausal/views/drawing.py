@@ -10,6 +10,7 @@ from satcausal.records.record import Record
 from satcausal.views.edge_filter import grouped
 from satcausal.views.formats import dot
 from satcausal.views.placement import positions
+from satcausal.views.rows import tiers_of
 
 MOST_LAYERED = 120
 """Edges up to which causes are drawn above their effects, with curved lines. That layout's time grows steeply."""
@@ -28,15 +29,16 @@ def picture(record: Record, form: str) -> bytes:
     """`form` is "svg", "png" or "pdf"."""
     dot.graphviz()
     drawn = _drawn(record)
-    if len(dot.drawable(drawn)) <= MOST_LAYERED and len(record.variables) <= MOST_LAYERED:
+    is_small = max(len(dot.drawable(drawn)), len(record.variables)) <= MOST_LAYERED
+    if is_small and not tiers_of(record):
         source, layout, settings = dot.source(drawn), "dot", []
     else:
         source, layout = dot.source(drawn, positions(record), losses(record)), "nop"
-        settings = ["splines=false", "outputorder=edgesfirst"]
+        settings = [f"splines={is_small}", "outputorder=edgesfirst"]
     if form != "svg":
-        settings.append(f"size={_LONGEST_SIDE_INCHES if layout == 'nop' else _LONGEST_SIDE_INCHES / 2}")
+        settings.append(f"size={_LONGEST_SIDE_INCHES / 2 if is_small else _LONGEST_SIDE_INCHES}")
     if form == "png":
-        settings.append(f"dpi={72 if layout == 'nop' else 144}")
+        settings.append(f"dpi={144 if is_small else 72}")
     command = [sys.executable, "-P", "-c", _DRAW, form, layout, *settings]
     done = subprocess.run(command, input=source.encode(), capture_output=True, check=False)
     if done.returncode:

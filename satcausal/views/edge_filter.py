@@ -105,7 +105,7 @@ def select(
     min_probability: float | None = None,
 ) -> Record:
     """A record with fewer edges, which says so in `filter`. See `Result.filter`."""
-    edges, variables, said = record.edges, record.variables, []
+    edges, variables, whole, said = record.edges, record.variables, record.whole or record, []
     if min_probability is not None:
         if not isinstance(min_probability, int | float) or not 0 <= min_probability <= 1:
             raise InputError(f"min_probability is {min_probability!r}. Give a number from 0 to 1, such as 0.9.")
@@ -137,7 +137,7 @@ def select(
         said.append(f"only the edges at {listed(centres)} are shown")
     if not said:
         return record
-    return replace(record, variables=variables, edges=edges, filter=[*record.filter, *said])
+    return replace(record, variables=variables, edges=edges, filter=[*record.filter, *said], whole=whole)
 
 
 def _known(what: str, names: str | Iterable[str], known: tuple[str, ...]) -> list[str]:

@@ -59,17 +59,20 @@ class Numbered:
     def __len__(self) -> int:
         return len(self._singles) + len(self._shared)
 
+    def sentences(self) -> list[str]:
+        also_in = _other_studies(self._record)
+        return [*(shared_sentence(one, also_in(one)) for one in self._singles), *(words for words, _ in self._shared)]
+
     def lines(self, indent: str = "  ", *, whole: bool = False) -> list[str]:
         """A long list is cut short, but never before an entry that the argument cites."""
-        also_in, lines = _other_studies(self._record), []
+        sentences, lines = self.sentences(), []
         singles = [[one] for one in self._singles]
         parts = (singles, MOST_SINGLES, 0), ([group for _, group in self._shared], MOST_GROUPS, len(singles))
         for entries, most, before in parts:
             needed = max((place for place, group in enumerate(entries, 1) if self._cited & {*group}), default=0)
             count = len(entries) if whole or len(entries) <= most + 2 else max(most, needed)
-            for place, (first, *_) in enumerate(entries[:count]):
-                words = shared_sentence(first, also_in(first)) if entries is singles else self._shared[place][0]
-                lines += wrapped([words], f"{indent}({before + place + 1}) ")
+            for place in range(before, before + count):
+                lines += wrapped([sentences[place]], f"{indent}({place + 1}) ")
             if count < len(entries):
                 lines.append(f"{indent}... and {len(entries) - count:,} more such; --all lists them")
         return lines

@@ -1,4 +1,4 @@
-"""A result's output formats, by suffix."""
+"""A result's output formats, by suffix. The API adds the report, which needs the questions too."""
 
 from functools import partial
 
@@ -9,7 +9,6 @@ from satcausal.records.result_file import to_json
 from satcausal.views import drawing
 from satcausal.views.edge_filter import is_filtered
 from satcausal.views.formats import dagitty, dot, edge_table, networkx_graph, pcalg, tested, tetrad
-from satcausal.views.report.page import report
 from satcausal.views.text import summary
 
 
@@ -25,7 +24,6 @@ def _result_file(record: Record) -> str:
 FORMATS = {
     ".json": Format(_result_file),
     ".txt": Format(lambda record: summary(record, whole=True) + "\n"),
-    ".html": Format(report),
     **{
         f".{form}": Format(partial(drawing.picture, form=form), drawing.losses, check=dot.graphviz)
         for form in ("svg", "png", "pdf")

@@ -7,10 +7,14 @@ import numpy as np
 from rich.cells import cell_len
 
 from satcausal.core.escaping import plain_text
-from satcausal.records.record import Record
+from satcausal.records.record import Edge, Record
 from satcausal.views.edge_filter import grouped
+from satcausal.views.probable import believed
+from satcausal.views.rows import in_rows, tiers_of
 
 SPRINGS = ("present", "probable", "uncertain", "possible", "undecided")
+MOST_UNTANGLED = 30
+ASPECT = 1.8
 PIVOTS = 50
 PAIRS_MOVED = 30_000_000
 """The work allowed for improving one group's places: rounds times pairs of nodes."""
@@ -18,24 +22,40 @@ FEWEST_ROUNDS, MOST_ROUNDS = 10, 300
 
 
 def positions(record: Record) -> dict[str, tuple[float, float]]:
-    """Places, in points, from springs along the firmest edges. No two nodes overlap."""
-    from scipy.sparse import csgraph, csr_matrix  # slow to import
-
-    number = {name: place for place, name in enumerate(record.variables)}
-    groups = grouped(record)
-    springs = [edge for group in SPRINGS for edge in groups[group]][: 3 * len(number)]
-    ends = np.array([(number[edge.a], number[edge.b]) for edge in springs], np.int32).reshape(-1, 2)
-    links = csr_matrix((np.ones(len(ends)), tuple(ends.T)), shape=(len(number),) * 2)
-    _, component = csgraph.connected_components(links, directed=False)
-    members = np.split(np.argsort(component, kind="stable"), np.cumsum(np.bincount(component))[:-1])
+    """Places, in points. No two nodes overlap. Tiers and small graphs stand in rows; others hang by springs."""
+    number, groups = {name: place for place, name in enumerate(record.variables)}, grouped(record)
+    firmest = [edge for group in SPRINGS for edge in groups[group]]
+    firmest = [edge for edge in firmest if not edge.probability or edge.probability["status"] >= 0.5]
     # Room for the name and for the marks around it.
     rooms = np.array([(60 + 9 * cell_len(plain_text(name)), 70) for name in number], float)
+    places = _by_springs([(number[edge.a], number[edge.b]) for edge in firmest[: 3 * len(number)]], rooms)
+    bands = [[number[name] for name in tier] for tier in tiers_of(record) if tier]
+    if len(number) > 1 and (bands or len(number) <= MOST_UNTANGLED):
+        links = [
+            (number[edge.a], number[edge.b], _weight(edge), believed(edge).marks in ("-->", "o->"))
+            for edge in (firmest[: 5 * len(number)] if len(number) <= MOST_UNTANGLED else ())
+        ]
+        places = in_rows(places, bands or [range(len(number))], links, rooms[:, 0].max())
+    return dict(zip(number, map(tuple, places.tolist()), strict=True))
+
+
+def _weight(edge: Edge) -> float:
+    return min(1, 0.1 + 3 * abs(edge.effect.size)) if edge.effect else 0.6 if edge.status == "present" else 0.3
+
+
+def _by_springs(springs: list[tuple[int, int]], rooms: np.ndarray) -> np.ndarray:
+    from scipy.sparse import csgraph, csr_matrix  # slow to import
+
+    ends = np.array(springs, np.int32).reshape(-1, 2)
+    links = csr_matrix((np.ones(len(ends)), tuple(ends.T)), shape=(len(rooms),) * 2)
+    _, component = csgraph.connected_components(links, directed=False)
+    members = np.split(np.argsort(component, kind="stable"), np.cumsum(np.bincount(component))[:-1])
     places = np.zeros_like(rooms)
     for nodes in members:
         if len(nodes) > 1:
             places[nodes] = _spread(_by_distance(links[nodes][:, nodes]), rooms[nodes])
     _put_on_shelves(places, rooms, members)
-    return dict(zip(number, map(tuple, places.tolist()), strict=True))
+    return places
 
 
 def _by_distance(links: Any) -> np.ndarray:
@@ -63,9 +83,11 @@ def _by_distance(links: Any) -> np.ndarray:
 
 
 def _spread(wanted: np.ndarray, rooms: np.ndarray) -> np.ndarray:
-    """Scale the layout to fit the boxes, and move each along a spiral to the first free place."""
+    """Turn the layout to lie like a screen, scale it to fit the boxes, and move each to the nearest free place."""
     area = 3.5 * rooms.prod(axis=1).sum()
-    places = (wanted - wanted.mean(axis=0)) * np.sqrt(area / 6 / wanted.var(axis=0).sum())
+    left, sizes, _ = np.linalg.svd(wanted - wanted.mean(axis=0), full_matrices=False)
+    wide = left * [max(sizes[0], ASPECT * sizes[1]), sizes[1]]
+    places = wide * np.sqrt(area / 6 / wide.var(axis=0).sum())
     for node in range(1, len(places)):
         x, y = places[:node].T
         width, height = (rooms[:node] + rooms[node]).T / 2
@@ -83,7 +105,7 @@ def _put_on_shelves(places: np.ndarray, rooms: np.ndarray, members: list[np.ndar
     """Move the unconnected groups side by side, the tallest first, in rows that run downwards."""
     lows = np.array([(places[nodes] - rooms[nodes] / 2).min(axis=0) for nodes in members])
     sizes = np.array([(places[nodes] + rooms[nodes] / 2).max(axis=0) for nodes in members]) - lows
-    width = max(sizes[:, 0].max(), np.sqrt(1.6 * sizes.prod(axis=1).sum()))
+    width = max(sizes[:, 0].max(), np.sqrt(ASPECT * sizes.prod(axis=1).sum()))
     x = top = bottom = 0.0
     for group in np.argsort(-sizes[:, 1], kind="stable"):
         if x + sizes[group, 0] > width:

@@ -8,6 +8,7 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from satcausal.records.beliefs import probabilities
+from satcausal.records.effects import EdgeEffect, StudyEffect
 from satcausal.records.findings import Finding
 from satcausal.records.posterior import Posterior
 from satcausal.records.record import FIELDS, Conflict, Edge, Record, Regime
@@ -178,3 +179,14 @@ def fitted_record():
     return replace(
         record, edges=edges, complete=True, posterior=posterior, best=best, findings=[*record.findings[:2], *tiers]
     )
+
+
+def sized_record():
+    record = fitted_record()
+    own = StudyEffect("survey", -0.3, -0.36, -0.24), StudyEffect("clinic", -0.5, -0.75, -0.25)
+    effects = {
+        1: EdgeEffect("negative", -0.32, -0.42, -0.22, own, "smoking", 0.57, -2.0),
+        2: EdgeEffect("positive", 0.5, 0.4, 0.6, (StudyEffect("clinic", 0.5, 0.4, 0.6),), "tar"),
+    }
+    edges = [replace(one, effect=effects.get(place)) for place, one in enumerate(record.edges)]
+    return replace(record, edges=edges, example=record.best)

@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from itertools import combinations
+from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -8,6 +8,8 @@ import pytest
 from satcausal.api.result import Result
 from satcausal.core.escaping import plain_text
 from satcausal.records.record import Record
+from satcausal.studies.findings import knowledge_findings
+from satcausal.studies.knowledge import Knowledge
 from satcausal.views import drawing
 from satcausal.views.placement import positions
 from tests.views.samples import AWKWARD, awkward_record, edge, large_record, summary_record
@@ -74,3 +76,12 @@ picture(Record("pc", ("a", "b"), [], "cpdag"), "png")
 print("after", file=sys.stderr)
 """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == "after\n"
+
+
+@pytest.mark.parametrize("size", [12, 150])
+def test_tiers_are_drawn_in_order(size):
+    record = large_record(size, 0)
+    tiers = [record.variables[start::3] for start in range(3)]
+    record.findings = knowledge_findings(Knowledge(tiers), record.variables)
+    heights = {text.text: float(text.get("y")) for group in parts(record, "node") for text in group.findall("{*}text")}
+    assert all(max(map(heights.get, early)) < min(map(heights.get, late)) for early, late in pairwise(tiers))

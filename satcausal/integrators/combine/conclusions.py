@@ -11,7 +11,7 @@ from satcausal.evidence.gathering import Evidence
 from satcausal.graphs.mixed_graph import ordered
 from satcausal.records.beliefs import Beliefs, probabilities
 from satcausal.records.findings import CERTAIN, Finding
-from satcausal.records.record import FIELDS, Edge, FourStatuses, Record, Status, claims_about, measured_together
+from satcausal.records.record import FIELDS, Edge, FourStatuses, Record, Status, claims_about, could_tell
 from satcausal.solver.backbone import Statuses, find_statuses
 from satcausal.solver.engine import Engine
 from satcausal.solver.kept import Kept
@@ -45,15 +45,16 @@ def summarise(record: Record, evidence: Evidence, engine: Engine | None, run: Ru
     strengths = find_support(kept, list(forced.values()), run, run.allows(effort.SUPPORT, size)) if forced else {}
     if forced and run.expired:
         record.notes.append("The time ran out before all support was weighed, so it may be shown too low.")
-    together, node = measured_together(record.variables, record.studies), kept.closures.node
+    together, node = could_tell(record.variables, record.studies), kept.closures.node
     for (a, b), four in statuses.items():
+        inseparable = evidence.inseparable[min(a, b), max(a, b)]
         record.edges.append(
             Edge.summarising(
                 a,
                 b,
                 four,
-                together=int(together[node[a], node[b]]),
-                inseparable=evidence.inseparable[min(a, b), max(a, b)],
+                together=max(int(together[node[a], node[b]]), inseparable),
+                inseparable=inseparable,
                 support={field: strengths[forced[(a, b), field]] for field in FIELDS if ((a, b), field) in forced},
                 probability=probabilities(record.posterior, a, b, four)
                 if record.posterior and doubts.is_about(a, b)

@@ -1,51 +1,90 @@
 """Filling in the report's template."""
 
+import base64
+import gzip
 import json
+import re
+from collections import Counter
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from satcausal.core.escaping import plain_text
-from satcausal.records.record import Record, Regime
-from satcausal.records.result_file import plain
+from satcausal.core.phrases import counted
+from satcausal.records.overview import Overview
+from satcausal.records.record import FEWEST_VALUES, Conflict, Record, Regime
+from satcausal.records.result_file import plain, to_json
 from satcausal.views import legend
-from satcausal.views.edge_filter import grouped, has_statuses, is_summary
-from satcausal.views.report.payload import payload, support_steps
-from satcausal.views.sentences import conflict_sentence, sentence
+from satcausal.views.edge_filter import grouped, has_statuses, is_filtered
+from satcausal.views.formats import edge_table
+from satcausal.views.report.methods import methods_paragraph
+from satcausal.views.report.pair_findings import other_side, pairs_of
+from satcausal.views.report.payload import is_weak, payload, support_steps, weak_title
+from satcausal.views.sentences import conflict_sentence
 from satcausal.views.text import summary
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
 MOST_CONFLICTS = 500
-_MOST_HEADLINES = 8
 _LONGEST_SETTING = 300
 
 
-def report(record: Record) -> str:
-    groups = {group: edges for group, edges in grouped(record).items() if group in legend.group_titles(record)}
+class _Cell(NamedTuple):
+    """What a study did with a variable, and how many values of it it has."""
+
+    role: str = ""
+    values: str = ""
+    share: float = 0
+    is_sparse: bool = False
+
+
+def report(record: Record, overview: Overview) -> str:
+    """`overview` is of the whole result, even if the record is a filtered view."""
+    titles = legend.group_titles(record)
+    conflicts = legend.strongest_first(overview.conflicts)
+    downloads = {"csv": edge_table.write(record)} | ({} if is_filtered(record) else {"json": to_json(record).encode()})
+    data = json.dumps(payload(record, overview), separators=(",", ":"), allow_nan=False).encode()
     return _template().render(
         record=record,
         reading=legend,
-        is_summary=is_summary(record),
         has_statuses=has_statuses(record),
-        titles=legend.group_titles(record),
-        groups=groups,
-        firmest=groups["present"][:_MOST_HEADLINES],
+        titles=titles,
+        groups={group: len(edges) for group, edges in grouped(record).items() if group in titles},
+        weak=weak_title(record) if any(is_weak(edge, record) for edge in record.edges) else None,
+        has_effects=any(edge.effect for edge in record.edges),
         steps=support_steps(record),
-        overlap=list(zip(record.variables, *(_roles(study, record) for study in record.studies), strict=True)),
-        conflicts=legend.strongest_first(record.conflicts)[:MOST_CONFLICTS],
+        opposed=[edge for edge in record.edges if edge.effect and edge.effect.sign == "mixed"],
+        overlap=list(zip(record.variables, *(_cells(study, record) for study in record.studies), strict=True)),
+        fewest=FEWEST_VALUES,
+        conflicts=[(one, _pairs(one, record)) for one in conflicts[:MOST_CONFLICTS]],
+        by_study=Counter(one.finding.study or "knowledge" for one in conflicts).most_common(),
+        methods=methods_paragraph(record),
         settings=_settings(record),
         text=summary(record).splitlines(),
-        payload=payload(record),
+        packed={name: _packed(content) for name, content in (downloads | {"payload": data}).items()},
     )
 
 
-def _roles(study: Regime, record: Record) -> list[str]:
-    """What the study did with each variable; empty if it left it out."""
-    roles = dict.fromkeys(study.measured, "measured") | dict.fromkeys(study.cut, "hard") | study.intervention
+def _packed(content: bytes) -> str:
+    return base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
+
+
+def _cells(study: Regime, record: Record) -> list[_Cell]:
+    cells = {}
+    for name in study.measured:
+        count = (study.recorded or {}).get(name, study.rows)
+        is_sparse = name in study.sparse
+        cells[name] = (
+            _Cell("", f"{count:,}", count / study.rows, is_sparse) if count and study.rows else _Cell("", "●", 1)
+        )
+    roles = dict.fromkeys(study.cut, "hard") | study.intervention
     roles |= dict.fromkeys(study.fixed, "fixed") | dict.fromkeys(study.constant, "constant")
-    return [roles.get(name, "") for name in record.variables]
+    return [cells.get(name, _Cell())._replace(role=roles.get(name, "")) for name in record.variables]
+
+
+def _pairs(conflict: Conflict, record: Record) -> list[list[str]]:
+    return [sorted(pair) for pair in pairs_of(conflict.finding) if pair.issubset(record.variables)][:2]
 
 
 def _settings(record: Record) -> dict[str, str]:
@@ -59,10 +98,14 @@ def _settings(record: Record) -> dict[str, str]:
 @cache
 def _template() -> "Template":
     from jinja2 import Environment, FunctionLoader, StrictUndefined  # slow to import
-    from markupsafe import Markup
+    from markupsafe import Markup, escape
 
     def printable(value: Any) -> Any:
         return plain_text(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+    def prose(words: str) -> Markup:
+        """The sentences mark keys and commands with backticks."""
+        return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(plain_text(words)))))
 
     environment = Environment(
         loader=FunctionLoader(lambda name: files(__package__).joinpath(name).read_text("utf-8")),
@@ -72,6 +115,12 @@ def _template() -> "Template":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"sentence": sentence, "conflict_sentence": conflict_sentence, "grouped": "{:,}".format}
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.filters |= {
+        "prose": prose,
+        "plain": plain_text,
+        "other_side": other_side,
+        "conflict_sentence": conflict_sentence,
+        "grouped": "{:,}".format,
+        "counted": counted,
+    }
     return environment.get_template("page.html")

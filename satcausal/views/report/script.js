@@ -1,181 +1,228 @@
-// Filters, the table of edges and the evidence panel. Users' text enters the page as text nodes only.
+// The view lives in the address. Every control writes it there, and one function shows it in graph, table and panel.
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("payload").textContent);
-const names = data.variables;
-const MOST_DRAWN = 3000, MOST_AROUND = 150, ROWS_AT_ONCE = 200, CROWDED = 150;
-const keyOf = (a, b) => `${Math.min(a, b)},${Math.max(a, b)}`;
-const edges = data.edges.map(([a, b, number]) => {
-  const [group, marks, strokes, wording, backing, claims] = data.shapes[number];
-  return { a, b, group, marks, strokes, wording, backing, claims, key: keyOf(a, b) };
-});
-const canvas = new Canvas(byId("graph"));
+const MOST_DRAWN = 4000, MOST_AROUND = 150, ROWS_AT_ONCE = 200, CROWDED = 150, MOST_KEPT_IN_PLACE = 30;
+const canvas = new Canvas(byId("viewport"), byId("graph"));
 const boxes = [...document.getElementsByName("group")];
-let centre = null, rows = ROWS_AT_ONCE;
+let current = {};
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+function readView() {
+  const stated = new URLSearchParams(location.hash.slice(1));
+  const node = (key) => (names.includes(stated.get(key)) ? names.indexOf(stated.get(key)) : null);
+  const least = parseFloat(stated.get("least")), support = stated.get("support");
+  // Pairs never measured together can outnumber all the others, and would bury them.
+  const usual = boxes.map((box) => box.value).filter((group) => group !== "unmeasured" || edges.length <= CROWDED);
+  return {
+    a: node("a"), b: node("b"), around: node("around"), reach: stated.get("reach") === "2" ? 2 : 1,
+    least: data.fitted && least >= 0 && least <= 1 ? least : null,
+    support: Object.hasOwn(data.supported, support) ? support : "",
+    groups: stated.has("groups") ? stated.get("groups").split(",").filter((group) => usual.includes(group) || group === "unmeasured") : usual,
+    fills: stated.has("fill"),
+  };
 }
 
-const filled = (wording, edge) => wording.replace(/\{([ab])\}/g, (_, end) => names[edge[end]]);
-const written = (edge) => `${names[edge.a]} ${edge.marks} ${names[edge.b]}`;
-const counted = (number) => number.toLocaleString("en");
-const bullets = (items) => element("ul", {}, ...items.map((item) => element("li", {}, item)));
-
-// As in selection.py: without the weaker evidence a settled claim is open again, and so is a mark that rested on it.
-function weakened(edge, least) {
-  if (!least) return edge;
-  const [any, forth, back, hidden] = edge.claims.map(([status, support]) => (status && !(support >= least) ? "possible" : status));
-  const group = edge.group === "present" ? any : edge.group;
-  if (!forth) return { ...edge, group };
-  const mark = (away, towards, head) => (away === "absent" ? head : towards === "absent" && hidden === "absent" ? "-" : "o");
-  const marks = `${mark(forth, back, "<")}-${mark(back, forth, ">")}`;
-  const parts = ["-->", "<--", "<->"].filter((_, place) => [forth, back, hidden][place] === "present");
-  return { ...edge, group, marks, strokes: parts.length > 1 ? parts : [marks] };
+function change(changes, { replace = false } = {}) {
+  const stated = new URLSearchParams(location.hash.slice(1));
+  for (const [key, value] of Object.entries(changes)) value === null ? stated.delete(key) : stated.set(key, value);
+  if (`#${stated}` !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", `#${stated}`);
+  show();
 }
 
-function chosenEdges() {
-  const groups = new Set(boxes.filter((box) => box.checked).map((box) => box.value));
-  const least = Number(byId("support").value);
-  return edges.map((edge) => weakened(edge, least)).filter((edge) => groups.has(edge.group));
+// The edges that pass the filter, and the words for it.
+function filtered({ least, support, groups }) {
+  if (data.fitted && least === null) return [edges.filter((edge) => inBest.has(edge.key)), "those of the best graph"];
+  if (data.fitted) return [edges.filter((edge) => edge.chance >= least), `probability ${least} or more`];
+  if (support) return [edgesOf(data.supported[support]), `support ${support}, with weaker marks left open`];
+  if (!boxes.length) return [edges, "all"];
+  const words = groups.map((group) => data.titles[group][0].toLowerCase()).join(", ") || "none";
+  return [edges.filter((edge) => groups.includes(edge.group === "weak" ? "present" : edge.group)), words];
 }
 
 // Rings of variables round the centre, reached by the firmest edges first.
-function neighbourhood(chosen) {
+function neighbourhood(chosen, centre, reach) {
   const rings = [[centre]], near = new Set([centre]);
-  let cut = false;
-  while (rings.length <= Number(byId("reach").value)) {
+  while (rings.length <= reach) {
     const inner = new Map(rings.at(-1).map((node) => [node, []]));
     for (const { a, b } of chosen) {
       for (const [from, to] of [[a, b], [b, a]]) {
-        if (!inner.has(from) || near.has(to)) continue;
-        if (near.size >= MOST_AROUND) cut = true;
-        else near.add(to) && inner.get(from).push(to);
+        if (inner.has(from) && !near.has(to) && near.size < MOST_AROUND) near.add(to) && inner.get(from).push(to);
       }
     }
     rings.push([...inner.values()].flat());
   }
+  if (names.length <= MOST_KEPT_IN_PLACE) return new Map([...near].map((node) => [node, data.places[node]]));
   const places = new Map(), room = 2 * Math.max(...[...near].map((node) => halfWidth(names[node]))) + 24;
   let radius = 0;
   rings.forEach((ring, depth) => {
-    if (depth) radius = Math.max(radius + room + 90, (ring.length * room) / (2 * Math.PI));
+    if (depth) radius = Math.max(radius + room + 60, (ring.length * room) / (2 * Math.PI));
     ring.forEach((node, place) => {
       const angle = (2 * Math.PI * (place + 0.5)) / ring.length;
       places.set(node, [radius * Math.cos(angle), radius * Math.sin(angle)]);
     });
   });
-  return { places, cut };
+  return places;
 }
 
-function refresh() {
-  let chosen = chosenEdges(), places = new Map(data.places.entries()), scope = "";
-  if (centre !== null) {
-    const around = neighbourhood(chosen);
-    places = around.places;
-    chosen = chosen.filter(({ a, b }) => (places.has(a) && places.has(b)) || a === centre || b === centre);
-    scope = ` around ${names[centre]}${around.cut ? `; only the ${MOST_AROUND} nearest variables are drawn` : ""}`;
+function show() {
+  const before = current, view = readView(), { a, b, around } = view, isAsked = a !== null && b !== null && a !== b;
+  let [shown, filter] = filtered(view), places = new Map(data.places.entries());
+  if (around !== null) {
+    places = neighbourhood(shown, around, view.reach);
+    shown = shown.filter((edge) => places.has(edge.a) && places.has(edge.b));
+    filter += `; within ${view.reach} step${view.reach > 1 ? "s" : ""} of ${names[around]}`;
+    if (places.size >= MOST_AROUND) filter += `, up to ${MOST_AROUND} variables`;
   }
-  const drawn = chosen.filter(({ a, b }) => places.has(a) && places.has(b)).slice(0, MOST_DRAWN);
-  const nodes = new Map([...places].map(([node, [x, y]]) => {
-    const classes = `${node === centre ? "picked" : ""} ${data.hidden.includes(node) ? "unseen" : ""}`;
-    return [node, { x, y, label: names[node], classes, onclick: () => focusOn(node) }];
-  }));
-  canvas.draw(nodes, drawn.reverse().map((edge) => (
-    { ...edge, classes: edge.group, title: written(edge), onclick: () => showPair(edge.a, edge.b) }
+  const paths = isAsked ? pathsBetween(a, b, shown) : [];
+  const caption = `Showing ${counted(shown.length)} of ${counted(edges.length)} edges: ${[filter, ...data.filter].join("; ")}.`;
+  const cut = shown.length > MOST_DRAWN ? ` The ${counted(MOST_DRAWN)} firmest are drawn; the table has all.` : "";
+  const lit = paths.length ? ` Lit: the main paths from ${names[a]} to ${names[b]}.` : "";
+  current = { ...view, shown, key: keyTo(shown), caption: caption + cut + lit, pair: isAsked ? `${a},${b}` : "" };
+
+  showControls(view);
+  byId("showing").textContent = current.caption;
+  byId("listing").textContent = caption;
+  byId("key").replaceChildren(...current.key.map(([words, look, marks]) => (
+    element("span", {}, look && drawSample(shape(null, "svg", { "aria-hidden": true }), look, marks, 30), words)
   )));
-  const cut = drawn.length < chosen.length ? ` The ${counted(drawn.length)} firmest are drawn; the table has all.` : "";
-  byId("showing").textContent = `Showing ${counted(chosen.length)} of ${counted(edges.length)} edges${scope}.${cut}`;
-  rows = ROWS_AT_ONCE;
-  fillTable(chosen);
+  showPanel(isAsked && evidence(a, b, shown.find((edge) => edge.key === keyOf(a, b)), paths), before.pair !== current.pair);
+  const nodes = showGraph(places, shown.slice(0, MOST_DRAWN), isAsked ? [a, b] : null, paths);
+  if (["around", "reach", "fills"].some((part) => before[part] !== view[part])) canvas.reset();
+  if (isAsked && before.pair !== current.pair && nodes.has(a) && nodes.has(b)) canvas.centre([nodes.get(a), nodes.get(b)]);
+  if (before.caption?.split(" Lit:")[0] !== caption + cut) showTable(ROWS_AT_ONCE);
 }
 
-function fillTable(chosen) {
-  byId("edges").tBodies[0].replaceChildren(...chosen.slice(0, rows).map((edge) => {
-    const onclick = () => showPair(edge.a, edge.b) || byId("evidence").scrollIntoView({ block: "nearest" });
-    const cells = [element("code", {}, written(edge)), edge.group.replace("unmeasured", "possible"), edge.claims[0][2], edge.backing];
-    const onkeydown = (event) => event.key === "Enter" && onclick();
-    return element("tr", { tabIndex: 0, onclick, onkeydown }, ...cells.map((cell) => element("td", {}, cell)));
-  }));
-  byId("more").hidden = chosen.length <= rows;
-  byId("more").onclick = () => (rows += 5 * ROWS_AT_ONCE) && fillTable(chosen);
+function showControls({ a, b, around, reach, least, support, groups, fills }) {
+  byId("cause").value = a ?? "";
+  byId("outcome").value = b ?? "";
+  byId("reach").value = reach;
+  if (around !== null || document.activeElement !== byId("search")) byId("search").value = names[around] ?? "";
+  if (data.fitted) {
+    byId("least").value = least ?? 0.5;
+    byId("least-value").value = least?.toFixed(2) ?? "";
+    byId("best").ariaPressed = least === null;
+  }
+  if (byId("support")) byId("support").value = support;
+  for (const box of boxes) [box.checked, box.disabled] = [support ? box.value === "present" : groups.includes(box.value), Boolean(support)];
+  document.body.classList.toggle("fills", fills);
+  byId("fill").ariaPressed = fills;
 }
 
-function showPair(a, b) {
-  const key = keyOf(a, b), edge = edges.find((candidate) => candidate.key === key);
-  for (const drawn of document.querySelectorAll("#graph .edge")) drawn.classList.toggle("picked", drawn.dataset.pair === key);
-  const verdict = edge ? aboutEdge(edge) : [
-    element("h3", {}, `${names[a]} and ${names[b]}`),
-    element("p", {}, data.saysAbsent ? "Absent: the pair has no edge." : "This report shows no edge for the pair, but does not rule one out."),
-  ];
-  const items = (data.about[key] ?? []).map((number) => aboutFinding(...data.findings[number]));
-  const none = edge || data.withAbsent ? "The result holds no further finding about this pair."
-    : "A report of this size leaves out the findings about absent pairs; `satcausal explain` gives them.";
-  const findings = items.length ? element("ul", {}, ...items) : element("p", { className: "quiet" }, none);
-  byId("evidence").replaceChildren(...verdict, element("h4", {}, "Findings about this pair"), findings);
-  byId("evidence").scrollTop = 0;
+function showPanel(parts, isNew) {
+  byId("found").hidden = Boolean(parts);
+  byId("close").hidden = !parts;
+  document.body.classList.toggle("asked", Boolean(parts));
+  byId("headlines").replaceChildren(...headlines(current.shown));
+  byId("evidence").replaceChildren(...(parts || []));
+  if (isNew) byId("side").scrollTop = 0;
 }
 
-function aboutEdge(edge) {
-  const parts = [element("h3", {}, element("code", {}, written(edge)))];
-  const meaning = `${edge.group === "present" ? "In words" : "If the edge exists"}: ${filled(edge.wording, edge)}.`;
-  if (data.statuses) parts.push(element("p", {}, element("b", {}, data.titles[edge.group][0]), `: ${data.titles[edge.group][1]}.`));
-  parts.push(element("p", {}, meaning, edge.backing && ` In the data: ${edge.backing}.`));
-  const claims = edge.claims.flatMap(([status, , support], place) => {
-    const cells = [filled(data.claims[place], edge), status, support && `support ${support}`];
-    return status ? [element("tr", {}, ...cells.map((cell) => element("td", {}, cell)))] : [];
+function showGraph(places, drawn, pair, paths) {
+  const litEdges = new Set(paths.flatMap((path) => path.edges)), litNodes = new Set([...(pair ?? []), ...paths.flatMap((path) => path.nodes)]);
+  const nodes = new Map([...places].map(([node, [x, y]]) => [node, {
+    x, y, label: names[node], unseen: data.hidden.includes(node), dim: pair && !litNodes.has(node),
+    picked: pair ? pair.includes(node) : node === current.around,
+    onclick: () => change({ around: node === current.around ? null : names[node] }),
+  }]));
+  const links = drawn.toSorted((one, other) => strengthOf(other) - strengthOf(one)).map((edge) => {
+    const picked = pair && edge.key === keyOf(...pair), lit = picked || litEdges.has(edge);
+    return {
+      ...edge, picked, lit, dim: pair && !lit, look: lookOf(edge), title: written(edge),
+      label: labelOf(edge, picked ? 0 : pair ? litEdges.size : drawn.length),
+      onclick: () => {
+        change({ a: names[edge.a], b: names[edge.b] });
+        // On a phone the panel covers the lower half of the screen.
+        if (getComputedStyle(byId("side")).position === "fixed") byId("viewport").scrollIntoView();
+      },
+    };
   });
-  return data.summary ? [...parts, element("table", {}, ...claims)] : parts;
+  const keepsTiers = current.around === null || names.length <= MOST_KEPT_IN_PLACE;
+  const bands = (keepsTiers ? data.tiers : []).map((tier, place) => ({
+    label: place < data.tiers.length - 1 ? `Tier ${place + 1}` : "No tier", nodes: tier.filter((node) => nodes.has(node)).map((node) => nodes.get(node)),
+  }));
+  canvas.draw(nodes, links.sort((one, other) => Boolean(other.lit) - Boolean(one.lit)), bands.filter((band) => band.nodes.length));
+  return nodes;
 }
 
-function aboutFinding(words, against) {
-  if (!against) return element("li", {}, words);
-  const reasons = element("details", {}, element("summary", {}, "It cannot hold together with"), bullets(against));
-  return element("li", { className: "dropped" }, element("b", {}, "Dropped. "), words, against.length ? reasons : "");
-}
+// A column that would be empty is left out.
+const COLUMNS = Object.entries({
+  Edge: (edge) => pairLink(edge.a, edge.b, element("code", {}, written(edge))),
+  Probability: (edge) => edge.claims[0][1],
+  "This way": (edge) => edge.claims[1][1],
+  Back: (edge) => edge.claims[2][1],
+  "Hidden cause": (edge) => edge.claims[3][1],
+  "Size (95%)": ({ effect }) => effect && `${sizeOf(effect)} ${intervalOf(effect.low, effect.high)}`,
+  Status: (edge) => (data.statuses || edge.group === "weak") && data.titles[edge.group][0].toLowerCase(),
+  Support: (edge) => edge.claims[0][2],
+  "In the data": (edge) => edge.backing,
+}).filter(([, cell], place) => !place || edges.some(cell));
 
-function focusOn(node) {
-  centre = node;
-  byId("search").value = node === null ? "" : names[node];
-  refresh();
-  const hint = element("p", { className: "quiet" }, "Click an edge for its evidence, or a variable for its neighbourhood. "
-    + "Drag to move; zoom with the buttons, or Ctrl and the wheel.");
-  if (node === null) return byId("evidence").replaceChildren(hint);
-  const others = names.flatMap((name, other) => (other === node ? [] : [new Option(name, other)]));
-  const partner = element("select", { id: "partner", onchange: () => showPair(node, Number(partner.value)) }, new Option("choose", ""), ...others);
-  byId("evidence").replaceChildren(element("h3", {}, names[node]), hint, element("label", {}, "Or look up its pair with ", partner));
+function showTable(most) {
+  const { shown } = current;
+  byId("edges").tHead.replaceChildren(row("th", COLUMNS.map(([title]) => title)));
+  byId("edges").tBodies[0].replaceChildren(...shown.slice(0, most).map((edge) => row("td", COLUMNS.map(([, cell]) => cell(edge)))));
+  byId("more").hidden = shown.length <= most;
+  byId("more").onclick = () => showTable(most + 5 * ROWS_AT_ONCE);
 }
 
 // A whole name is taken while typing; on Enter, the first name that holds the text will do.
 function search(loosely) {
   const typed = byId("search").value, lower = typed.trim().toLowerCase();
-  if (!lower) return focusOn(null);
+  if (!lower) return change({ around: null });
   const tests = [(name) => name === typed, (name) => name.toLowerCase() === lower, (name) => name.toLowerCase().includes(lower)];
-  const found = tests.slice(0, loosely ? 3 : 1).map((test) => names.findIndex(test)).find((place) => place >= 0);
-  if (found !== undefined) focusOn(found);
+  const found = tests.slice(0, loosely ? 3 : 1).map((test) => names.find(test)).find((name) => name !== undefined);
+  if (found !== undefined) change({ around: found });
   else if (loosely) byId("showing").textContent = `No variable's name holds "${typed}".`;
 }
 
+// Links must not wipe the view from the address.
+function follow(event) {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const isPair = link.classList.contains("pair"), target = byId(isPair ? "side" : link.hash.slice(1));
+  change(isPair ? Object.fromEntries(new URLSearchParams(link.hash.slice(1))) : { fill: null });
+  if (!isPair) target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  (isPair ? byId("explore") : target).scrollIntoView({ block: isPair ? "nearest" : "start" });
+}
+
+for (const [id, key] of [["cause", "a"], ["outcome", "b"]]) {
+  byId(id).append(new Option("choose", ""), ...names.map((name, node) => new Option(name, node)));
+  byId(id).onchange = () => change({ [key]: names[byId(id).value] ?? null });
+}
 byId("names").append(...names.map((name) => new Option("", name)));
 byId("search").oninput = () => search(false);
-byId("filters").onsubmit = (event) => event.preventDefault() || search(true);
-byId("whole").onclick = () => focusOn(null);
-byId("closer").onclick = () => canvas.zoom(0.6);
-byId("farther").onclick = () => canvas.zoom(1 / 0.6);
-byId("reach").onchange = refresh;
-
-// Pairs never measured together can outnumber all the others, and would bury them.
-function tickGroups() {
-  const crowded = edges.length > CROWDED, firmOnly = Number(byId("support").value) > 0;
-  for (const box of boxes) box.checked = box.value === "present" || !(firmOnly || (crowded && box.value === "unmeasured") || box.value === "unexcluded");
+byId("controls").onsubmit = (event) => event.preventDefault();
+byId("search").onkeydown = (event) => {
+  if (event.key === "Enter") search(true);
+};
+byId("reach").onchange = () => change({ reach: byId("reach").value });
+if (data.fitted) {
+  let isSliding = false; // one drag is one step back
+  byId("least").oninput = () => {
+    change({ least: byId("least").value }, { replace: isSliding });
+    isSliding = true;
+  };
+  byId("least").onchange = () => (isSliding = false);
+  byId("best").onclick = () => change({ least: null });
 }
-for (const box of boxes) box.onchange = refresh;
-byId("support").onchange = () => tickGroups() || refresh();
+if (byId("support")) byId("support").onchange = () => change({ support: byId("support").value || null });
+for (const box of boxes) box.onchange = () => change({ groups: boxes.filter((one) => one.checked).map((one) => one.value).join(",") });
+byId("close").onclick = () => {
+  change({ a: null, b: null });
+  byId("cause").focus({ preventScroll: true });
+};
+byId("closer").onclick = () => canvas.zoom(1.4);
+byId("farther").onclick = () => canvas.zoom(1 / 1.4);
+byId("fit").onclick = () => canvas.resize(canvas.fitting);
+byId("fill").onclick = () => change({ fill: current.fills ? null : 1 });
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape") change(current.pair ? { a: null, b: null } : { fill: null });
+});
+addEventListener("click", follow);
+addEventListener("popstate", show);
+addEventListener("beforeprint", () => showTable(Infinity));
+addEventListener("afterprint", () => showTable(ROWS_AT_ONCE));
 
-for (const sample of document.querySelectorAll(".legend svg")) {
-  const group = shape(sample, "g", { class: `edge ${sample.dataset.group}` });
-  drawStroke(group, { x: 4, y: 8 }, { x: 32, y: 8 }, { x: 60, y: 8 }, sample.dataset.marks);
-}
-tickGroups();
-focusOn(null);
+for (const sample of document.querySelectorAll(".legend svg")) drawSample(sample, {}, sample.dataset.marks, 56);
+offerDownloads(() => figure(canvas, current.key, current.caption));
+show();
