@@ -1,6 +1,6 @@
-"""The time and memory of the whole `integrate` command: by size, by studies and rows, and on hard inputs.
+"""The time and memory of the whole `integrate` command: by size, and on hard inputs.
 
-Name parts to run only those: sizes, growth, hard.
+Name parts to run only those: sizes, hard.
 """
 
 import subprocess
@@ -8,27 +8,26 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from experiments.bench_cases import truth_of, write_case
-from experiments.publish import DOCS, SHARED, publish
+from experiments.publish import SHARED, publish
 from satcausal import load
 from satcausal.simulation.metrics import integration_counts, ratios
+from satcausal.views.probable import believed
 
-SEEDS = range(5)
 SIZES: dict[str, dict[str, Any]] = {
-    "100": {},
-    "500": {"variables": 500},
-    "1,000": {"variables": 1000},
-    "100, with 35% left out": {"hidden": 0.35},
+    "100 variables": {},
+    "500 variables": {"variables": 500},
+    "1,000 variables": {"variables": 1000},
+    "100 variables, degree 6": {"degree": 6},
+    "100 variables, 35% left out": {"hidden": 0.35},
+    "500 studies of 20 variables": {"variables": 20, "studies": 500},
 }
-GROWTH = {"studies": ({}, (5, 10, 20, 50)), "rows": ({"variables": 20}, (1_000, 10_000, 100_000, 1_000_000))}
 LAUNCHER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
@@ -46,49 +45,25 @@ def timed(inputs: Sequence[Path], folder: Path) -> dict[str, Any]:
     return run | {"record": load(folder / "result.json").record}
 
 
-def bench(seed: int, shape: dict[str, Any]) -> dict[str, Any]:
-    with TemporaryDirectory() as folder:
-        studies = write_case(Path(folder), seed, **shape)
-        run = timed([studies], Path(folder))
-        record = run.pop("record")
-        return run | {"complete": record.complete} | integration_counts(record.edges, truth_of(studies))
-
-
 def sizes() -> None:
     table = []
     for name, shape in SIZES.items():
-        runs = [bench(seed, shape) for seed in SEEDS]
-        figures = [f"{value:.3f}" for value in ratios(*runs).values()]
+        with TemporaryDirectory() as folder:
+            studies = write_case(Path(folder), 0, **shape)
+            run = timed([studies], Path(folder))
+            likely = [believed(edge) for edge in run["record"].edges]
+            figures = [f"{value:.3f}" for value in ratios(integration_counts(likely, truth_of(studies))).values()]
         table.append(
             {
-                "Variables": name,
-                "Median (s)": f"{median(run['seconds'] for run in runs):.1f}",
-                "Slowest (s)": f"{max(run['seconds'] for run in runs):.1f}",
-                "Peak (MB)": max(run["megabytes"] for run in runs),
-                "Complete": f"{sum(run['complete'] for run in runs)} of {len(runs)}",
-                "Edges": " / ".join(figures[:2]),
-                "Arrowheads": " / ".join(figures[2:]),
+                "Case": name,
+                "Seconds": f"{run['seconds']:.0f}",
+                "MB": run["megabytes"],
+                "Complete": "yes" if run["record"].complete else "no",
+                "Likely edges": " / ".join(figures[:2]),
+                "Likely arrowheads": " / ".join(figures[2:]),
             }
         )
         publish("benchmarks.md", "sizes", table)
-
-
-def growth() -> None:
-    figure = Figure(figsize=(7, 3), layout="constrained")
-    for axes, (axis, (shape, values)) in zip(figure.subplots(1, 2), GROWTH.items(), strict=True):
-        seconds = [bench(0, shape | {axis: value})["seconds"] for value in values]
-        publish(
-            "benchmarks.md",
-            axis,
-            [{axis.title(): "Seconds"} | {f"{v:,}": f"{s:.1f}" for v, s in zip(values, seconds, strict=True)}],
-        )
-        axes.loglog(values, seconds, "o-", label="measured")
-        axes.loglog(values, np.multiply(values, seconds[-1] / values[-1]), ":", color="grey", label="proportional")
-        axes.set(xlabel=axis.title(), ylabel="Seconds")
-        axes.set_xticks(values, [f"{value:,}" for value in values])
-        axes.set_xticks([], minor=True)
-        axes.legend()
-    figure.savefig(DOCS / "figures/growth.svg", metadata={"Date": None})
 
 
 def one_shared_column(folder: Path) -> list[Path]:
@@ -111,13 +86,9 @@ def save(tables: Sequence[pd.DataFrame], folder: Path) -> list[Path]:
 
 
 HARD: dict[str, Callable[[Path], list[Path]]] = {
-    "Sachs, `overlapping.toml`": lambda _: [SHARED / "data/sachs/overlapping.toml"],
-    "Sachs, `studies.toml`": lambda _: [SHARED / "data/sachs/studies.toml"],
-    "Heart disease, four hospitals": lambda _: sorted((SHARED / "data/heart").glob("*.csv")),
     "NHANES, two cycles": lambda _: sorted((SHARED / "data/nhanes").glob("*.csv")),
     "Communities and crime, in three overlapping parts": crime_in_thirds,
     "Two studies that share one column": one_shared_column,
-    "Degree 6": lambda folder: [write_case(folder, 0, degree=6)],
 }
 
 
@@ -135,14 +106,15 @@ def hard() -> None:
                 "Seconds": f"{run['seconds']:.0f}",
                 "MB": run["megabytes"],
             }
-            | {status.title(): statuses.count(status) for status in ("present", "possible", "undecided")}
+            | {"Likely": sum(believed(edge).status == "present" for edge in record.edges)}
+            | {status.title(): statuses.count(status) for status in ("present", "undecided")}
             | {"Complete": "yes" if record.complete else "no"}
         )
         publish("benchmarks.md", "hard", table)
 
 
 def main() -> None:
-    for part in (sizes, growth, hard):
+    for part in (sizes, hard):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()
 

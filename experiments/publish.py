@@ -1,14 +1,23 @@
 """Putting measured tables into the docs, so that each figure stands once and can be remade."""
 
 import re
+import sys
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from satcausal.core.saving import write_whole
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 SHARED = DOCS.parents[1] / "shared"
+
+
+def bench_module(name: str) -> ModuleType:
+    """One of the benchmark scripts, which import each other by name."""
+    sys.path.append(str(SHARED / "bench"))
+    return import_module(name)
 
 
 def markdown(rows: Sequence[Mapping[str, Any]]) -> str:
