@@ -17,8 +17,8 @@ import pandas as pd
 from experiments.bench_cases import truth_of, write_case
 from experiments.publish import SHARED, publish
 from satcausal import load
+from satcausal.simulation.comparison import likely_edges
 from satcausal.simulation.metrics import integration_counts, ratios
-from satcausal.views.probable import believed
 
 SIZES: dict[str, dict[str, Any]] = {
     "100 variables": {},
@@ -51,7 +51,7 @@ def sizes() -> None:
         with TemporaryDirectory() as folder:
             studies = write_case(Path(folder), 0, **shape)
             run = timed([studies], Path(folder))
-            likely = [believed(edge) for edge in run["record"].edges]
+            likely = list(likely_edges(run["record"].edges))
             figures = [f"{value:.3f}" for value in ratios(integration_counts(likely, truth_of(studies))).values()]
         table.append(
             {
@@ -106,7 +106,7 @@ def hard() -> None:
                 "Seconds": f"{run['seconds']:.0f}",
                 "MB": run["megabytes"],
             }
-            | {"Likely": sum(believed(edge).status == "present" for edge in record.edges)}
+            | {"Likely": len(list(likely_edges(record.edges)))}
             | {status.title(): statuses.count(status) for status in ("present", "undecided")}
             | {"Complete": "yes" if record.complete else "no"}
         )

@@ -155,9 +155,20 @@ def _share_out(
     With `draw` they are given out anew, and the edits are listed. `state` is as in `_turn`.
     """
     worth, log_chance, edits = np.empty((2, count + 1)), 0.0, 0
+    tried, places, own_worth = np.empty(count + 1, np.int64), np.empty(count, np.int64), np.empty(count + 1)
     for side in range(2):
-        causes[count] = pair[1 - side]
-        family_loss(filled, space.start, pair[side], causes, count + (state % 3 == side), worth[side])
+        variable, known = pair[side], 0
+        for place in range(count):
+            term, owner = causes[place], space.owners[causes[place], 0]
+            worth[side, place] = -math.inf
+            # An effect of the variable, or one that shares its hidden cause, would only seem to be a cause.
+            is_misleading = owner != NO_OWNER and (model.hidden[variable, owner] or chain.links[owner, variable] > 0)
+            if model.arrows[variable, term] or not is_misleading:
+                tried[known], places[known], known = term, place, known + 1
+        tried[known] = pair[1 - side]
+        family_loss(filled, space.start, variable, tried, known + (state % 3 == side), own_worth)
+        for place in range(known):
+            worth[side, places[place]] = own_worth[place]
     odds = np.empty(3)
     for place in range(count):
         term = causes[place]

@@ -105,10 +105,15 @@ class _Steps:
             if self._run.expired:
                 break
             other = best.fork(self._rng) if turn % 3 else self._from_random_order(best)
+            census = best.prior.census(best.filled, best.model)
+            other.space = best.prior.space(census._replace(hidden=census.edges))  # or none would ever be tried
             for _ in range(HOT_SWEEPS if turn % 3 else 0):
                 other.sweep(HEAT)
             other.climb(self._run)
             rivals.append(other.model.copy())
+            best.space = other.space = best.prior.space(
+                census._replace(hidden=max(census.hidden, other.model.hidden.sum() / 2))
+            )
             best = best.crossed_with(other)
         return best, [*rivals, best.model.copy()]
 

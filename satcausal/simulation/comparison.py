@@ -149,7 +149,7 @@ def scores(result: Result, truth: Truth, run: Run) -> dict[str, Any]:
             found |= {"class": best_possible["against"]} | {name: best_possible[name] for name in _DISTANCE}
         found |= integration_counts(record.edges, truth.pairs)
         if record.posterior is not None:
-            likely = integration_counts(_likely(record.edges), truth.pairs)
+            likely = integration_counts(likely_edges(record.edges), truth.pairs)
             found |= {f"likely_{name}": count for name, count in likely.items()} | _forecasts(record.edges, truth)
     if not record.filter:  # a filter hides edges, and denies none
         found |= _denied_edges(record, truth, len(names))
@@ -158,7 +158,7 @@ def scores(result: Result, truth: Truth, run: Run) -> dict[str, Any]:
     return dict.fromkeys(SCORES) | found | pooled(found)
 
 
-def _likely(edges: Sequence[Edge]) -> Iterator[Edge]:
+def likely_edges(edges: Sequence[Edge]) -> Iterator[Edge]:
     for edge in edges:
         if (chance := edge.probability) and chance["status"] >= LIKELY:
             at_a, at_b = (chance["status"] - chance[way] >= LIKELY for way in ("a_to_b", "b_to_a"))
