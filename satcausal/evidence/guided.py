@@ -188,12 +188,12 @@ class GuidedSearch:
 
     def _contrasts(self) -> list[Finding]:
         """What a hard target moves in its experiment, where the graphs do not say so already by an edge."""
-        names, found = self.test.names, []
+        names, cut, found = self.test.names, set(self.study.cut), []
         queries: list[Query] = [
             (target, other, ())
-            for target in map(names.index, sorted({*self.study.cut} & {*names}))
+            for target in map(names.index, sorted(cut.intersection(names)))
             for other in range(len(names))
-            if names[other] not in self.study.cut and not self.adjacent[target, other]
+            if names[other] not in cut and not self.adjacent[target, other]
         ]
         log_p, rows = self._ask(queries)
         for (target, other, _), one, count, z in zip(queries, log_p, rows, z_score(log_p), strict=True):

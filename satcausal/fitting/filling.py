@@ -1,5 +1,8 @@
 """Filling in what each block did not measure, under a model or under none."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 
@@ -105,11 +108,27 @@ def log_likelihood(filled: Filled, moments: Moments, model: Model) -> float:
     return total
 
 
-def linked(edges: np.ndarray, connection: str = "weak") -> list[np.ndarray]:
+def components(edges: np.ndarray, connection: str) -> tuple[int, np.ndarray]:
+    """How many there are, and each variable's."""
+    return sparse.csgraph.connected_components(sparse.csr_array(edges), connection=connection)
+
+
+def linked(edges: np.ndarray) -> list[np.ndarray]:
     """The connected components. Those of the hidden common causes are called districts."""
-    count, labels = sparse.csgraph.connected_components(sparse.csr_array(edges), connection=connection)
+    count, labels = components(edges, "weak")
     order = np.argsort(labels, kind="stable")
-    return np.split(order, np.searchsorted(labels[order], np.arange(1, count)))
+    return [
+        order[first:last] for first, last in pairwise(np.searchsorted(labels[order], np.arange(count + 1)).tolist())
+    ]
+
+
+def reached(edges: np.ndarray, sources: Sequence[int] | np.ndarray) -> np.ndarray:
+    """The sources, and all that steps from a row to its columns lead to."""
+    seen, new = np.zeros(len(edges), bool), np.array(sources, np.int64)
+    while len(new):
+        seen[new] = True
+        new = np.flatnonzero(edges[new].any(axis=0) & ~seen)
+    return np.flatnonzero(seen)
 
 
 def settle(filled: Filled, moments: Moments, model: Model, rounds: int, anchor: Anchor = NO_ANCHOR) -> None:

@@ -160,7 +160,7 @@ def _spare_suspects(posterior: Posterior, best: list[Step]) -> None:
 
 def _heed_contrasts(posterior: Posterior, moved: np.ndarray) -> None:
     """No adjusted test may deny what an experiment shows. Where no path accounts for that, an edge might."""
-    for effect, target in np.argwhere(moved).tolist():
+    for target, effect in np.argwhere(moved.T).tolist():
         posterior.contrasts.add(pair := (posterior.variables[target], posterior.variables[effect]))
         if posterior.share(Finding("causes", pair)) < 0.5:
             posterior.largest[effect, target] = posterior.largest[target, effect] = np.inf

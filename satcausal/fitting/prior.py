@@ -41,6 +41,7 @@ class Census(NamedTuple):
     weak: float
     hidden: float
     strays: float = 0
+    weak_hidden: float = 0
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class Prior:
         return Census(edges, edges * WEAK_SHARE, edges * HIDDEN_SHARE)
 
     def strengths(self, filled: Filled, model: Model) -> np.ndarray:
-        """Each edge's partial correlation, without its sign."""
+        """Each edge's partial correlation, without its sign: the arrows' first."""
         size, start, owners = len(model.hidden), self.moments.start, self.moments.owners
         worth, rows = np.empty(model.arrows.shape[1]), np.maximum(filled.rows @ ~filled.cut, 1)
         gains = np.zeros((size, size + 1))  # the last column takes the contexts
@@ -139,13 +140,15 @@ class Prior:
 
     def census(self, filled: Filled, model: Model) -> Census:
         strengths = self.strengths(filled, model)
-        strays = self.strays(model)
-        return Census(len(strengths), int((strengths < WEAK).sum()), int(model.hidden.sum()) // 2, strays)
+        is_weak, hidden = strengths < WEAK, int(model.hidden.sum()) // 2
+        weak_arrows, weak_hidden = map(np.count_nonzero, np.split(is_weak, [len(strengths) - hidden]))
+        return Census(len(strengths), weak_arrows, hidden, self.strays(model), weak_hidden)
 
     def space(self, census: Census, *, all_bends: bool = False) -> Space:
         moments, rules, size = self.moments, self.rules, len(self._rows)
         odds = min(MOST_ODDS, (census.edges + 1) / (max(self._pairs - census.edges, 0) + 1 / MOST_ODDS))
-        weak = max(LEAST_WEAK_SHARE, (census.weak + BELIEF * WEAK_SHARE) / (census.edges + BELIEF))
+        weak = max(LEAST_WEAK_SHARE, (census.weak + BELIEF * WEAK_SHARE) / (census.edges - census.hidden + BELIEF))
+        weak_hidden = (census.weak_hidden + BELIEF * weak) / (census.hidden + BELIEF)
         hidden = min(MOST_HIDDEN_SHARE, (census.hidden + BELIEF * HIDDEN_SHARE) / (census.edges + BELIEF))
         stray_odds = min(1, (max(census.strays - 1, 0) + STRAY_ODDS) / max(self._stray.sum() - census.strays, 1))
         spread = 2 * WEAK / (np.sqrt(2 * np.pi) * weak)  # of the normal prior that has as many effects near zero
@@ -159,7 +162,9 @@ class Prior:
             price[context.direct, term] = REQUIRED
         price += least_bends(self._rows, moments) * (not all_bends)
         price[self._forbidden | (self.closed & (not all_bends))] = np.inf
-        hidden_price = _occam(self._hidden_rows, self._numbers[:, :size], spread) - np.log(odds * hidden)
+        hidden_price = _occam(self._hidden_rows, self._numbers[:, :size], spread * weak / weak_hidden) - np.log(
+            odds * hidden
+        )
         hidden_price[rules.unconfounded] = np.inf
         # A curve is a dear edge, and makes an instrument for which a bow would be the cheaper stand-in.
         bow_price = max(
@@ -189,6 +194,9 @@ def causes_of(arrows: np.ndarray, owners: np.ndarray) -> np.ndarray:
     return direct
 
 
-def cost(space: Space, model: Model) -> float:
-    bows = (model.arrows[:, : len(model.hidden)] & model.hidden).sum()
-    return float(space.price[model.arrows].sum() + space.hidden_price[model.hidden].sum() / 2 + space.bow_price * bows)
+def cost(space: Space, model: Model, among: np.ndarray | None = None) -> float:
+    """Of the graph, or of the edges into some variables. A hidden common cause counts half at each end."""
+    rows = slice(None) if among is None else among
+    arrows, hidden = model.arrows[rows], model.hidden[rows]
+    bows = (arrows[:, : hidden.shape[1]] & hidden).sum()
+    return float(space.price[rows][arrows].sum() + space.hidden_price[rows][hidden].sum() / 2 + space.bow_price * bows)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from satcausal.core.run import Run
 from satcausal.fitting.bends import outweighing, with_mild_terms
@@ -13,7 +12,7 @@ from satcausal.fitting.boss import OrderSearch, first_order, obeying
 from satcausal.fitting.bounds import largest_effects
 from satcausal.fitting.contrasts import hinted_prices, moved_by_experiments
 from satcausal.fitting.drift import WIDESPREAD, carried_over, drifting_share, in_common_units
-from satcausal.fitting.filling import fill_without_model, least_squares, refitted
+from satcausal.fitting.filling import components, fill_without_model, least_squares, reached, refitted
 from satcausal.fitting.moments import Moments
 from satcausal.fitting.prior import Prior, Rules, causes_of
 from satcausal.fitting.state import Filled, Model, Space
@@ -27,6 +26,8 @@ CLEAR_CONTRAST = 6.0
 STARTS, RESTARTS, RIVALS, FILLINGS, LEAST_FILLINGS = 2, 4, 6, 15, 4
 HOT_SWEEPS, HEAT = 4, 2.0
 """Two rivals in three come from a few hot sweeps and a climb, which find hidden causes that are several steps away."""
+HIDDEN_BONUS = 2.5
+"""A graph that has no hidden cause yet makes the first ones dear, so the rivals get them cheaper."""
 PLAIN_DRIFT = 0.5
 """If more than this share of a rough graph's numbers differ between studies, its roughness is not to blame."""
 SMALL = 60
@@ -105,15 +106,13 @@ class _Steps:
             if self._run.expired:
                 break
             other = best.fork(self._rng) if turn % 3 else self._from_random_order(best)
-            census = best.prior.census(best.filled, best.model)
-            other.space = best.prior.space(census._replace(hidden=census.edges))  # or none would ever be tried
+            other.space = best.space._replace(hidden_price=best.space.hidden_price - HIDDEN_BONUS)
             for _ in range(HOT_SWEEPS if turn % 3 else 0):
                 other.sweep(HEAT)
             other.climb(self._run)
             rivals.append(other.model.copy())
-            best.space = other.space = best.prior.space(
-                census._replace(hidden=max(census.hidden, other.model.hidden.sum() / 2))
-            )
+            other.learn_prior()
+            best.space = other.space
             best = best.crossed_with(other)
         return best, [*rivals, best.model.copy()]
 
@@ -148,7 +147,7 @@ def in_random_orders(walk: Walk, count: int, run: Run) -> Iterator[np.ndarray]:
 def _with_contrasts(moments: Moments, after: np.ndarray) -> np.ndarray:
     """What an experiment's target plainly moves comes after it, unless that would close a cycle."""
     moved = after | (moved_by_experiments(moments) > CLEAR_CONTRAST)
-    _, circle = sparse.csgraph.connected_components(sparse.csr_array(moved), connection="strong")
+    _, circle = components(moved, "strong")
     return after | moved & (circle[:, None] != circle)
 
 
@@ -156,12 +155,7 @@ def _with_selection(moments: Moments, direct: np.ndarray) -> Moments:
     """Holding a variable at one value makes its causes dependent, which must not pass for edges among them."""
     if not any(block.fixed for block in moments.blocks):
         return moments
-    blocks = []
-    for block in moments.blocks:
-        above = np.isin(range(len(direct)), block.fixed)
-        while (new := direct[above].any(axis=0) & ~above).any():
-            above |= new
-        blocks.append(block._replace(distorted=tuple(np.flatnonzero(above).tolist())))
+    blocks = [block._replace(distorted=tuple(reached(direct, block.fixed).tolist())) for block in moments.blocks]
     return replace(moments, blocks=blocks)
 
 

@@ -5,7 +5,18 @@ import numpy as np
 from satcausal.core.run import Run
 from satcausal.fitting import moves
 from satcausal.fitting.boss import obeying
-from satcausal.fitting.filling import blank, fill, linked, log_likelihood, noise_precision, residual_map, settle, times
+from satcausal.fitting.filling import (
+    blank,
+    components,
+    fill,
+    linked,
+    log_likelihood,
+    noise_precision,
+    reached,
+    residual_map,
+    settle,
+    times,
+)
 from satcausal.fitting.likelihood import refit
 from satcausal.fitting.moments import Moments
 from satcausal.fitting.orders import TIE
@@ -19,7 +30,7 @@ BOW_SHARE = 0.4
 CLIMBING_HEAT, MOST_CLIMBING = 0.3, 8
 """Cold, but not so cold as to stand still among equivalent graphs."""
 LARGEST_REGION = 12
-WORK_A_SWEEP, WORK_A_CELL, WORK_A_PRODUCT = 2.0, 4e-4, 1.5e-5
+WORK_A_REGION, WORK_A_SWEEP, WORK_A_CELL, WORK_A_PRODUCT = 1.0, 2.0, 4e-4, 1.5e-5
 SELDOM_TOGETHER = 0.3
 """Two variables that share less of the rows than this may be each other's stand-ins."""
 
@@ -63,7 +74,7 @@ class Walk:
         share = prior.share[:, :size]
         self._seldom = np.maximum(share, share.T) < SELDOM_TOGETHER
         self.filled = blank(self.moments)
-        self._sweeps = 0
+        self._sweeps = self._regions = 0
         self.refresh()
 
     @property
@@ -79,7 +90,11 @@ class Walk:
     def work(self) -> float:
         """As `Run.spend` counts it."""
         refitting = self._chain.tally[1] * (len(self.moments.blocks) + 2) * WORK_A_PRODUCT
-        return float(refitting + self._sweeps * (WORK_A_SWEEP + self.filled.total.size * WORK_A_CELL))
+        return float(
+            refitting
+            + self._regions * WORK_A_REGION
+            + self._sweeps * (WORK_A_SWEEP + self.filled.total.size * WORK_A_CELL)
+        )
 
     def fork(self, rng: np.random.Generator) -> "Walk":
         return Walk(self.prior, self.space, self.model.copy(), self.order, rng)
@@ -103,28 +118,37 @@ class Walk:
 
     def take_from(self, donor: Model, heat: float = 0) -> None:
         """Take over each region in which another graph is better, or with some `heat`, not much worse."""
-        model, owners, after = self.model, self.space.owners, self.space.after
+        model, owners, taken = self.model, self.space.owners, False
+        changed = np.flatnonzero(
+            (model.arrows != donor.arrows).any(axis=1) | (model.hidden != donor.hidden).any(axis=1)
+        )
         differ = causes_of(model.arrows != donor.arrows, owners) | (model.hidden != donor.hidden)
-        changed = (model.arrows != donor.arrows).any(axis=1) | (model.hidden != donor.hidden).any(axis=1)
-        for region in linked(differ & changed):
-            if not changed[region[0]] or len(region) > LARGEST_REGION:
-                continue
-            trial = model._replace(arrows=model.arrows.copy(), hidden=model.hidden.copy())
-            trial.arrows[region], trial.hidden[region] = donor.arrows[region], donor.hidden[region]
-            trial.hidden[:, region] = donor.hidden[:, region]
-            if len(linked(causes_of(trial.arrows, owners) | after, "strong")) < len(after):
-                continue
-            beside = next_to = np.isin(range(len(after)), region)
-            while (next_to := trial.hidden[next_to].any(axis=0) & ~beside).any():
-                beside = beside | next_to
-            variables = np.append(region, np.setdiff1d(np.flatnonzero(beside), region))
-            enough = cost(self.space, trial) - cost(self.space, model) + TIE + heat * self.rng.logistic()
-            if refit(self.filled, trial, self.space.start, NO_ANCHOR, variables, enough, len(region)) > enough:
-                model = trial
-        if model is not self.model:
-            self.model = model
-            self._place(obeying(self.order, causes_of(model.arrows, owners) | after))
-            self.refresh(2, forget=False)
+        earlier, wanted = (causes_of(one.arrows, owners) | self.space.after for one in (model, donor))
+        for region in (
+            changed[part] for part in linked(differ[np.ix_(changed, changed)]) if 0 < len(part) <= LARGEST_REGION
+        ):
+            old, price = (earlier[region], model.arrows[region], model.hidden[region]), cost(self.space, model, region)
+            earlier[region], model.arrows[region], model.hidden[region] = (
+                wanted[region],
+                donor.arrows[region],
+                donor.hidden[region],
+            )
+            model.hidden[:, region] = model.hidden[region].T
+            enough = cost(self.space, model, region) - price + TIE + heat * self.rng.logistic()
+            variables = np.append(region, np.setdiff1d(reached(model.hidden, region), region))
+            above = reached(earlier, region)
+            is_acyclic = components(earlier[np.ix_(above, above)], "strong")[0] == len(above)
+            if (
+                is_acyclic
+                and refit(self.filled, model, self.space.start, NO_ANCHOR, variables, enough, len(region)) > enough
+            ):
+                taken = True
+            else:
+                earlier[region], model.arrows[region], model.hidden[region] = old
+                model.hidden[:, region] = model.hidden[region].T
+            self._regions += 1
+        if taken:
+            self._place(obeying(self.order, earlier))
 
     def _place(self, order: np.ndarray) -> None:
         owners, links = self.space.owners, self._chain.links

@@ -46,6 +46,7 @@ class Posterior:
     contrasts: set[tuple[str, str]] = field(default_factory=set)
 
     def __post_init__(self) -> None:
+        self._last_source = -1, self.has
         as_saved = np.ceil((self.largest * 100).round(6)) / 100
         self.largest = np.where(as_saved < 1, as_saved, np.inf)
 
@@ -74,7 +75,9 @@ class Posterior:
         """For each sample, and a claim of kind "joined", "edge", "confounded" or "causes"."""
         a, b = (self.node[name] for name in claim.variables)
         if claim.kind == "causes":
-            return self._below(a)[:, b]
+            if self._last_source[0] != a:  # questions tend to come by cause
+                self._last_source = a, self._below(a)
+            return self._last_source[1][:, b]
         arrow, back, hidden = (a, b, 0), (b, a, 0), (min(a, b), max(a, b), 1)
         edges = {"edge": [arrow], "confounded": [hidden], "joined": [arrow, back, hidden]}[claim.kind]
         return self.has[:, [self._column[edge] for edge in edges if edge in self._column]].sum(axis=1) > 0
