@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from satcausal.core.run import Run
-from satcausal.fitting.filling import linked
+from satcausal.fitting.filling import components, linked
 from satcausal.fitting.orders import TIE, Families, Scratch, choose_all, slide
 from satcausal.fitting.prior import causes_of
 from satcausal.fitting.state import NO_OWNER, Filled, Space
@@ -73,7 +73,7 @@ class OrderSearch:
             if donor.costs[region].sum() < best.costs[region].sum() - TIE:
                 arrows, costs = best.arrows.copy(), best.costs.copy()
                 arrows[region], costs[region] = donor.arrows[region], donor.costs[region]
-                if len(linked(demanded := self._demanded(arrows), "strong")) == len(costs):
+                if components(demanded := self._demanded(arrows), "strong")[0] == len(costs):
                     best = Ordered(obeying(best.order, demanded), arrows, costs)
         return best
 
