@@ -141,7 +141,7 @@ class Prior:
     def census(self, filled: Filled, model: Model) -> Census:
         strengths = self.strengths(filled, model)
         is_weak, hidden = strengths < WEAK, int(model.hidden.sum()) // 2
-        weak_arrows, weak_hidden = map(np.count_nonzero, np.split(is_weak, [len(strengths) - hidden]))
+        weak_arrows, weak_hidden = (int(part.sum()) for part in np.split(is_weak, [len(strengths) - hidden]))
         return Census(len(strengths), weak_arrows, hidden, self.strays(model), weak_hidden)
 
     def space(self, census: Census, *, all_bends: bool = False) -> Space:
