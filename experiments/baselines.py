@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import satcausal as sc
-from experiments.publish import publish
+from experiments.publish import markdown
 from satcausal.batches.runner import run_tasks
 from satcausal.simulation.metrics import ratios
 
@@ -50,8 +50,7 @@ def main() -> None:
         )
         for row in rows:
             targets.update(row["targets"])
-    publish("interventions.md", "gain", table)
-    publish("interventions.md", "targets", [targets])
+    print(markdown(table), markdown([targets]), sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from typing import Any
 
 import satcausal
-from experiments.publish import publish
+from experiments.publish import markdown
 from satcausal.batches.runner import run_tasks
 
 CASES = [(variables, seed) for variables, seeds in ((20, 5), (30, 3), (50, 2)) for seed in range(seeds)]
@@ -26,7 +26,7 @@ def compared(variables: int, seed: int) -> dict[str, Any]:
 
 def main() -> None:
     runs = run_tasks(compared, [{"variables": variables, "seed": seed} for variables, seed in CASES])
-    publish("exact.md", "exact-greedy", [run["row"] for run in runs])
+    print(markdown([run["row"] for run in runs]))
 
 
 if __name__ == "__main__":

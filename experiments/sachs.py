@@ -2,11 +2,12 @@
 
 import csv
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import satcausal as sc
 from experiments.publish import DOCS, SHARED, publish
+from satcausal.records.record import FIELDS
+from satcausal.simulation.comparison import likely_edges
 from satcausal.simulation.metrics import integration_counts
 
 FOLDER = SHARED / "data" / "sachs"
@@ -40,15 +41,16 @@ def main() -> None:
     result = sc.integrate(declared)
     results = {
         "FCI, first condition": sc.learn(declared[0], method="fci"),
-        "combine, no baselines": sc.integrate([replace(one, baseline=None, unknown_target=False) for one in declared]),
-        "combine, baselines": result,
+        "combine, present": result,
     }
+    claims = {method: found.edges for method, found in results.items()}
+    claims["combine, likely"] = list(likely_edges(result.edges))
     consensus = read("consensus_versions.csv")
     arcs = {key: [(row["from"], row["to"]) for row in consensus if row[key] == "1"] for key in VERSIONS}
     scores = []
     for key, title in VERSIONS.items():
-        for method, found in results.items():
-            counts = integration_counts(found.edges, {"directed": arcs[key], "confounded": []})
+        for method, found in claims.items():
+            counts = integration_counts(found, {"directed": arcs[key], "confounded": []})
             row = {"Consensus": title, "Method": method}
             for part in ("edges", "arrowheads"):
                 right, claimed, true = (counts[f"{kind}_{part}"] for kind in ("right", "claimed", "true"))
@@ -58,14 +60,16 @@ def main() -> None:
     votes = Counter(arc for version in arcs.values() for arc in version)
     edges = [
         {
-            "Edge": f"`{edge}`",
+            "Pair": f"{edge.a}, {edge.b}",
+            "Status": edge.status,
+            "Edge / forward / back": " / ".join(f"{edge.probability[field]:.2f}" for field in FIELDS[:3]),
             "Inseparable in": f"{edge.inseparable} of {edge.together}",
             "Consensus (versions)": ", ".join(
                 f"{a} → {b} ({votes[a, b]})" for a, b in ((edge.a, edge.b), (edge.b, edge.a)) if votes[a, b]
             ),
         }
         for edge in result.edges
-        if edge.status == "present"
+        if edge.probability["status"] >= 0.5
     ]
     publish("sachs.md", "edges", edges)
     dropped = {conflict.finding for conflict in result.conflicts}

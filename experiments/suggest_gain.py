@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 import satcausal as sc
-from experiments.publish import publish
+from experiments.publish import markdown
 from satcausal.api.result import Result
 from satcausal.batches.runner import run_tasks
 from satcausal.questions.suggest.supposing import claim_statuses
@@ -95,7 +95,7 @@ def summary(size: int, targets: int, rows: int | None) -> dict[str, Any]:
 
 
 def main() -> None:
-    publish("suggest.md", "gain", [summary(*setting) for setting in SETTINGS])
+    print(markdown([summary(*setting) for setting in SETTINGS]))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 import satcausal as sc
-from experiments.publish import publish
+from experiments.publish import markdown
 from satcausal.batches.runner import run_tasks
 from tests.questions.suggest.cases import first_studies, integrated
 
@@ -36,7 +36,7 @@ def main() -> None:
     rows = run_tasks(one_case, [{"seed": seed, "rows": rows} for seed, rows in enumerate(ROWS)])
     if failed := [row for row in rows if "error" in row]:
         raise SystemExit(failed[0])
-    publish("suggest.md", "speed", [row["row"] for row in rows])
+    print(markdown([row["row"] for row in rows]))
 
 
 if __name__ == "__main__":
