@@ -12,10 +12,13 @@ from satcausal.core.saving import check_place
 from satcausal.independence.reporting import Retester, assumed
 from satcausal.integrators.methods import INTEGRATORS
 from satcausal.records.conflicts import is_knowledge
+from satcausal.records.methods import METHODS
 from satcausal.records.record import Record, stamp
 from satcausal.records.result_file import is_saved_result, read_record
+from satcausal.studies.design import refuse_selection
 from satcausal.studies.inputs import inputs_of, keeps_inputs
 from satcausal.studies.loading import load_studies
+from satcausal.studies.prepared import StudySet
 from satcausal.views.sentences import sentence
 
 BYTES_A_PAIR = 40
@@ -62,13 +65,20 @@ def integrate(
     testing, options = method_options(method, integrator, options)
     if facts := options.get("facts"):
         check_place(facts, inputs_of(studies, knowledge))
-    loaded = load_studies(studies, knowledge)
+    loaded = load_for(method, studies, knowledge)
     check_pairs(len(loaded.variables), BYTES_A_PAIR)
     record = integrator(loaded, run, testing, **options)
     refuse_lost_knowledge(record)
     record.assumptions += assumed(loaded.studies, (study.test for study in record.studies))
     record.retest = Retester(loaded.studies, testing)
     return Result(stamp(record, run, testing.settings | options | run.limits, loaded.notes))
+
+
+def load_for(method: str, studies: Any, knowledge: Any) -> StudySet:
+    loaded = load_studies(studies, knowledge)
+    if not METHODS[method].selection:
+        refuse_selection(loaded.studies, f"the method {method!r}")
+    return loaded
 
 
 def refuse_lost_knowledge(record: Record) -> None:

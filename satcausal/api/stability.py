@@ -4,14 +4,13 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from satcausal.api.integrate import refuse_lost_knowledge
+from satcausal.api.integrate import load_for, refuse_lost_knowledge
 from satcausal.api.reports import StabilityReport
 from satcausal.core.options import method_options, pick, plain_values
 from satcausal.core.run import Progress, Run
 from satcausal.integrators.methods import INTEGRATORS
 from satcausal.questions.stability import Resampling, measure_stability
 from satcausal.studies.inputs import keeps_inputs
-from satcausal.studies.loading import load_studies
 
 
 @keeps_inputs
@@ -52,6 +51,6 @@ def stability(
     testing, own = method_options(method, integrator, options)
     own |= {name: value for name, value in (("support", False), ("jobs", 1)) if name in own}
     integrate = partial(integrator, testing=testing, **own)
-    found = measure_stability(integrate, load_studies(studies, knowledge), plan, run, refuse_lost_knowledge)
+    found = measure_stability(integrate, load_for(method, studies, knowledge), plan, run, refuse_lost_knowledge)
     found.settings.update(plain_values(options))
     return StabilityReport(found)

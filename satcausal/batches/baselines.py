@@ -22,7 +22,7 @@ NO_EDGE = ""
 
 
 def stacked(studies: StudySet, run: Run, options: Options) -> Result:
-    """All rows in one table, with gaps for what a study did not measure. Interventions are ignored."""
+    """All rows in one table, with gaps for what a study did not measure. Interventions and selection are ignored."""
     tables = [study.data for study in studies.studies if isinstance(study.data, Table)]
     if len(tables) < len(studies.studies):
         raise InputError('Only studies with rows can be stacked. Give join = "vote".')
@@ -80,5 +80,5 @@ def _ballots(record: Record) -> dict[tuple[str, str], str]:
 
 
 def _learned(study: PreparedStudy, studies: StudySet, run: Run, options: Options) -> Result:
-    alone = StudySet((study,), study.measured, studies.knowledge)
+    alone = StudySet((replace(study, selected_on=()),), study.measured, studies.knowledge)
     return learn(alone, time_limit=max(run.remaining, 1e-3), **options)

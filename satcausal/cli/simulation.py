@@ -29,6 +29,8 @@ def simulate(
     intervention: str | None = None,
     unknown_targets: Flag = None,
     baseline: bool | None = None,
+    selected: int | None = None,
+    selected_on: Names = None,
     changes: int | None = None,
     changed_edges: int | None = None,
     seed: int = 0,
@@ -72,6 +74,10 @@ def simulate(
         The studies declare their intervention as unknown, and only truth.json names the targets.
     baseline
         Whether experiments name the first study as their baseline. By default all but known hard ones do.
+    selected
+        How many of the other studies choose their rows by some variables (0).
+    selected_on
+        Those variables: their names, or how many to draw (1).
     changes
         Write one stream, whose graph changes this many times.
     changed_edges
@@ -82,8 +88,9 @@ def simulate(
         Replace files of the same names in the folder.
     """
     settings = given(locals(), "folder", "overwrite")
-    if hidden and len(hidden) == 1 and hidden[0].isdecimal():
-        settings["hidden"] = int(hidden[0])
+    for key, names in (("hidden", hidden), ("selected_on", selected_on)):
+        if names and len(names) == 1 and names[0].isdecimal():
+            settings[key] = int(names[0])
     if rows and len(rows) == 1:
         settings["rows"] = rows[0]
     simulation = satcausal.simulate(**settings)

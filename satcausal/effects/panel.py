@@ -44,7 +44,8 @@ class Panel:
     def __init__(self, studies: StudySet, as_given: Collection[str] = (), *, quick: bool = False) -> None:
         self.names = studies.variables
         self.node = {name: position for position, name in enumerate(self.names)}
-        self.studies = [study for study in studies.studies if study.data is not None] + papers_of(studies.studies)
+        unselected = [study for study in studies.studies if not study.selected_on]
+        self.studies = [study for study in unselected if study.data is not None] + papers_of(unselected)
         self.tables = [study.data for study in self.studies if isinstance(study.data, Table)]
         self.types = {name: kind for table in self.tables for name, kind in zip(table.names, table.types, strict=True)}
         self.levels = {name: levels for table in self.tables for name, levels in table.levels.items()}

@@ -74,6 +74,8 @@ def _cautions(record: Record, studies: StudySet, panel: Panel, *names: str) -> I
     fitted = {(study.name, study.sha256) for study in record.studies}
     if others := [study.name for study in studies.studies if (study.name, study.sha256) not in fitted]:
         yield f"The result was not made from {few_of(others)} as given here. Its graphs are used all the same."
+    if selected := [study.name for study in studies.studies if study.selected_on]:
+        yield f"No size is taken from {few_of(selected)}, since selection distorts sizes."
     for name in names:
         if name in panel.unordered and len(panel.values_of(name)[0]) > MOST_LEVELS:
             yield f"Only the {MOST_LEVELS} commonest categories of {name} are compared."

@@ -16,6 +16,7 @@ from satcausal.fitting.joint import Fit, fit_studies
 from satcausal.fitting.moments import MOST_ROWS
 from satcausal.graphs.mixed_graph import MixedGraph, Pair
 from satcausal.independence.base import IndependenceTest
+from satcausal.records.record import selection_edges, with_selection
 from satcausal.solver.constraints import Setting
 from satcausal.studies.findings import regime_of
 from satcausal.studies.prepared import PreparedStudy, StudySet
@@ -50,8 +51,13 @@ def fit_and_test(
         judges = [MixedGraph(size, posterior.graph(sample)) for sample in posterior.spread_out(JUDGES)]
 
         def search(study: PreparedStudy, turn: Run) -> GuidedSearch:
-            test, setting = tests[study.name], Setting.of(regime_of(study), posterior.node)
-            implied = Implied(best, fit.order, judges, setting, [posterior.node[name] for name in test.names])
+            test, regime = tests[study.name], with_selection(regime_of(study))
+            node = posterior.node | dict.fromkeys(regime.selection, size)
+            selecting = [(node[a], marks, node[b]) for a, marks, b in selection_edges([regime])]
+            seen, *others = (
+                MixedGraph(len(node), [*graph.edges(), *selecting]) if selecting else graph for graph in (best, *judges)
+            )
+            implied = Implied(seen, fit.order, others, Setting.of(regime, node), [node[name] for name in test.names])
             return GuidedSearch(study, test, implied, posterior, testing, turn)
 
         searches = each_study(search, guided, run, threads)
@@ -66,11 +72,12 @@ def fit_and_test(
         return fit, searches
     culprit = guided[place := counts.index(max(counts))]
     blamed = sorted({tests[culprit.name].names[column] for pair in lone[place] for column in pair})
-    assert culprit.data is not None
+    (as_fitted,) = (one for one in studies.studies if one.name == culprit.name)
+    assert as_fitted.data is not None
     kept = tuple(name for name in culprit.measured if name not in blamed)
-    without = replace(culprit, measured=kept, data=culprit.data.select(kept) if kept else None)
+    without = replace(as_fitted, measured=kept, data=as_fitted.data.select(kept) if kept else None)
     fit, searches, _ = attempt(
-        replace(studies, studies=tuple(without if one is culprit else one for one in studies.studies))
+        replace(studies, studies=tuple(without if one is as_fitted else one for one in studies.studies))
     )
     note = f"{culprit.name} is at odds with the other studies on {few_of(blamed)}, so those are fitted from the others."
     return replace(fit, notes=[*fit.notes, note]), [each for each in searches if each.study is not culprit]
@@ -82,7 +89,9 @@ def _lone_correlations(studies: Sequence[PreparedStudy], variables: Sequence[str
     This needs no graph, so it also shows a fault that the fit has absorbed. Only undisturbed studies can be compared.
     """
     plain = [
-        study for study in studies if not (study.intervention or study.unknown_target or study.fixed or study.constant)
+        study
+        for study in studies
+        if not (study.intervention or study.unknown_target or study.fixed or study.constant or study.selected_on)
     ]
     votes, seen = np.zeros((2, len(variables), len(variables)), np.int16), {}
     for study in plain if len(plain) > 2 else ():

@@ -1,20 +1,22 @@
 """From studies to ranked findings."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from satcausal.core.errors import unknown
 from satcausal.core.options import Testing
+from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
 from satcausal.core.tasks import check_jobs
 from satcausal.evidence.map_ratio import map_ratio_findings
 from satcausal.evidence.searches import search_studies
+from satcausal.evidence.selection import as_unselected, selection_findings
 from satcausal.evidence.strengths import as_dissent, dissenting
 from satcausal.independence.ait import overturned_in
 from satcausal.independence.choose import study_tests
 from satcausal.records.findings import Finding
-from satcausal.records.record import Regime
+from satcausal.records.record import Regime, selections_of, with_selection
 from satcausal.records.separations import Separations
 from satcausal.studies.findings import knowledge_findings, regimes_of, reported_statements
 from satcausal.studies.prepared import PreparedStudy, StudySet
@@ -50,6 +52,13 @@ class Evidence:
     fit: "Fit | None" = None
     unfitted: frozenset[str] = frozenset()
 
+    def with_selections(self) -> "Evidence":
+        if not (added := selections_of(self.regimes)):
+            return self
+        variables, regimes = (*self.variables, *added), list(map(with_selection, self.regimes))
+        findings = sorted([*self.findings, *selection_findings(regimes, variables)], key=lambda finding: finding.rank)
+        return replace(self, variables=variables, regimes=regimes, findings=findings)
+
 
 def gather_evidence(
     studies: StudySet,
@@ -66,22 +75,40 @@ def gather_evidence(
     threads, tests = check_jobs(-1 if jobs is None else jobs), study_tests(studies.studies, testing)
     evidence = Evidence(studies.variables, regimes_of(studies, tests), [], [])
     with_data = [study for study in studies.studies if study.name in tests]
-    is_fitted = ranking == "pooled" and bool(with_data)
+    unselected = as_unselected(studies)
+    usable = {study.name for study in unselected.studies if study.data is not None}
+    is_fitted = ranking == "pooled" and bool(usable)
+    if unusable := sorted(tests.keys() - usable) if ranking == "pooled" else []:
+        evidence.notes.append(
+            f"The selection of {few_of(unusable)} cannot be undone from the other studies, so those rows give "
+            "findings but add nothing to the probabilities."
+        )
     if is_fitted and run.remaining < len(with_data) * (len(studies.variables) / FITTED_IN_A_SECOND) ** 3:
         is_fitted = evidence.complete = False
         evidence.notes.append(
             "The time limit leaves no room to fit a graph, so there are no probabilities, and an edge counts as absent "
             "on the word of a single test. Raise time_limit."
         )
-    guided = [study for study in with_data if is_fitted and not _is_exact(study)]
+    guided = [study for study in with_data if is_fitted and study.name in usable and not _is_exact(study)]
     evidence.unfitted = frozenset(study.name for study in studies.studies) - {study.name for study in guided}
     if is_fitted:
         from satcausal.evidence.fitted import fit_and_test  # loads numba
 
-        evidence.fit, searches = fit_and_test(studies, guided, tests, testing, run, threads, confounders=confounders)
+        evidence.fit, searches = fit_and_test(unselected, guided, tests, testing, run, threads, confounders=confounders)
         evidence.notes += evidence.fit.notes
         evidence.findings += [finding for each in searches for finding in each.findings()]
         evidence.separations += [each.separations() for each in searches]
+    for study in (study for study in with_data if study.name in unusable and not _is_exact(study)):
+        from satcausal.evidence.fitted import fit_and_test
+
+        # A graph of the selected rows is no causal one, but it tells which of their dependences are real.
+        alone = StudySet((as_sampled := replace(study, selected_on=()),), studies.variables)
+        fit, (search,) = fit_and_test(
+            alone, [as_sampled], tests, testing, run.share(SEARCHING), threads, confounders=True
+        )
+        evidence.findings += search.findings()
+        evidence.separations.append(search.separations())
+        evidence.complete &= fit.complete
     done = {study.study for study in evidence.separations}
     if blind := [study for study in with_data if study.name not in done]:
         searched = search_studies(blind, tests, studies.knowledge, testing, run.share(SEARCHING), threads)

@@ -44,7 +44,7 @@ def search_studies(
     def search(study: PreparedStudy, turn: Run) -> Searched:
         test = tests[study.name]
         # Rows that were chosen by a variable may be separated only by its ancestors, however late they come.
-        chosen_by = knowledge.tier_of([*study.fixed, *study.constant]).max(initial=0)
+        chosen_by = knowledge.tier_of([*study.fixed, *study.constant, *study.selected_on]).max(initial=0)
         tiers = np.maximum(knowledge.tier_of(test.names), chosen_by) if knowledge.tiers else None
         skeleton = find_skeleton(test, turn, testing.max_depth, known=Known(tiers=tiers))
         prune_by_possible_dsep(skeleton, test, turn, testing.max_depth)

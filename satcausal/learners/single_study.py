@@ -12,6 +12,7 @@ from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import open_test
 from satcausal.independence.threshold import Thresholded, check_threshold
 from satcausal.records.record import Regime
+from satcausal.studies.design import refuse_selection
 from satcausal.studies.findings import regime_of
 from satcausal.studies.knowledge import Knowledge, read_knowledge, refuse_contradictions
 from satcausal.studies.loading import load_study
@@ -78,6 +79,7 @@ def load_table(data: Any, knowledge: Any = None, *, local: bool = False) -> Stud
     loaded = load_study(data, knowledge, keep_collinear=local)
     if (study := loaded.studies[0]).data is None:
         raise InputError(f"Study {study.name!r} holds statements, not data. Pass it to integrate.")
+    refuse_selection(loaded.studies, "a learner of one data set")
     if local and loaded.knowledge:
         raise InputError(f"{data}: local methods cannot honour [knowledge]. Give the table itself, or use learn.")
     return loaded

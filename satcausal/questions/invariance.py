@@ -97,6 +97,8 @@ def _comparable(
     for study in studies:
         if target in study.intervention or "activity" in study.intervention.values():
             notes.append(f"{study.name} is left out, since its intervention may change how {target} comes about.")
+        elif study.selected_on:
+            notes.append(f"{study.name} is left out, since its selection may change how {target} seems to come about.")
         elif study.data is None or target not in comparable_columns(study.data, study.data):
             notes.append(f"{study.name} is left out, since it has no unweighted rows or means of {target}.")
         else:

@@ -20,15 +20,18 @@ class Capabilities(NamedTuple):
         If any finding clashes, the method concludes nothing.
     all_marks
         A PAG of this method has every mark that the tests imply, so ION can take it.
+    selection
+        It honours a study's `selected_on`.
     """
 
     basis: Basis = "one-graph"
     all_or_nothing: bool = False
     all_marks: bool = True
+    selection: bool = False
 
 
 METHODS = {
-    "combine": Capabilities("ranked-findings"),
+    "combine": Capabilities("ranked-findings", selection=True),
     "csat": Capabilities("ranked-findings", all_or_nothing=True),
     "sat": Capabilities("statements"),
     "asp": Capabilities("statements"),

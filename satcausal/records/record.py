@@ -135,11 +135,30 @@ class Regime:
     test: str | None = None
     sha256: str = ""
     recorded: dict[str, int] | None = field(default=None, hash=False)
+    selected_on: tuple[str, ...] = ()
 
     @property
     def sparse(self) -> set[str]:
         """The variables whose gaps leave too few values to tell anything."""
         return {name for name, count in (self.recorded or {}).items() if count < FEWEST_VALUES}
+
+    @property
+    def selection(self) -> tuple[str, ...]:
+        """The node that stands for getting into the study, if anything decided that. The solver holds it fixed."""
+        return (f"the selection on {' and '.join(self.selected_on)}",) if self.selected_on else ()
+
+
+def selections_of(studies: Iterable[Regime]) -> dict[str, tuple[str, ...]]:
+    """Each node that stands for a selection, with its causes."""
+    return {name: study.selected_on for study in studies for name in study.selection}
+
+
+def selection_edges(studies: Iterable[Regime]) -> NamedEdges:
+    return [(cause, "-->", name) for name, causes in selections_of(studies).items() for cause in causes]
+
+
+def with_selection(study: Regime) -> Regime:
+    return replace(study, fixed=tuple(dict.fromkeys((*study.fixed, *study.selection))))
 
 
 class Measuring(Protocol):
@@ -302,11 +321,16 @@ class Record:
         return edge.status_of(claim) if edge else "absent"
 
     def with_contexts(self) -> "Record":
-        """As the solver sees it, with the contexts among the variables and their regimes among the studies."""
-        if not self.contexts or self.contexts[0].name in self.variables:
+        """As the solver sees it, with the `added_nodes` among the variables and the contexts' regimes as studies."""
+        if not (added := self.added_nodes) or added[0] in self.variables:
             return self
-        variables = (*self.variables, *(context.name for context in self.contexts))
-        return replace(self, variables=variables, studies=regimes_with(self.studies, self.contexts))
+        studies = list(map(with_selection, regimes_with(self.studies, self.contexts)))
+        return replace(self, variables=(*self.variables, *added), studies=studies)
+
+    @property
+    def added_nodes(self) -> tuple[str, ...]:
+        """The contexts and the selections. The solver has them after the variables."""
+        return *(context.name for context in self.contexts), *selections_of(self.studies)
 
 
 DETAILS = (

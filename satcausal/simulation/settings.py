@@ -12,7 +12,16 @@ MAX_VARIABLES = 20_000
 MAX_CELLS = 200_000_000
 """1.6 GB of values."""
 RANDOM_ONLY = ("variables", "model", "degree", "confounders", "levels")
-STUDIES_ONLY = ("studies", "unmeasured", "experiments", "targets", "intervention", "unknown_targets", "baseline")
+STUDIES_ONLY = (
+    "studies",
+    "unmeasured",
+    "experiments",
+    "targets",
+    "intervention",
+    "unknown_targets",
+    "baseline",
+    "selected",
+)
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -35,6 +44,8 @@ class Design(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     intervention: Literal["hard", "soft", "activity"] = "hard"
     unknown_targets: bool = False
     baseline: bool | None = None
+    selected: NonNegativeInt = 0
+    selected_on: PositiveInt | Annotated[list[str], Field(min_length=1)] = 1
     changes: int = Field(0, ge=0, le=MAX_STUDIES)
     changed_edges: PositiveInt = 2
     seed: NonNegativeInt = 0
@@ -58,6 +69,7 @@ class Design(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
             (given_network, RANDOM_ONLY, "with a given network"),
             (self.model != "discrete", ["levels"], "unless the model is discrete"),
             (self.changes > 0, STUDIES_ONLY, "on a stream with changes"),
+            ("selected" not in self.model_fields_set, ["selected_on"], "without selected"),
             (self.changes == 0, ["changed_edges"], "without changes"),
             (
                 "experiments" not in self.model_fields_set,
@@ -79,6 +91,11 @@ class Design(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
             raise InputError(f"rows has {len(self.sizes)} numbers for {self.parts} {parts}. Give one, or one for each.")
         if self.experiments > self.parts:
             raise InputError(f"experiments is {self.experiments}, but studies is {self.parts}. Raise studies.")
+        if (
+            self.selected + self.experiments + (self.with_baseline and self.experiments > 0) > self.parts
+            and self.selected
+        ):
+            raise InputError(f"selected is {self.selected}, and no experiment or baseline is selected. Raise studies.")
         if self.unknown_targets and not self.with_baseline:
             raise InputError("Unknown targets can only be found against a baseline. Leave baseline on.")
         if self.with_baseline and self.experiments == self.parts:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from satcausal.core.errors import InputError
+from satcausal.core.errors import InputError, unknown
 from satcausal.simulation.network import Network
 from satcausal.simulation.network_files import read_network
 from satcausal.simulation.random_networks import random_network, rewired
+from satcausal.simulation.selecting import selected_sample
 from satcausal.simulation.settings import MAX_CELLS, Design, validated
 from satcausal.simulation.simulation import Sample, Simulation
 from satcausal.simulation.tiling import tiled
@@ -43,6 +44,8 @@ def simulate(network: Network | str | os.PathLike[str] | None = None, **settings
         The studies declare their intervention as "unknown", and only the truth names the targets.
     baseline
         Whether experiments name the first study as their baseline. By default all but known hard ones do.
+    selected, selected_on
+        How many of the other studies choose their rows (0), and by which variables: their names, or how many (1).
     changes, changed_edges
         For a stream in place of studies: how often its graph changes, and by how many edges (2).
         `rows` is then the length of each stretch.
@@ -88,10 +91,31 @@ def _studies(
             fresh_first = sorted(for_plan.permutation(measured).tolist(), key=lambda name: name in targeted)
             intervention = dict.fromkeys(sorted(fresh_first[: design.targets]), str(design.intervention))
             targeted |= intervention.keys()
-        table = network.sample(rows, rng, intervention).select(measured)
+        selected_on: tuple[str, ...] = ()
+        if 0 < design.parts - design.experiments - number <= design.selected:
+            selected_on = _selecting(network, measured, design.selected_on, for_plan)
+            measured = [name for name in network.observed if name in measured or name in selected_on]
+            table = selected_sample(network, rows, rng, selected_on).select(measured)
+        else:
+            table = network.sample(rows, rng, intervention).select(measured)
         baseline = "s0" if intervention and design.with_baseline else None
-        samples.append(Sample(f"s{number}", table, intervention, baseline, design.unknown_targets))
+        samples.append(Sample(f"s{number}", table, intervention, baseline, design.unknown_targets, selected_on))
     return Simulation(network, tuple(samples))
+
+
+def _selecting(
+    network: Network, measured: list[str], wanted: int | list[str], rng: np.random.Generator
+) -> tuple[str, ...]:
+    """Common effects are drawn first, since selection on them misleads the most."""
+    if isinstance(wanted, int):
+        if wanted > len(measured):
+            raise InputError(f"selected_on is {wanted}, but a study measures {len(measured)} variables. Give fewer.")
+        drawn = sorted(rng.permutation(measured).tolist(), key=lambda name: len(network.mechanisms[name].parents) < 2)
+        wanted = drawn[:wanted]
+    for name in wanted:
+        if name not in network.observed:
+            raise unknown("variable", name, network.observed, "selected_on")
+    return tuple(sorted(set(wanted)))
 
 
 def _measured(names: tuple[str, ...], design: Design, rng: np.random.Generator) -> list[list[str]]:

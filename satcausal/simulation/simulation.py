@@ -27,6 +27,7 @@ class Sample:
     intervention: dict[str, str] = field(default_factory=dict)
     baseline: str | None = None
     undeclared: bool = False
+    selected_on: tuple[str, ...] = ()
 
     @property
     def conditions(self) -> dict[str, Any]:
@@ -35,7 +36,12 @@ class Sample:
             name: kind for name, kind in zip(self.table.names, self.table.types, strict=True) if kind == "categorical"
         }
         intervention = "unknown" if self.undeclared and self.intervention else self.intervention
-        conditions = {"intervention": intervention, "baseline": self.baseline, "types": types}
+        conditions = {
+            "intervention": intervention,
+            "baseline": self.baseline,
+            "selected_on": list(self.selected_on),
+            "types": types,
+        }
         return {key: value for key, value in conditions.items() if value}
 
 
@@ -98,6 +104,7 @@ class Simulation:
         for sample in self.samples:
             targets = "".join(f", {kind} on {name!r}" for name, kind in sample.intervention.items())
             targets += " (declared as unknown)" if targets and sample.undeclared else ""
+            targets += f", selected on {' and '.join(sample.selected_on)}" if sample.selected_on else ""
             baseline = f", baseline {sample.baseline}" if sample.baseline else ""
             lines.append(
                 f"{sample.name}: {sample.table.rows:,} rows, {len(sample.table.names)} variables{targets}{baseline}"
@@ -122,7 +129,7 @@ def _entry(sample: Sample) -> str:
     return "[[study]]\n" + "".join(f"{key} = {_toml(value)}\n" for key, value in (keys | sample.conditions).items())
 
 
-def _toml(value: str | Mapping[str, str]) -> str:
-    if isinstance(value, str):
+def _toml(value: str | list[str] | Mapping[str, str]) -> str:
+    if isinstance(value, str | list):
         return json.dumps(value, ensure_ascii=False)  # a JSON string is a TOML string too
     return "{ " + ", ".join(f"{_toml(key)} = {_toml(part)}" for key, part in value.items()) + " }"

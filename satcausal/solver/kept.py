@@ -7,7 +7,7 @@ import numpy as np
 
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.findings import BY_DESIGN, CERTAIN, Finding
-from satcausal.records.record import Record, Regime
+from satcausal.records.record import Record, Regime, selection_edges
 from satcausal.records.separations import Separations, square
 from satcausal.solver.engine import Engine
 
@@ -100,7 +100,7 @@ class Kept:
         engine = Engine(
             record.variables, record.studies, candidates, record.separations, ancestral=record.graph == "mag-summary"
         )
-        engine.set_phases(record.example or record.best or ())
+        engine.set_phases(record.example or [*(record.best or ()), *selection_edges(record.studies)])
         return engine
 
     def engine(self) -> Engine:

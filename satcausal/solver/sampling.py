@@ -111,8 +111,8 @@ def _sparse_graphs(kept: Kept, engine: Engine, thinner: Thinner, run: Run) -> It
 
 
 def _measured(kept: Kept) -> int:
-    """How many nodes come before the contexts."""
-    return len(kept.record.variables) - len(kept.record.contexts)
+    """How many nodes come before the contexts and the selections."""
+    return len(kept.record.variables) - len(kept.record.added_nodes)
 
 
 def _among_first(size: int, graph: MixedGraph) -> tuple[Step, ...]:

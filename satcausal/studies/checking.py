@@ -49,6 +49,7 @@ def _overview(study: PreparedStudy, test: str | None) -> StudyOverview:
         untested[name] = "empty" if reason == EMPTY else "collinear" if reason.startswith(DETERMINED) else "set aside"
     design = [f"{name} ({kind})" for name, kind in study.intervention.items()]
     design += ["unknown target"] * study.unknown_target + [f"{name} fixed" for name in study.fixed]
+    design += [f"selected on {name}" for name in study.selected_on]
     design += [f"baseline {study.baseline}"] if study.baseline else []
     design += [f"{len(study.statements):,} statements"] if data is None else []
     return StudyOverview(study.name, rows, complete, test, ", ".join(design) or "observed", usable, untested)

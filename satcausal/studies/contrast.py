@@ -58,6 +58,8 @@ class Contrast:
         """Why the two cannot be compared, and the remedy."""
         if not (self.direct or self.through or self.unknown):
             return 'neither declares an intervention. If something was done, give intervention = "unknown"'
+        if self.study.selected_on or self.baseline.selected_on:
+            return "one was selected, and that would pass for a shift. Leave `baseline` out"
         if uneven := (set(self.study.fixed) ^ set(self.baseline.fixed)) - {*self.direct, *self.through}:
             return (
                 f"only one of them fixes {min(uneven)!r}, so their populations differ. Keep the like rows of the other"

@@ -1,6 +1,6 @@
 """What was done in each study: its targets, what it held fixed, and its baseline."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from satcausal.core.errors import InputError, unknown
@@ -57,7 +57,8 @@ def prepare(draft: Draft, known: Collection[str], keep_collinear: bool = False) 
             f"{draft.place}: no column can be tested ({reasons or 'all are dropped'}). "
             "Give columns of measurements that vary."
         )
-    fixed |= {name for name in constant if intervention.get(name) == "hard"}
+    selected_on = {variable(name, "selected_on") for name in study.selected_on or ()}
+    fixed |= {name for name in constant if intervention.get(name) == "hard" or name in selected_on}
     return PreparedStudy(
         draft.name,
         measured,
@@ -71,7 +72,17 @@ def prepare(draft: Draft, known: Collection[str], keep_collinear: bool = False) 
         sha256=draft.sha256,
         left_out=dict(sorted(left_out.items())),
         mended=tuple(draft.mended),
+        selected_on=tuple(sorted(selected_on - fixed)),
     )
+
+
+def refuse_selection(studies: Iterable[PreparedStudy], user: str) -> None:
+    for study in studies:
+        if study.selected_on:
+            raise InputError(
+                f"Study {study.name!r} has `selected_on`, which {user} cannot honour. "
+                "Use integrate with its default method, or leave the study out."
+            )
 
 
 def check_baselines(drafts: Sequence[Draft]) -> None:

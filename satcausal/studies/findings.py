@@ -45,7 +45,15 @@ def _stated(knowledge: Knowledge, variables: Sequence[str]) -> Iterator[Finding]
 def regime_of(study: PreparedStudy, test: str | None = None) -> Regime:
     rows = None if study.data is None else study.data.rows
     conditions = study.measured, study.cut, study.fixed, study.constant, study.intervention
-    return Regime(study.name, *conditions, rows=rows, test=test, sha256=study.sha256, recorded=_recorded(study) or None)
+    return Regime(
+        study.name,
+        *conditions,
+        rows=rows,
+        test=test,
+        sha256=study.sha256,
+        recorded=_recorded(study) or None,
+        selected_on=study.selected_on,
+    )
 
 
 def _recorded(study: PreparedStudy) -> dict[str, int]:

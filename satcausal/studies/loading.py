@@ -113,7 +113,7 @@ def _known(drafts: list[Draft]) -> set[str]:
 
 def _variables(study: PreparedStudy) -> set[str]:
     untested = (name for name, reason in study.left_out.items() if reason == EMPTY or reason.startswith(DETERMINED))
-    return {*study.measured, *study.constant, *study.fixed, *study.intervention, *untested}
+    return {*study.measured, *study.constant, *study.fixed, *study.selected_on, *study.intervention, *untested}
 
 
 def _joined(

@@ -58,6 +58,7 @@ class PreparedStudy:
     sha256: str = ""
     left_out: dict[str, str] = field(default_factory=dict)
     mended: tuple[Mended, ...] = ()
+    selected_on: tuple[str, ...] = ()
 
     @property
     def cut(self) -> tuple[str, ...]:

@@ -136,10 +136,12 @@ def _summary(source: Any, study: Study, place: str) -> list[Draft]:
     from satcausal.studies.summary_file import read_summary
 
     summary, sha256 = read_summary(source, place)
-    own = {key: getattr(summary, key) for key in ("intervention", "unknown_target", "baseline", "fixed")}
+    own = {key: getattr(summary, key) for key in ("intervention", "unknown_target", "baseline", "fixed", "selected_on")}
     designed = replace(study, **{key: value for key, value in own.items() if getattr(study, key) is None})
     data = summary.moments(place)
-    others = sorted({*summary.constant, *summary.fixed, *summary.intervention} - set(data.names))
+    others = sorted(
+        {*summary.constant, *summary.fixed, *(summary.selected_on or ()), *summary.intervention} - set(data.names)
+    )
     draft = _moments(data, designed, place, sha256, others)
     draft.constant = draft.columns.kept(map(draft.columns.current, [*summary.constant, *summary.fixed]))
     draft.site_name, draft.needs_baseline = summary.name, study.baseline is not None

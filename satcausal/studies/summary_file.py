@@ -45,6 +45,7 @@ class SummaryFile(BaseModel):
     unknown_target: bool = False
     baseline: str | None = None
     fixed: list[str] = []
+    selected_on: list[str] | None = None
     constant: list[str] = []
     notes: list[str] = []
     variables: list[Variable]
@@ -105,6 +106,7 @@ def summarised(study: PreparedStudy) -> SummaryFile:
         | {
             "rows": max(LEAST_ROWS, round(table.effective_rows)),
             "constant": sorted([*study.constant, *flat]),
+            "selected_on": study.selected_on or None,
             "notes": notes,
         }
         | {"correlations": matrix.tolist()}

@@ -151,7 +151,10 @@ def _named_as_variables(study: Study, columns: Columns) -> set[str]:
     """These are never taken for identifiers."""
     options = (study.types, study.recode, study.intervention)
     names = [name for option in options if isinstance(option, Mapping) for name in option]
-    return {columns.current(name) for name in (*names, *(study.fixed or ()), study.split_by or "")}
+    return {
+        columns.current(name)
+        for name in (*names, *(study.fixed or ()), *(study.selected_on or ()), study.split_by or "")
+    }
 
 
 def _values(sheet: Sheet, kept: list[int], changed: Mapping[int, np.ndarray]) -> np.ndarray:

@@ -19,7 +19,7 @@ SOURCES = ("data", "correlations", "correlation_table", "statements", "summary")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 FOR_ROWS: tuple[str, ...] = ("transform", "types", "missing", "recode", "split_by", "conditions", "transpose")
 FOR_ROWS += ("where", "weights", "cluster", "independent_rows")
-PER_CONDITION = ("name", "intervention", "unknown_target", "baseline", "fixed", "drop")
+PER_CONDITION = ("name", "intervention", "unknown_target", "baseline", "fixed", "selected_on", "drop")
 
 
 Bounds = Mapping[Literal["min", "max"], float]
@@ -60,6 +60,8 @@ class Study:
         A study of the same population, so that shifts between the two are evidence.
     fixed
         Variables of which only one value was sampled.
+    selected_on
+        The variables that decided who got in, such as the disease of a case-control study.
     rename
         Old names with new ones. The other parameters take either.
     keep, drop
@@ -106,6 +108,7 @@ class Study:
     unknown_target: bool | None = _key("true")
     baseline: str | None = _key('"control"')
     fixed: Sequence[str] | None = _key('["sex"]')
+    selected_on: Sequence[str] | None = _key('["disease"]')
     rename: Mapping[str, str] | None = _key('{ trt = "dose" }')
     keep: Sequence[str] | None = _key('["age", "dose"]')
     where: Mapping[str, Bounds | Sequence[Code] | Code] | None = _key('{ age = { min = 20 }, sex = ["female"] }')
@@ -181,7 +184,9 @@ def checked_options(options: Mapping[str, Any], place: str, allowed: Sequence[st
             value = sorted(value) if isinstance(value, set | frozenset) else value.tolist()
         try:
             checked[key] = _validator(key).validate_python(
-                [value] if key in ("keep", "drop", "fixed", "cluster") and isinstance(value, str) else value
+                [value]
+                if key in ("keep", "drop", "fixed", "selected_on", "cluster") and isinstance(value, str)
+                else value
             )
         except ValueError:
             example = OPTIONS[key].metadata["example"]

@@ -36,7 +36,7 @@ class Baselines:
     targets: dict[str, list[str]] = field(default_factory=dict)
 
     def finish(self, record: Record) -> Record:
-        """Move the contexts out of the record's variables, studies and edges."""
+        """Move the contexts and the selections out of the record's variables, studies and edges."""
         record.notes += self.notes
         dropped = {conflict.finding.variables for conflict in record.conflicts if conflict.finding.kind == "adjacent"}
         ruled_out = dropped | {(edge.b, edge.a) for edge in record.edges if edge.b_to_a == "absent"}
@@ -46,16 +46,16 @@ class Baselines:
                 study: [name for name in names if (named.get(study), name) not in ruled_out]
                 for study, names in self.targets.items()
             }
-        if self.contexts:
+        if added := {*record.variables} - {*self.plain.variables}:
             record.variables, record.studies, record.contexts = self.plain.variables, self.plain.regimes, self.contexts
-            record.assumptions.append(ASSUMPTION)
+            record.assumptions += [ASSUMPTION] * bool(self.contexts)
             compared = [set(context.regime.measured) for context in self.contexts]
             record.edges = [
                 replace(
                     edge, together=(edge.together or 0) - sum(edge.a in both and edge.b in both for both in compared)
                 )
                 for edge in record.edges
-                if {edge.a, edge.b}.isdisjoint(named.values())
+                if {edge.a, edge.b}.isdisjoint(added)
             ]
         return record
 

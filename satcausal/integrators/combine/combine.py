@@ -47,10 +47,15 @@ def combine(
         baselines = use_baselines(studies, evidence, testing, run.share(BASELINES))
     else:
         baselines = Baselines(evidence, evidence, notes=unused_baselines(studies, f"The ranking {ranking!r}"))
+    baselines.evidence = baselines.evidence.with_selections()
     record, engine = rank_findings("combine", baselines.evidence, run)
     record.assumptions = list(ASSUMPTIONS)
     if no_confounders:
         record.assumptions[1] = f"{NO_CYCLES} Every common cause is among the variables."
+    if any(study.selected_on for study in studies.studies):
+        record.assumptions[1] = record.assumptions[1].replace(
+            "selection on the outcomes", "selection but that declared"
+        )
     record.notes += evidence.notes
     if evidence.fit:
         record.assumptions.append(FITTED)
@@ -61,7 +66,7 @@ def combine(
         from satcausal.effects.edges import add_effects  # loads numba
 
         add_effects(record, studies, run)
-    if any(map(is_knowledge, record.findings)):  # the user should see at once what their knowledge overruled
+    if any(map(is_knowledge, evidence.findings)):  # the user should see at once what their knowledge overruled
         fill_in_reasons(record, run)
     return record
 

@@ -11,7 +11,7 @@ from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import Step
 from satcausal.records.findings import BY_DESIGN
 from satcausal.records.posterior import Posterior
-from satcausal.records.record import Record
+from satcausal.records.record import Record, selection_edges, selections_of
 from satcausal.solver.judge import Judge
 from satcausal.solver.kept import Kept
 
@@ -25,17 +25,20 @@ def mend_graphs(record: Record, evidence: Evidence, run: Run) -> None:
     """Replace each graph that breaks a kept statement, knowledge or an exact study by a near one that fits."""
     posterior, dropped = record.posterior, {conflict.finding for conflict in record.conflicts}
     assert posterior is not None and record.best is not None
-    names = posterior.variables
+    size, selecting = len(posterior.variables), selection_edges(record.studies)
+    names = (*posterior.variables, *selections_of(record.studies))
+    node = {name: position for position, name in enumerate(names)}
     findings = [
         finding
         for finding in record.findings
         if (finding.study in evidence.unfitted or finding.study is None)
         and finding.source != BY_DESIGN
         and finding not in dropped
+        and node.keys() >= {*finding.variables}
     ]
     separations = [study for study in record.separations if study.study in evidence.unfitted]
     regimes = [
-        replace(at, fixed=tuple(name for name in at.fixed if name in posterior.node))
+        replace(at, fixed=tuple(name for name in at.fixed if name in node))
         for at in record.studies
         if at.name in evidence.unfitted
     ]
@@ -50,8 +53,8 @@ def mend_graphs(record: Record, evidence: Evidence, run: Run) -> None:
     )
     kept, judge = Kept(unseen), Judge(unseen)
     _take_as_given(posterior, unseen, kept, is_exact=len(separations) == len(record.separations) > 0)
-    best = [(posterior.node[a], marks, posterior.node[b]) for a, marks, b in record.best]
-    graphs = [best, *map(posterior.graph, posterior.spread_out(MOST_MENDED))]
+    best, into_selections = ([(node[a], marks, node[b]) for a, marks, b in edges] for edges in (record.best, selecting))
+    graphs = [[*edges, *into_selections] for edges in (best, *map(posterior.graph, posterior.spread_out(MOST_MENDED)))]
     if not separations and all(
         judge.holds(one, graph) for graph in (MixedGraph(len(names), edges) for edges in graphs) for one in findings
     ):
@@ -63,14 +66,16 @@ def mend_graphs(record: Record, evidence: Evidence, run: Run) -> None:
     engine = kept.blank_engine(candidates)
     engine.commit(map(engine.literal, [*findings, *kept.separations_within(candidates)]), kept.has)
     apart = np.isfinite(Kept(record).closures.confounded)  # a mended graph gains such an edge only if it must
-    unlikely = [engine.formula.edge(a, marks, b) for a, marks, b in engine.formula.edges if apart[a, b]]
+    unlikely = [
+        engine.formula.edge(a, marks, b) for a, marks, b in engine.formula.edges if max(a, b) < size and apart[a, b]
+    ]
     mended: dict[tuple[Step, ...], list[Step] | None] = {}
     for edges in map(tuple, graphs):
         if edges not in mended:
             engine.set_phases((names[a], marks, names[b]) for a, marks, b in edges)
             own = {engine.formula.edge(*edge) for edge in edges}
             fits = engine.solve([-edge for edge in unlikely if edge not in own], run).fits or engine.solve([], run).fits
-            mended[edges] = _forward(engine.graph) if fits else None
+            mended[edges] = [edge for edge in _forward(engine.graph) if edge[2] < size] if fits else None
     if fitting := [graph for edges in graphs if (graph := mended[tuple(edges)]) is not None]:
         listed, has = Posterior.tabulate(fitting[1:] or fitting)
         record.posterior = replace(posterior, edges=listed, has=has)
@@ -91,7 +96,8 @@ def _take_as_given(posterior: Posterior, unseen: Record, kept: Kept, *, is_exact
     """An independence that is stated, or exact, leaves no room for an effect."""
     if is_exact:
         posterior.largest[:] = 0
-    posterior.largest[np.isfinite(kept.closures.confounded)] = 0
+    size = len(posterior.variables)
+    posterior.largest[np.isfinite(kept.closures.confounded[:size, :size])] = 0
     for finding in unseen.findings:
         if finding.kind == "independent":
             a, b = (posterior.node[name] for name in finding.variables)

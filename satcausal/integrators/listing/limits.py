@@ -30,6 +30,8 @@ def why_not_observational(study: PreparedStudy | Regime, variables: Collection[s
     """A clause about the study; empty if it is a plain observation."""
     if study.intervention or (isinstance(study, PreparedStudy) and study.unknown_target):
         return "is an experiment"
+    if study.selected_on:
+        return "has `selected_on`"
     if study.fixed:
         return f"holds {study.fixed[0]!r} fixed"
     if constant := sorted(set(study.constant).intersection(variables)):

@@ -57,7 +57,7 @@ def changes_if_dropped(kept: Kept, dropped: set[Finding], run: Run) -> tuple[Cha
     near = {name for finding in dropped ^ kept.dropped for name in finding.variables}
     pairs = {frozenset((names[a], names[b])): (names[a], names[b]) for a, b in engine.formula.candidates.pairs()}
     pairs |= {key: (edge.a, edge.b) for key, edge in before.items()}
-    contexts = {context.name for context in record.contexts}
+    contexts = set(record.added_nodes)
     wanted = sorted(pair for key, pair in pairs.items() if not key & contexts and (key & near or not is_local(record)))
     claims = [claim for pair in wanted for claim in claims_about(*pair)]
     questions = [*(claim for claim in claims if claim.kind != "joined"), *(claim.denied() for claim in claims)]
@@ -78,7 +78,7 @@ def changes_if_dropped(kept: Kept, dropped: set[Finding], run: Run) -> tuple[Cha
 
 
 def is_local(record: Record) -> bool:
-    return len(record.variables) - len(record.contexts) > ALL_PAIRS
+    return len(record.variables) - len(record.added_nodes) > ALL_PAIRS
 
 
 def repairs(prover: Prover, finding: Finding, run: Run) -> Iterator[tuple[Finding, ...]]:

@@ -37,6 +37,7 @@ class Supposer:
         self.record = record = record.with_contexts()
         self.run, self.judge = run, Judge(record)
         self.contexts = bitset(self.judge.node[context.name] for context in record.contexts)  # fixed in a new study
+        self._added = bitset(self.judge.node[name] for name in record.added_nodes)
         proved = (
             claim if status == "present" else claim.denied()
             for claim, status in claim_statuses(record).items()
@@ -58,7 +59,7 @@ class Supposer:
         return self.without_contexts(graph).named(self.record.variables)
 
     def without_contexts(self, graph: MixedGraph) -> MixedGraph:
-        return MixedGraph(graph.size, ((a, m, b) for a, m, b in graph.edges() if not self.contexts & (1 << a | 1 << b)))
+        return MixedGraph(graph.size, ((a, m, b) for a, m, b in graph.edges() if not self._added & (1 << a | 1 << b)))
 
     def names(self, nodes: int) -> tuple[str, ...]:
         return tuple(self.record.variables[node] for node in members(nodes))
