@@ -98,11 +98,11 @@ def gather_evidence(
         evidence.notes += evidence.fit.notes
         evidence.findings += [finding for each in searches for finding in each.findings()]
         evidence.separations += [each.separations() for each in searches]
-    for study in (study for study in with_data if study.name in unusable and not _is_exact(study)):
+    for selected in (study for study in with_data if study.name in unusable and not _is_exact(study)):
         from satcausal.evidence.fitted import fit_and_test
 
         # A graph of the selected rows is no causal one, but it tells which of their dependences are real.
-        alone = StudySet((as_sampled := replace(study, selected_on=()),), studies.variables)
+        alone = StudySet((as_sampled := replace(selected, selected_on=()),), studies.variables)
         fit, (search,) = fit_and_test(
             alone, [as_sampled], tests, testing, run.share(SEARCHING), threads, confounders=True
         )
