@@ -1,9 +1,11 @@
 """The best graph for one study, and what each edge adds to its fit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 from threadpoolctl import threadpool_limits
 
 from satcausal.core.memory import check_memory
@@ -15,9 +17,14 @@ from satcausal.fitting.joint import steps_of
 from satcausal.fitting.likelihood import refit
 from satcausal.fitting.moments import Moments, moments_of
 from satcausal.fitting.prior import Prior, Rules
+from satcausal.fitting.regressions import family_loss
 from satcausal.fitting.search import search
 from satcausal.fitting.state import NO_ANCHOR, Filled, Model
 from satcausal.fitting.walk import score_gains
+from satcausal.graphs.bitsets import members
+from satcausal.graphs.equivalence import is_collider
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.rules import Triple
 from satcausal.graphs.separation import Step
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.prepared import PreparedStudy
@@ -26,6 +33,8 @@ RESTARTS = 20
 """Of the plain order search, at an effort of 1."""
 EXPLORING = 0.7
 """The share of the time in which to look for better graphs. The rest is for settling on the best one found."""
+FAINT = 0.01
+"""The p-value above which a collider's lead is faint."""
 COLD, COLD_SWEEPS = 0.01, 4
 LEAST_TOGETHER = 3
 """Rows. With fewer the data say nothing about a pair."""
@@ -37,7 +46,8 @@ class BestGraph:
     what it would have to add were there no knowledge.
 
     `undecided` pairs were too seldom measured together, or the time ran out before they were settled. If the search
-    was only `hurried`, the graph is the best near it, but others were left untried.
+    was only `hurried`, the graph is the best near it, but others were left untried. The `faint` colliders
+    are ones that a slightly wrong model could have made.
     """
 
     steps: list[Step]
@@ -45,6 +55,7 @@ class BestGraph:
     price: np.ndarray
     undecided: np.ndarray
     hurried: bool
+    faint: list[Triple]
 
 
 class _Fitted(NamedTuple):
@@ -75,7 +86,8 @@ def best_graph(
         steps, gain = steps_of(model, prior.moments.owners), _gains(fitted)
     for a, _, b in steps:
         undecided[a, b] = undecided[b, a] = is_cut_short or undecided[a, b]
-    return BestGraph(steps, gain, price, undecided, hurried)
+    faint = [] if moments.is_normal else list(_faint_colliders(fitted, MixedGraph(size, steps)))
+    return BestGraph(steps, gain, price, undecided, hurried, faint)
 
 
 def _by_orders(moments: Moments, rules: Rules, run: Run, exploring: Run, rng: np.random.Generator) -> _Fitted:
@@ -99,6 +111,19 @@ def _by_walking(moments: Moments, rules: Rules, run: Run, exploring: Run, rng: n
             walk.sweep(COLD)
     walk.refresh()
     return _Fitted(walk.prior, walk.filled, walk.model)
+
+
+def _faint_colliders(fitted: _Fitted, graph: MixedGraph) -> Iterator[Triple]:
+    """A collider beats a chain by what its ends tell of each other once it is given. A curve needs no such lead."""
+    prior, filled, model = fitted
+    start, is_curved = prior.moments.start, (model.arrows & prior.moments.bends).any(axis=1)
+    for a, b, c in graph.unshielded_triples():
+        if is_collider(graph, (a, b, c)) and not is_curved[b]:
+            given = np.array([c, b, *members((graph.parents[a] | graph.parents[c]) & ~(1 << b))])
+            family_loss(filled, start, a, given, len(given), worth := np.empty(len(given)))
+            freedom = (start[a + 1] - start[a]) * (start[c + 1] - start[c])
+            if special.chdtrc(freedom, 2 * max(worth[0], 0)) > FAINT:
+                yield a, b, c
 
 
 def _gains(fitted: _Fitted) -> np.ndarray:

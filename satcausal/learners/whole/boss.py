@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -54,16 +55,21 @@ def class_of(
     rules: Sequence[Rule] = (),
     doubted: Collection[Pair] = (),
 ) -> Learned:
-    """`rules` and `doubted` are as in `as_class_of`."""
+    """Further `rules` come before the usual ones. No direction is read from a `doubted` edge."""
     node, seen = by_name(names), sorted(names)
 
     def pairs(marked: np.ndarray) -> set[Pair]:
         return {ordered(node[a], node[b]) for a, b in np.argwhere(np.triu(marked, 1)).tolist()}
 
+    faint = {(node[a], node[b], node[c]) for triple in best.faint for a, b, c in (triple, triple[::-1])}
+
+    def is_doubted(path: Sequence[int]) -> bool:
+        return tuple(path) in faint or any(ordered(*edge) in doubted for edge in pairwise(path))
+
     fitted = MixedGraph(len(names), ((node[a], marks, node[b]) for a, marks, b in best.steps))
     paying = pairs(best.gain > best.price)
     member = to_mag(fitted, range(len(names))) if any(fitted.spouses) else fitted
-    learned = as_class_of(member, names, run, knowledge, hidden, pairs(best.undecided), paying, rules, doubted)
+    learned = as_class_of(member, names, run, knowledge, hidden, pairs(best.undecided), paying, rules, is_doubted)
     shown = best.gain > NEAR_MISS * best.price
     for a, _, b in best.steps:
         shown[ordered(a, b)] = True

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -68,11 +67,11 @@ def as_class_of(
     undecided: set[Pair],
     wanted: set[Pair],
     rules: Sequence[Rule] = (),
-    doubted: Collection[Pair] = (),
+    is_doubted: Callable[[Sequence[int]], bool] = lambda path: False,
 ) -> Learned:
     """The CPDAG of a fitted DAG, or the PAG of a MAG. The data speak for an edge between the `wanted` pairs.
 
-    Further `rules` come before the usual ones. A triple on a `doubted` edge says nothing.
+    Further `rules` come before the usual ones. A triple or a path that `is_doubted` says nothing.
     """
     undecided = undecided - knowledge.kept
     parted = {pair for pair in wanted if knowledge and knowledge.excludes_edge(*pair, hidden)}
@@ -82,9 +81,10 @@ def as_class_of(
 
     def classify(skeleton: Skeleton) -> Triples:
         def on_path(path: Sequence[int]) -> bool | None:
-            is_doubted = any(ordered(*edge) in doubted for edge in pairwise(path))
             return (
-                None if is_doubted or ordered(path[0], path[-1]) in skeleton.unexplained else is_collider(member, path)
+                None
+                if is_doubted(path) or ordered(path[0], path[-1]) in skeleton.unexplained
+                else is_collider(member, path)
             )
 
         verdicts = {triple: on_path(triple) for triple in skeleton.graph.unshielded_triples()}

@@ -12,6 +12,7 @@ from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import is_acyclic
 from tests.learners.whole.cases import Case, graph_of, shown
+from tests.support import shared
 
 BOTH = pytest.mark.parametrize("method", ["boss", "boss-fci"])
 Y_SHAPE = [(0, 2), (1, 2), (2, 3)]
@@ -120,6 +121,14 @@ def test_knowledge_wins_and_its_clashes_are_listed(method):
     parted = sc.learn(frame, method=method, knowledge={"not_adjacent": [["v0", "v1"]]})
     assert parted.record.edge_between("v0", "v1") is None
     assert "not_adjacent" in [conflict.against[0].source for conflict in parted.conflicts]
+
+
+@BOTH
+def test_no_faint_collider_says_that_something_causes_age_or_sex(method):
+    result = sc.learn(shared("data/heart/cleveland.csv"), method=method)
+    assert all(
+        result.causes(cause, name) != "present" for name in ("age", "sex") for cause in ("chol", "thal", "thalach")
+    )
 
 
 def test_edges_point_away_from_a_hard_target():
