@@ -22,7 +22,6 @@ from satcausal.fitting.search import search
 from satcausal.fitting.state import NO_ANCHOR, Filled, Model
 from satcausal.fitting.walk import score_gains
 from satcausal.graphs.bitsets import members
-from satcausal.graphs.equivalence import is_collider
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.rules import Triple
 from satcausal.graphs.separation import Step
@@ -34,7 +33,7 @@ RESTARTS = 20
 EXPLORING = 0.7
 """The share of the time in which to look for better graphs. The rest is for settling on the best one found."""
 FAINT = 0.01
-"""The p-value above which a collider's lead is faint."""
+"""The p-value above which a triple's lead is faint."""
 COLD, COLD_SWEEPS = 0.01, 4
 LEAST_TOGETHER = 3
 """Rows. With fewer the data say nothing about a pair."""
@@ -46,8 +45,8 @@ class BestGraph:
     what it would have to add were there no knowledge.
 
     `undecided` pairs were too seldom measured together, or the time ran out before they were settled. If the search
-    was only `hurried`, the graph is the best near it, but others were left untried. The `faint` colliders
-    are ones that a slightly wrong model could have made.
+    was only `hurried`, the graph is the best near it, but others were left untried. A slightly wrong model
+    could have decided whether the `faint` triples are colliders.
     """
 
     steps: list[Step]
@@ -86,7 +85,7 @@ def best_graph(
         steps, gain = steps_of(model, prior.moments.owners), _gains(fitted)
     for a, _, b in steps:
         undecided[a, b] = undecided[b, a] = is_cut_short or undecided[a, b]
-    faint = [] if moments.is_normal else list(_faint_colliders(fitted, MixedGraph(size, steps)))
+    faint = [] if moments.is_normal else list(_faint_triples(fitted, MixedGraph(size, steps)))
     return BestGraph(steps, gain, price, undecided, hurried, faint)
 
 
@@ -113,13 +112,16 @@ def _by_walking(moments: Moments, rules: Rules, run: Run, exploring: Run, rng: n
     return _Fitted(walk.prior, walk.filled, walk.model)
 
 
-def _faint_colliders(fitted: _Fitted, graph: MixedGraph) -> Iterator[Triple]:
-    """A collider beats a chain by what its ends tell of each other once it is given. A curve needs no such lead."""
+def _faint_triples(fitted: _Fitted, graph: MixedGraph) -> Iterator[Triple]:
+    """One reading beats the other by what the ends tell of each other once the middle is given, or no longer given.
+
+    A curve shows its direction itself.
+    """
     prior, filled, model = fitted
     start, is_curved = prior.moments.start, (model.arrows & prior.moments.bends).any(axis=1)
     for a, b, c in graph.unshielded_triples():
-        if is_collider(graph, (a, b, c)) and not is_curved[b]:
-            given = np.array([c, b, *members((graph.parents[a] | graph.parents[c]) & ~(1 << b))])
+        if not is_curved[[a, b, c]].any():
+            given = np.array([c, *members((graph.parents[a] | graph.parents[c]) ^ 1 << b)])
             family_loss(filled, start, a, given, len(given), worth := np.empty(len(given)))
             freedom = (start[a + 1] - start[a]) * (start[c + 1] - start[c])
             if special.chdtrc(freedom, 2 * max(worth[0], 0)) > FAINT:
