@@ -24,6 +24,8 @@ FEW_LOST = 0.02
 """Up to this share of a complete table's rows go whole with their stray cells, which keeps its tests quick."""
 HARMLESS = 1.05
 """A smaller design effect is not worth allowing for."""
+FEW_VISITS = 5
+"""Allowing for clusters of up to so many rows also allows for the likeness of neighbours within them."""
 
 
 def mend_values(drafts: Sequence[Draft]) -> None:
@@ -128,7 +130,9 @@ def _with_repeats_found(draft: Draft, table: Table) -> Table:
 def _allowing_for_the_past(draft: Draft, table: Table, series: Series, may_filter: bool) -> Table:
     """A filter would change the spread that is compared with a baseline's, and run from one cluster into the next."""
     if table.clusters is not None:
-        return replace(table, serial=True)
+        firsts = np.sort(np.unique(table.clusters, return_index=True)[1])
+        is_short = table.rows <= FEW_VISITS * len(firsts)
+        return replace(table, serial=not is_short or find_series(table.take(firsts)) is not None)
     clocks = [table.names[column] for column in series.settings if identifiers.is_clock(table.values[:, column])]
     if clocks := [name for name in clocks if name not in {*draft.declared, *_targets(draft)}]:
         table = _set_aside(draft, table, clocks, identifiers.DATE)

@@ -26,15 +26,17 @@ def without_copies(table: Table) -> np.ndarray | None:
     _, first, counts = np.unique(cells.view(f"V{8 * len(table.names)}"), return_index=True, return_counts=True)
     if len(first) > (1 - HARMLESS) * table.rows:
         return None
-    chances = [np.ones(len(first))] * 2
+    chances, at_limits = [np.ones(len(first))] * 2, np.ones(len(first), bool)
     for column in cells[first].T[:: 1 + len(table.names) // 50]:
         _, codes, alike = np.unique(column, return_inverse=True, return_counts=True)
         if len(alike) > FEW:
             chances.append(np.where(np.isinf(column), 1, alike[codes] / len(first)))
+            at_limits &= np.isin(column, (0, np.inf, column.min(), column[np.isfinite(column)].max()))
     # Columns depend on each other, so all but a row's two rarest values count half.
     rarest = np.sort(chances, axis=0)
     copied = len(first) * rarest[:2].prod(axis=0) * np.sqrt(rarest[2:].prod(axis=0)) < max(BY_CHANCE, 2 / len(first))
     copied &= len(chances) > 3
+    copied &= ~at_limits  # cases pile up at zero, a floor or a ceiling in all amounts at once, as non-users do
     times = np.gcd.reduce(counts) if len(first) >= MANY_PATTERNS and counts.min() < counts.max() else 1
     if (counts == counts[0]).all() and _is_irregular(cells[first]):
         times = counts[0]
@@ -81,4 +83,7 @@ def without_imputations(table: Table, cases: np.ndarray) -> Table | None:
     agreed = (values == values[:, :1]).all(axis=1)
     if (agreed | np.isnan(values).all(axis=1)).mean(axis=0).min() < LEAST_OBSERVED:
         return None
+    differing = np.flatnonzero((np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)).any(axis=0))
+    if len(copies.T) == 2 and len(differing) and all(len(np.unique(values[..., at])) <= FEW for at in differing):
+        return None  # two eyes or twins, who often agree in a yes or no
     return replace(table.take(copies[:, 0]), values=np.where(agreed, values[:, 0], np.nan))

@@ -50,6 +50,8 @@ def find_series(table: Table) -> Series | None:
         return None
     columns, values = np.array(columns)[slow].tolist(), values[:, slow]
     keys = sort_keys(table)
+    if not keys and any(_is_ranked_by_total(part) for part in (table.values, table.values[:, columns])):
+        return None
     rest = [column for column in columns if column not in keys]
     settings = [column for column in rest if _is_set(table, column)]
 
@@ -108,6 +110,13 @@ def _is_sorted(column: np.ndarray, within: np.ndarray) -> bool:
         return True
     distinct = len(np.unique(column))
     return bool(within.all() and np.count_nonzero(np.abs(steps) > 0) < distinct < len(column) / 3)
+
+
+def _is_ranked_by_total(values: np.ndarray) -> bool:
+    """As a list of marks is, even without the total. Amounts that each only grow are totals over time instead."""
+    steps = np.diff(values, axis=0)
+    total = steps.sum(axis=1).round(9)
+    return any((sign * total >= 0).all() and (sign * steps < 0).mean() > 0.1 for sign in (1, -1))
 
 
 def _is_set(table: Table, column: int) -> bool:

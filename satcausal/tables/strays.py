@@ -21,6 +21,8 @@ A_HANDFUL, MOST_SLIPS = 4, 0.1
 """More than a handful of far values, up to this share, are slips only if no other column tells their rows apart."""
 TELLING = 4.0
 """Standard errors."""
+RARE = 2.5
+"""Standard deviations, as of a yes in one row of eight."""
 _CODE = re.compile(r"[789]|-?(9+[6-9](\.9+)?|88+|77+|666+|9\.9+)|-[1-9]")
 
 
@@ -44,12 +46,17 @@ def strays(table: Table, exempt: set[str]) -> Iterator[Strays]:
         name, values = table.names[column], table.values[:, column]
         if name in exempt or name in table.levels:
             continue
-        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-        if codes := (*_codes(distinct, counts, 1), *_codes(distinct[::-1], counts[::-1], -1)):
+        distinct, ends = np.unique(values[~np.isnan(values)]), _coded_ends(values)
+        if codes := [code for end in ends if end and not _continues_a_trend(table, column, end) for code in end]:
             yield Strays(column, np.flatnonzero(np.isin(values, codes)), tuple(sorted(codes)))
             values = np.where(np.isin(values, codes), np.nan, values)
         if len(distinct) > FEW and len(rows := _far(values)) and _are_slips(table, column, rows):
             yield Strays(column, rows, ())
+
+
+def _coded_ends(values: np.ndarray) -> tuple[list[float], list[float]]:
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    return _codes(distinct, counts, 1), _codes(distinct[::-1], counts[::-1], -1)
 
 
 def _codes(distinct: np.ndarray, counts: np.ndarray, direction: int) -> list[float]:
@@ -65,7 +72,9 @@ def _codes(distinct: np.ndarray, counts: np.ndarray, direction: int) -> list[flo
             continue
         steps = np.abs(np.diff(rest[-6:]))
         if direction < 0 and rest[-1] >= 0:  # nothing else is negative
-            apart = cases >= PILE and (gap > steps.max() or (cut > FEW and cases > counts[cut - 1]))
+            apart = cases >= PILE and (
+                gap > steps.max() if cut <= FEW else _breaks_off(counts, cut, gap / steps.mean())
+            )
             apart = apart and (ends != [-1] or cut > 2)  # -1, 1, 2 may well be a scale
         elif cut <= FEW:  # a scale without holes, and then a jump
             apart = bool((steps == 1).all()) and gap > 1 and cases >= PILE and counts[cut - 1] >= PILE
@@ -75,6 +84,30 @@ def _codes(distinct: np.ndarray, counts: np.ndarray, direction: int) -> list[flo
         if apart or (abs(ends[0]) > 9 and gap > FAR * np.ptp(rest)):
             return ends
     return []
+
+
+def _breaks_off(counts: np.ndarray, cut: int, gap_in_steps: float) -> bool:
+    """Unlike a tail that thins out as it passes zero."""
+    pile, before = counts[cut:].max(), counts[cut - 1]
+    return bool(gap_in_steps > FAR or pile - before > NEAR * np.sqrt(pile + before))
+
+
+def _continues_a_trend(table: Table, column: int, codes: list[float]) -> bool:
+    """Whether another column follows this one, and is in these rows where it would be if they were amounts."""
+    values = table.values[:, column]
+    coded = np.isin(values, codes)
+    rest = ~coded & ~np.isnan(values)
+    columns, others = witnesses(table)
+    others = others - others[rest].mean(axis=0)
+    centred = values - values[rest].mean()
+    squares = centred[rest] @ centred[rest]
+    slopes, found = centred[rest] @ others[rest] / squares, others[coded].mean(axis=0)
+    foretold, spread = slopes * centred[coded].mean(), others[rest].std(axis=0)
+    follows = np.abs(slopes) * np.sqrt(squares) > TELLING * spread
+    differs = np.abs(found) > TELLING * spread / np.sqrt(coded.sum())
+    agreeing = np.array(columns)[follows & differs & (np.abs(found - foretold) < np.abs(foretold) / 2)]
+    # Those who refuse one question refuse the next, so a column with codes of its own proves nothing.
+    return any(not any(_coded_ends(table.values[:, other])) for other in agreeing)
 
 
 def _far(values: np.ndarray) -> np.ndarray:
@@ -89,17 +122,20 @@ def _far(values: np.ndarray) -> np.ndarray:
     wide = np.flatnonzero(distances[1:] > needed * distances[:-1])
     if first == third or not len(wide):
         return np.empty(0, np.intp)
-    return np.flatnonzero(np.abs(values - middle) > distances[wide[0]])
+    far = np.abs(values - middle) > distances[wide[0]]
+    return np.flatnonzero(far & (values != 0) if (values == 0).sum() >= PILE else far)  # a pile of zeros is real
 
 
 def _are_slips(table: Table, column: int, rows: np.ndarray) -> bool:
     """Not if they may be the effect, or the cause, of something rare."""
-    if len(rows) <= A_HANDFUL:
+    if len(rows) < PILE:
         return True
     columns, others = witnesses(table)
     for place, other in enumerate(columns):
         if np.isin(rows, _far(table.values[:, other])).mean() > 0.5:  # as when a few rows are in another unit
             others[:, place] = 0
     others = others[rows]
+    if len(rows) <= A_HANDFUL:  # too few for a mean to tell, so each must be rare in the same way
+        return not ((others > RARE).all(axis=0) | (others < -RARE).all(axis=0)).any()
     signs = np.sign(table.values[rows, column] - np.nanmedian(table.values[:, column]))
     return bool(np.abs([others.sum(axis=0), signs @ others]).max(initial=0) < TELLING * np.sqrt(len(rows)))

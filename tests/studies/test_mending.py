@@ -76,6 +76,61 @@ def test_slips_go_but_the_effect_of_something_rare_stays(rng):
     assert pairs({"ill": ill, "marker": 50 * ill + rng.normal(size=500)}) == {"ill-marker"}
 
 
+def test_a_few_far_values_stay_if_something_rare_explains_them(rng):
+    treated = np.arange(300) % 75 == 9
+    assert not kinds({"treated": treated, "y": 15 * treated + rng.normal(size=300)})
+
+
+def test_a_small_pile_of_zeros_is_no_slip(rng):
+    columns = noise(rng, 300)
+    columns["a"] = (50 + 3 * columns["a"]) * (np.arange(300) % 25 > 0)
+    assert (column(loaded(columns), "a") == 0).sum() == 12
+
+
+def test_a_tail_that_passes_zero_is_no_code(rng):
+    assert not any(kinds({"x": rng.normal(20, 10, 300).round()} | noise(rng, 300)) for _ in range(20))
+
+
+@pytest.mark.parametrize("levels", [[0, 1, 2, 3, 4, 5, 7], [-3, 0, 1, 2], [9, 19, 29, 99]])
+def test_a_detached_value_is_an_amount_if_a_trend_carries_on_to_it(rng, levels):
+    x = rng.choice(levels, 300)
+    assert not kinds({"x": x, "y": 3 * x / x.std() + rng.normal(size=300)})
+    answer = np.where(x == max(levels, key=abs), rng.choice(sorted(levels, key=abs)[:-1], 300), x)
+    assert kinds({"x": x, "y": answer / answer.std() + rng.normal(size=300)}) == ["missing code"]
+
+
+def test_codes_shared_by_related_answers_are_no_trend(rng):
+    trait, refused = rng.normal(size=400), rng.random(400) < 0.08
+    answers = {name: (3 + trait + 0.3 * rng.normal(size=400)).round().clip(1, 5) for name in "abc"}
+    assert kinds({name: np.where(refused, 9, values) for name, values in answers.items()}) == ["missing code"] * 3
+
+
+@pytest.mark.parametrize("floor", [0, 0.5])
+def test_rows_at_the_floor_of_every_column_are_no_copies(rng, floor):
+    uses = rng.random(300) < 0.5
+    assert loaded({name: floor + uses * rng.uniform(1, 90, 300).round(2) for name in "abc"}).data.rows == 300
+
+
+def test_two_eyes_are_no_imputations(rng):
+    columns = {name: values.repeat(2) for name, values in noise(rng, 150).items()} | {"ill": rng.random(300) < 0.2}
+    table = loaded(columns).data
+    assert (table.rows, table.clusters.max() + 1) == (300, 150) and not table.gaps.any()
+
+
+@pytest.mark.parametrize("visits", [2, 4])
+def test_a_change_over_a_few_visits_is_found(rng, visits):
+    person, visit = np.divmod(np.arange(100 * visits), visits)
+    columns = {name: values[person] for name, values in noise(rng, 100).items()}
+    columns |= {"id": person, "visit": visit, "y": 1.5 * visit / visits + rng.normal(size=len(visit))}
+    assert pairs(columns) == {"visit-y"}
+
+
+def test_rows_ranked_by_their_total_are_no_series(rng):
+    frame = pd.DataFrame(noise(rng, 300)).cumsum(axis=1)
+    ranked = frame.iloc[np.argsort(-frame.sum(axis=1))].reset_index(drop=True)
+    assert not kinds(ranked) and pairs(ranked) == {"a-b", "b-c"}
+
+
 def test_codes_are_categories_only_where_the_data_say_so(rng):
     codes = rng.integers(1, 16, 800)
 
