@@ -101,8 +101,9 @@ def _ask(record: Record, queries: Queries, status: np.ndarray, probability: np.n
 
 def _reasons(record: Record, queries: Queries, status: np.ndarray, run: Run) -> Iterator[Reason]:
     """The causes that no single edge shows come first, as the graph cannot explain those."""
-    if record.capabilities.basis not in ("ranked-findings", "one-graph"):  # the others would search anew for each
-        return
+    basis = record.capabilities.basis
+    if basis != "one-graph" and not (basis == "ranked-findings" and record.has_conclusions):
+        return  # the other methods would search anew for each
     names, joined = record.variables, {(edge.a, edge.b) for edge in record.edges if edge.status == "present"}
     present, absent = (
         [Finding("causes", (names[a], names[b])) for a, b in np.argwhere(status == code).tolist() if a != b]

@@ -73,3 +73,11 @@ def test_a_pair_is_not_absent_if_its_improbable_edges_add_up():
     posterior = Posterior(("a", "b"), *Posterior.tabulate(graphs), np.zeros((2, 2)), 0.1)
     doubts = Doubts(Record("combine", ("a", "b"), [], best=[], posterior=posterior))
     assert doubts.applied_to({}) == {("a", "b"): ("possible", "possible", "absent", "absent")}
+
+
+def test_had_it_won_keeps_to_the_statuses_and_the_probabilities():
+    separated = sc.Study(name="critic", statements=[("a", "b", ["c"], "independent", 1)])
+    result = sc.integrate([exactly(np.array([[1, 0.6, 0], [0.6, 1, 0], [0, 0, 1]]), 500), separated])
+    (clash,) = result.explain_conflicts().clashes
+    assert result.probability("a", "b") > 0.95
+    assert [(one.claim.kind, one.now, one.then) for one in clash.changes] == [("joined", "present", "possible")]

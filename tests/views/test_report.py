@@ -211,6 +211,14 @@ def test_the_view_and_the_result_can_be_taken_away(opened, health):
     assert all(words in methods for words in ("Triantafillou", "level of 0.01", "exercise in trial (hard)", "2,400"))
 
 
+def test_a_figure_says_what_its_signs_mean_and_that_the_run_was_incomplete(opened):
+    record = replace(sized_record(), complete=False)
+    record.edges[1] = replace(record.edges[1], effect=replace(record.edges[1].effect, higher={"smoking": "daily"}))
+    words = " ".join(ElementTree.parse(downloaded(page := opened(record), "svg")).getroot().itertext())
+    assert "Signs are for smoking = daily" in words and "INCOMPLETE" in words
+    assert "smoking (daily) lowers tar" in page.inner_text("#headlines")
+
+
 def test_a_printout_names_its_filter(opened):
     page = opened(select(sized_record(), around="cancer"), "least=0.9")
     page.emulate_media(media="print")

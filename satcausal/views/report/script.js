@@ -79,7 +79,7 @@ function show() {
 
   showControls(view);
   byId("showing").textContent = current.caption;
-  byId("listing").textContent = caption;
+  byId("listing").textContent = `${caption} ${codingOf(shown)}`;
   byId("key").replaceChildren(...current.key.map(([words, look, marks]) => (
     element("span", {}, look && drawSample(shape(null, "svg", { "aria-hidden": true }), look, marks, 30), words)
   )));
@@ -224,5 +224,6 @@ addEventListener("beforeprint", () => showTable(Infinity));
 addEventListener("afterprint", () => showTable(ROWS_AT_ONCE));
 
 for (const sample of document.querySelectorAll(".legend svg")) drawSample(sample, {}, sample.dataset.marks, 56);
-offerDownloads(() => figure(canvas, current.key, current.caption));
+const cautions = [...document.querySelectorAll("main > .caution")].map((caution) => caution.textContent);
+offerDownloads(() => figure(canvas, current.key, [current.caption, codingOf(current.shown), ...cautions].filter(Boolean).join(" ")));
 show();

@@ -29,6 +29,12 @@ function labelOf(edge, crowd) {
   return [edge.effect && sizeOf(edge.effect), chance, edge.group === "present" && "✓"].filter(Boolean).join(" ");
 }
 
+// Which of two labels counts as more, without which a sign says nothing.
+function codingOf(shown) {
+  const higher = [...new Map(shown.flatMap((edge) => edge.effect?.higher ?? []))].map((pair) => pair.join(" = "));
+  return higher.length ? `Signs are for ${higher.sort().join(", ")}.` : "";
+}
+
 // Entries are [words, look, marks]; those without a look are text alone.
 function keyTo(shown) {
   const entries = new Map();
@@ -40,7 +46,7 @@ function keyTo(shown) {
   }
   if (data.fitted && !shown.every(isFirm)) entries.set(`Probability under ${LIKELY}`, [{ dash: "6 4" }, "---"]);
   if (shown.some((edge) => edge.marks.includes("o"))) entries.set("End left open", [{}, "--o"]);
-  if (data.fitted) entries.set("Width and number: standardised size. (Probability), unless over 0.99. ✓ proved.", []);
+  if (data.fitted) entries.set("Width: standardised size. Label: size (probability, if 0.99 or less), ✓ if proved.", []);
   return [...entries].map(([words, sample]) => [words, ...sample]);
 }
 
