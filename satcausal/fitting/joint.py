@@ -22,6 +22,7 @@ from satcausal.graphs.separation import Step
 from satcausal.records.findings import Finding
 from satcausal.records.posterior import Posterior
 from satcausal.studies.prepared import StudySet
+from satcausal.tables.table import Correlations
 
 SEARCHING, SAMPLING = 0.6, 0.9
 """Each stage's share of the time left."""
@@ -105,7 +106,7 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
     ]
     if len(samples) < CHAINS * LEAST_SWEEPS:
         notes.append(f"Only {len(samples)} graphs were sampled, so the probabilities are rough. {run.remedy}")
-    notes += _overruled(found.prior, largest)
+    notes += _overruled(found.prior, largest) + _unused_correlations(studies, measured)
     return Fit(posterior, steps_of(best, found.moments.owners), found.order.tolist(), shifts, designed, notes, complete)
 
 
@@ -141,6 +142,20 @@ def _overruled(prior: Prior, largest: np.ndarray) -> list[str]:
         if pairs
         else []
     )
+
+
+def _unused_correlations(studies: StudySet, moments: Moments) -> list[str]:
+    """A matrix does not say how it numbered the categories, so its block lacks them."""
+    notes, matrices = [], {study.name: study for study in studies.studies if isinstance(study.data, Correlations)}
+    for block in moments.blocks:
+        if block.study in matrices and not block.is_shift:
+            used = {name for name, first in zip(moments.names, moments.start, strict=False) if first in block.columns}
+            if unused := [name for name in matrices[block.study].measured if name not in used]:
+                notes.append(
+                    f"{few_of(unused)}: categories in another study, so the correlations with them in {block.study} "
+                    "are not fitted. If the levels have an order, give it under `types`."
+                )
+    return notes
 
 
 def _spare_suspects(posterior: Posterior, best: list[Step]) -> None:

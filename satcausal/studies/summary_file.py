@@ -137,6 +137,8 @@ def _complete_rows(table: Table, place: str) -> Table:
 
 def read_summary(source: Any, place: str) -> tuple[SummaryFile, str]:
     """The summary, and the hash of its file."""
+    if hasattr(type(source), "as_study"):  # what `summarise` returns
+        source = source.as_study().summary
     if isinstance(source, SummaryFile):
         return source, ""
     content, sha256 = source, ""

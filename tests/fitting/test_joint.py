@@ -147,6 +147,22 @@ def test_knowledge_and_statements_hold_in_every_sample():
     assert result.probability("D", "E") >= 0.95 and result.probability("C", "E") == 0
 
 
+def test_a_statement_does_not_cost_an_edge_that_the_rows_show():
+    chain = {name: values for name, values in system(0).items() if name != "B"}
+    paper = sc.Study(name="paper", statements=[("D", "Z", [], "dependent", 5), ("A", "Z", ["D"], "independent", 5)])
+    result = sc.integrate([chain, paper])
+    assert not result.conflicts and {"AC", "CD"} <= likely(result)
+
+
+def test_correlations_with_categories_are_pointed_out_and_count_once_those_have_an_order():
+    rows, other = system(0), system(1)
+    table = {"A": rows["A"], "C": np.array(["low", "mid", "high"])[np.digitize(rows["C"], [-0.6, 0.6])]}
+    matrix = sc.Study(correlations=np.corrcoef(other["C"], other["D"]), names=["C", "D"], n=1000, name="paper")
+    assert any(note.startswith("C: categories") for note in sc.integrate([table, matrix]).notes)
+    result = sc.integrate([sc.Study(table, types={"C": ["low", "mid", "high"]}), matrix])
+    assert "CD" in likely(result) and not any("categories" in note for note in result.notes)
+
+
 def test_knowledge_against_the_data_is_pointed_out():
     result = sc.integrate([system(0)], knowledge={"not_adjacent": [("C", "D")]})
     assert "CD" not in listed(result) and any(

@@ -42,7 +42,7 @@ def test_the_design_travels_and_the_study_file_can_change_it():
     summary = sc.summarise(sc.Study(chain(0).assign(sex=1), "trial", fixed=["sex"], baseline="control"))
     assert load_studies([summary, sc.Study(chain(1), "control")]).studies[1].baseline == "control"
     assert load_studies([summary]).studies[0].baseline is None
-    changed = sc.Study(summary=summary.content, rename={"a": "z"}, drop=["b"], intervention={"z": "soft"})
+    changed = sc.Study(summary=summary, rename={"a": "z"}, drop=["b"], intervention={"z": "soft"})
     (study,) = load_studies(changed).studies
     assert (study.measured, study.fixed, study.intervention) == (tuple("cdez"), ("sex",), {"z": "soft"})
     assert study.data.means[-1] == pytest.approx(chain(0).a.mean())

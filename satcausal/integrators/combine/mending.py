@@ -7,7 +7,7 @@ import numpy as np
 
 from satcausal.core.run import Run
 from satcausal.evidence.gathering import Evidence
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, ordered
 from satcausal.graphs.separation import Step
 from satcausal.records.findings import BY_DESIGN
 from satcausal.records.posterior import Posterior
@@ -69,12 +69,23 @@ def mend_graphs(record: Record, evidence: Evidence, run: Run) -> None:
     unlikely = [
         engine.formula.edge(a, marks, b) for a, marks, b in engine.formula.edges if max(a, b) < size and apart[a, b]
     ]
+    shown = {
+        ordered(*finding.variables)
+        for finding in record.findings
+        if finding.kind == "adjacent" and finding.study not in evidence.unfitted and finding not in dropped
+    }
     mended: dict[tuple[Step, ...], list[Step] | None] = {}
     for edges in map(tuple, graphs):
         if edges not in mended:
             engine.set_phases((names[a], marks, names[b]) for a, marks, b in edges)
             own = {engine.formula.edge(*edge) for edge in edges}
-            fits = engine.solve([-edge for edge in unlikely if edge not in own], run).fits or engine.solve([], run).fits
+            no_more = [-edge for edge in unlikely if edge not in own]
+            seen = [(a, marks, b) for a, marks, b in edges if ordered(names[a], names[b]) in shown]
+            # Deleting an edge is the easy way to an independence, so those that the rows show go last.
+            as_they_are = [engine.formula.edge(*edge) for edge in seen]
+            joined = [engine.formula.joined(a, b) for a, _, b in seen]
+            tries = dict.fromkeys([(*no_more, *as_they_are), (*no_more, *joined), (*no_more,), ()])
+            fits = any(engine.solve(assumed, run).fits for assumed in tries)
             mended[edges] = [edge for edge in _forward(engine.graph) if edge[2] < size] if fits else None
     if fitting := [graph for edges in graphs if (graph := mended[tuple(edges)]) is not None]:
         listed, has = Posterior.tabulate(fitting[1:] or fitting)
