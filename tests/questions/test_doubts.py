@@ -72,7 +72,7 @@ def test_a_pair_is_not_absent_if_its_improbable_edges_add_up():
     graphs = [[(0, "-->", 1)]] * 4 + [[(1, "-->", 0)]] * 3 + [[]] * 93
     posterior = Posterior(("a", "b"), *Posterior.tabulate(graphs), np.zeros((2, 2)), 0.1)
     doubts = Doubts(Record("combine", ("a", "b"), [], best=[], posterior=posterior))
-    assert doubts.applied_to({}) == {("a", "b"): ("possible", "possible", "absent", "absent")}
+    assert doubts.applied_to({}) == {("a", "b"): ("possible",) * 4}
 
 
 def test_had_it_won_keeps_to_the_statuses_and_the_probabilities():
@@ -81,3 +81,10 @@ def test_had_it_won_keeps_to_the_statuses_and_the_probabilities():
     (clash,) = result.explain_conflicts().clashes
     assert result.probability("a", "b") > 0.95
     assert [(one.claim.kind, one.now, one.then) for one in clash.changes] == [("joined", "present", "possible")]
+
+
+def test_in_a_dense_graph_the_plain_experiment_answers_whether_one_causes_another():
+    names = [f"v{number:02}" for number in range(14)]
+    study = sc.Study(name="paper", correlations=0.5 + 0.5 * np.eye(14), names=names, n=20_000)
+    (best,) = sc.suggest(sc.integrate([study], ranking="published", max_depth=1), question=("v00", "v01"), top=1)
+    assert (best.intervene, best.measure, best.expected) == (("v00",), ("v00", "v01"), 1)

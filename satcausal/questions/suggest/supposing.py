@@ -72,7 +72,8 @@ class Supposer:
         waiting = sorted(standing, key=lambda one: (len(set(one.variables) - measured), one.meaning.affirms))
         limit = self.work + self.run.allows(effort.SUPPOSING) + WORK_ALLOWED_A_CLAIM * len(waiting)
         allowance = effort.SUPPOSING_ONE_OF_MANY if len(waiting) > 1 else effort.SUPPOSING
-        proved: list[Finding] = []
+        proved = [claim for claim in waiting if self._is_the_contrast(design, findings, claim)]
+        waiting = [claim for claim in waiting if claim not in proved]
         engine: Engine | None = None
 
         def can_fail(claim: Finding) -> bool | None:
@@ -93,6 +94,15 @@ class Supposer:
         backbone(can_fail, failing, waiting, lambda: self.work >= limit or self.run.expired)
         return tuple(sorted(proved, key=standing.index))
 
+    def _is_the_contrast(self, design: Design, findings: Findings, claim: Finding) -> bool:
+        """A randomised variable depends on just what it causes. In a dense graph the solver is slow to see that."""
+        return (
+            claim.meaning.about == "ancestry"
+            and bool(findings)
+            and self.names(design.targets) == claim.variables[:1]
+            and set(self.names(design.measured)) == set(claim.variables)
+        )
+
     def rival(self, outcomes: Mapping[Design, Findings], graph: MixedGraph, claim: Finding) -> Engine | None:
         """An engine whose graph has the claim and gives these outcomes, as `graph` does, if one is found."""
         engine = self._engine(outcomes, graph)
@@ -100,6 +110,8 @@ class Supposer:
 
     def premise(self, design: Design, findings: Findings, graph: MixedGraph, claim: Finding) -> Findings:
         """A few of the findings that suffice for the claim; none if the solver gives up."""
+        if self._is_the_contrast(design, findings, claim):
+            return findings
         engine, limit = (
             self._engine({design: ()}, graph, [claim.denied()]),
             self.work + self.run.allows(effort.SUPPOSING),

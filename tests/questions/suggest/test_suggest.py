@@ -9,6 +9,7 @@ import satcausal as sc
 from satcausal.cli.app import main
 from satcausal.core.run import Run
 from satcausal.questions.suggest.designs import Design
+from satcausal.questions.suggest.doubts import by_findings_alone
 from satcausal.questions.suggest.sampling import sample_graphs
 from satcausal.questions.suggest.supposing import Supposer, claim_statuses
 from satcausal.questions.suggest.trials import Trial, race
@@ -31,7 +32,8 @@ def test_running_the_study_settles_what_one_of_its_outcomes_promised():
     network, studies, result = case()
     (best,) = advice = sc.suggest(result, panel_size=3, top=1)
     before = claim_statuses(result.record)
-    after = claim_statuses(integrated([*studies, exact_study(network, "next", best.measure, best.intervene)]).record)
+    rerun = integrated([*studies, exact_study(network, "next", best.measure, best.intervene)]).record
+    after = claim_statuses(by_findings_alone(rerun, Run()))  # the promise is of what the findings force
     settled = {
         claim if after.get(claim) == "present" else claim.denied()
         for claim, status in before.items()
