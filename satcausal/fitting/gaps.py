@@ -10,6 +10,7 @@ from satcausal.fitting.regressions import sweep
 LEAST_ROWS = 30
 """Of a block that is split off. Fewer values than this in a column with gaps are too few to fill in the rest from."""
 MOSTLY_THERE = 0.8
+FEW_HAVE = 0.2
 MOST_BLOCKS = 16
 WORTH_A_CUT = 0.1
 """The variance of having a value that a cut must explain, summed over the columns, for each row of the table."""
@@ -36,6 +37,8 @@ def blocks_of(values: np.ndarray, weights: np.ndarray | None = None) -> Iterator
 def _split(known: np.ndarray) -> list[np.ndarray]:
     """Split the rows on whether they have a column, always where that makes the most gaps into unmeasured columns."""
 
+    totals = known.sum(axis=0)
+
     def best_cut(rows: np.ndarray) -> tuple[float, int]:
         counts = known[rows].sum(axis=0)
         fewer = np.minimum(counts, len(rows) - counts)
@@ -46,6 +49,8 @@ def _split(known: np.ndarray) -> list[np.ndarray]:
         counts = counts[patchy]
         excess = has.T @ has - np.outer(counts, counts) / len(rows)
         gains = ((excess**2).sum(axis=1) * len(rows) / (counts * (len(rows) - counts))).round(3)
+        # Without a cut, a column that few rows have would be left out, however many values that is.
+        gains += len(known) * ((counts < FEW_HAVE * len(rows)) & (2 * counts > totals[patchy]))
         return gains.max(), patchy[gains.argmax()]
 
     parts = [np.arange(len(known))]

@@ -106,6 +106,8 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
     ]
     if len(samples) < CHAINS * LEAST_SWEEPS:
         notes.append(f"Only {len(samples)} graphs were sampled, so the probabilities are rough. {run.remedy}")
+    if not posterior.can_settle:
+        posterior.largest[:] = np.inf
     notes += _overruled(found.prior, largest) + _unused_correlations(studies, measured)
     return Fit(posterior, steps_of(best, found.moments.owners), found.order.tolist(), shifts, designed, notes, complete)
 

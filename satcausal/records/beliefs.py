@@ -19,13 +19,15 @@ class Beliefs:
         self._record, self._posterior = record, record.posterior
 
     def may_be_present(self, claim: Finding) -> bool:
-        return self._posterior.share(claim) >= SURE and self._in_best(claim)
+        return self._posterior.can_settle and self._posterior.share(claim) >= SURE and self._in_best(claim)
 
     def may_be_absent(self, claim: Finding, is_forbidden: Callable[[Finding], bool]) -> bool:
         """Of an edge. Unless the pair is joined in some other way, the data must also bound the effect."""
         posterior = self._posterior
         if 1 - posterior.share(claim) < SURE or self._in_best(claim):
             return False
+        if not posterior.can_settle:
+            return is_forbidden(claim)
         joined = posterior.share(Finding("joined", claim.variables))
         is_bounded = posterior.largest_effect(*claim.variables) <= posterior.negligible and 1 - joined >= SURE
         return is_bounded or joined >= 0.5 or is_forbidden(claim)

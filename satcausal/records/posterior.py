@@ -60,6 +60,11 @@ class Posterior:
             row[[place[edge] for edge in one]] = True
         return np.array(list(place), np.int64).reshape(-1, 3), has
 
+    @property
+    def can_settle(self) -> bool:
+        """Whether there are samples enough to tell one in twenty from none. A time limit may leave fewer."""
+        return len(self.has) * (1 - SURE) > 0.99
+
     def graph(self, sample: int) -> list[tuple[int, str, int]]:
         return [(a, "<->" if hidden else "-->", b) for a, b, hidden in self.edges[self.has[sample]].tolist()]
 

@@ -191,3 +191,15 @@ def test_no_known_effect_is_denied_on_real_data(name, cut, tmp_path, monkeypatch
     result = sc.integrate(tmp_path / "studies.toml", support=False)
     assert [pair for pair in bench["pairs"](case.causes) if result.causes(*pair) == "absent"] == []
     assert [pair for pair in bench["pairs"](case.joined) if result.probability(*pair) < 0.9] == []
+
+
+def test_a_column_that_few_rows_have_is_fitted_on_those():
+    columns = system(0, 5000)
+    columns["D"][250:] = np.nan
+    assert likely(sc.integrate([columns])) == TRUTH
+
+
+def test_too_few_samples_settle_nothing(monkeypatch):
+    monkeypatch.setattr("satcausal.fitting.joint.MOST_SWEEPS", 2)
+    result = sc.integrate([system(0)])
+    assert [(edge.status, edge.marks) for edge in result.edges] == [("possible", "o-o")] * 6
