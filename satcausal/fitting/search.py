@@ -15,7 +15,7 @@ from satcausal.fitting.drift import WIDESPREAD, carried_over, drifting_share, in
 from satcausal.fitting.filling import components, fill_without_model, least_squares, reached, refitted
 from satcausal.fitting.moments import Moments
 from satcausal.fitting.prior import Prior, Rules, causes_of
-from satcausal.fitting.state import Filled, Model, Space
+from satcausal.fitting.state import NO_OWNER, Filled, Model, Space
 from satcausal.fitting.walk import Walk
 
 STRICTNESS = 1.5
@@ -136,11 +136,14 @@ def in_random_orders(walk: Walk, count: int, run: Run) -> Iterator[np.ndarray]:
     """The best arrows for orders that only knowledge and the experiments constrain."""
     size = len(walk.order)
     known = _with_contrasts(walk.moments, walk.space.after)
+    # An edge between variables never measured together is inferred from the rest of the graph being right.
+    price = np.where(walk.prior.together > 2, walk.space.price * STRICTNESS, np.inf)
+    price = np.where((walk.space.price < 0) | (walk.space.owners[:, 0] == NO_OWNER), walk.space.price, price)
     for _ in range(count):
         if run.expired:
             return
         rank = np.argsort(order := obeying(walk.rng.permutation(size), known))
-        fixed = walk.space._replace(price=walk.space.price * STRICTNESS, after=rank[:, None] > rank)
+        fixed = walk.space._replace(price=price, after=rank[:, None] > rank)
         yield OrderSearch(fixed, walk.filled, run).best(order, 0, walk.rng).arrows
 
 

@@ -30,7 +30,11 @@ class Beliefs:
             return is_forbidden(claim)
         joined = posterior.share(Finding("joined", claim.variables))
         is_bounded = posterior.largest_effect(*claim.variables) <= posterior.negligible and 1 - joined >= SURE
-        return is_bounded or joined >= 0.5 or is_forbidden(claim)
+        return is_bounded or joined >= 0.5 or is_forbidden(claim) or self._closes_a_cycle(claim)
+
+    def _closes_a_cycle(self, claim: Finding) -> bool:
+        back = Finding("causes", claim.variables[::-1])
+        return claim.kind == "edge" and self._in_best(back) and self.may_be_present(back)
 
     def allowed(self, claim: Finding) -> Status:
         """The one status beside "possible" that a "causes" claim may have, or else "possible"."""

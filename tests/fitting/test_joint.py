@@ -1,6 +1,7 @@
 """What the default method says about studies with a known truth."""
 
 import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -203,3 +204,8 @@ def test_too_few_samples_settle_nothing(monkeypatch):
     monkeypatch.setattr("satcausal.fitting.joint.MOST_SWEEPS", 2)
     result = sc.integrate([system(0)])
     assert [(edge.status, edge.marks) for edge in result.edges] == [("possible", "o-o")] * 6
+
+
+def test_what_surely_causes_a_variable_is_not_its_effect():
+    result = sc.integrate(Path(__file__).parents[2] / "examples/health/studies.toml")
+    assert (result.causes("exercise", "artery_wall"), result.causes("artery_wall", "exercise")) == ("present", "absent")

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import satcausal as sc
-from experiments.invariance import one_run
 from satcausal.cli.app import main
 from satcausal.core.run import Run
 from satcausal.independence.shift import ShiftTest
 from satcausal.studies.loading import load_studies
+from tests.questions.shifted_cases import one_run
 
 
 def study(seed, a=0, b=0, y=0, effect=0, noise=0):

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import satcausal as sc
-from experiments.selection import people, present, studies
 from satcausal.evidence.selection import as_unselected
 from satcausal.studies.loading import load_studies
+from tests.integrators.combine.case_control import people, present, studies
 from tests.integrators.weighted.brute import all_graphs
 
 QUESTIONS = [(x, y, given) for x, y in combinations("abc", 2) for given in ((), tuple({*"abc"} - {x, y}))]

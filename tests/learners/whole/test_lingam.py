@@ -4,9 +4,9 @@ import pytest
 from scipy import special
 
 import satcausal as sc
-from experiments.lingam import NOISES, sample
 from satcausal.fitting import noise
 from tests.learners.whole.cases import shown
+from tests.learners.whole.noisy_cases import NOISES, sample
 
 
 def arrows(result):
