@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -60,6 +61,7 @@ def coverage(scratch: Path) -> None:
 
 
 def lalonde(scratch: Path) -> None:
+    sys.path.append(str(SHARED / "bench"))  # its scripts import each other
     write, table = runpy.run_path(str(SHARED / "bench/real.py"))["write_real"], []
     for cut, declared in enumerate(("`fixed`", "Not at all", "`drop`")):
         write("lalonde", scratch / "lalonde", cut)
