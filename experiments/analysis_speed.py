@@ -11,11 +11,15 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 import satcausal as sc
 from experiments.publish import SHARED, publish
 
 EACH = 6
 SEEDS = range(3)
+SHUFFLED = 3
 
 
 def timed(folder: Path, command: str, *arguments: str) -> tuple[dict[str, Any], float]:
@@ -72,6 +76,11 @@ def conflicts_row(folder: Path, seed: int) -> dict[str, Any]:
 def save_case(folder: Path, seed: int) -> sc.Result:
     maker = SHARED / "bench" / "make_case.py"
     subprocess.run([sys.executable, maker, folder, "--variables", "100", "--seed", str(seed)], check=True)
+    if seed:  # sound studies seldom clash
+        table, rng = pd.read_csv(folder / "s0.csv"), np.random.default_rng(seed)
+        table.assign(**{name: rng.permutation(table[name]) for name in table.columns[:SHUFFLED]}).to_csv(
+            folder / "s0.csv", index=False
+        )
     result = sc.integrate(folder / "studies.toml")
     result.save(folder / "result.json")
     return result
