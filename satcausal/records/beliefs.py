@@ -29,7 +29,8 @@ class Beliefs:
         if not posterior.can_settle:
             return is_forbidden(claim)
         joined = posterior.share(Finding("joined", claim.variables))
-        is_bounded = posterior.largest_effect(*claim.variables) <= posterior.negligible and 1 - joined >= SURE
+        largest = posterior.largest_effect(*claim.variables)  # 0 where the findings are taken as given
+        is_bounded = not largest or (largest <= posterior.negligible and 1 - joined >= SURE)
         return is_bounded or joined >= 0.5 or is_forbidden(claim) or self._closes_a_cycle(claim)
 
     def _closes_a_cycle(self, claim: Finding) -> bool:
