@@ -22,11 +22,13 @@ from satcausal.graphs.rules import Triples
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import batch_size
 from satcausal.records.findings import Finding, Kind
-from satcausal.records.posterior import LIKELY, Posterior
+from satcausal.records.posterior import Posterior
 from satcausal.records.separations import Separations
 from satcausal.studies.prepared import PreparedStudy
 
 Query = tuple[int, int, tuple[int, ...]]
+MOST_GRAPHS = 0.8
+"""The share of the sampled graphs that must bear a finding out. A status needs more of them, for the claim itself."""
 PLAIN = 4.5
 """The z score at which a study plainly contradicts the graphs, or the other studies."""
 LEAST_DISSENT = 0.1
@@ -54,7 +56,7 @@ class GuidedSearch:
         self._given: dict[Pair, tuple[int, ...]] = {}
         self._limited: set[Pair] = set()
         self._test_pairs()
-        self._agreed = implied.agreeing >= LIKELY * implied.samples
+        self._agreed = implied.agreeing >= MOST_GRAPHS * implied.samples
         self._search_further()
         self.z = z_score(self.log_p)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -167,7 +169,7 @@ class GuidedSearch:
                         *(nodes[column] for column in (path[-3], middle, path[-1]))
                     )
                     given = {*self._given.get(ends, ())}
-                    if agreeing >= LIKELY * implied.samples and collider != (middle in given):
+                    if agreeing >= MOST_GRAPHS * implied.samples and collider != (middle in given):
                         readings[path] = collider, agreeing, (*ends, tuple(sorted(given ^ {middle})))
             log_p, rows = self._ask([query for _, _, query in readings.values()])
             evidence = np.maximum(bayes_factor(z_score(log_p), rows), 0)

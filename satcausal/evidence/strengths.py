@@ -10,7 +10,7 @@ from satcausal.records.findings import Finding
 TYPICAL_EFFECT = 0.3
 """The spread of the partial correlations of dependent pairs."""
 AGREED = 2.0
-"""The least strength of a finding that the fitted graphs bear out: the log odds of nine in ten."""
+"""The least strength of a finding that the fitted graphs bear out."""
 
 
 def dissenting(odds: np.ndarray | float) -> np.ndarray:
@@ -34,4 +34,5 @@ def bayes_factor(z: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def log_odds(agreeing: np.ndarray | int, samples: int) -> np.ndarray:
-    return np.log((agreeing + 0.5) / (samples - agreeing + 0.5))
+    """Of a finding that so many graphs bear out."""
+    return np.maximum(np.log((agreeing + 0.5) / (samples - agreeing + 0.5)), AGREED)

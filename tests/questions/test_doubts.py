@@ -70,7 +70,7 @@ def test_a_result_with_only_doubtful_claims_needs_more_rows():
 
 def test_a_pair_is_not_absent_if_its_improbable_edges_add_up():
     graphs = [[(0, "-->", 1)]] * 4 + [[(1, "-->", 0)]] * 3 + [[]] * 93
-    posterior = Posterior(("a", "b"), *Posterior.tabulate(graphs), np.zeros((2, 2)), 0.1)
+    posterior = Posterior(("a", "b"), *Posterior.tabulate(graphs), np.full((2, 2), 0.05), 0.1)
     doubts = Doubts(Record("combine", ("a", "b"), [], best=[], posterior=posterior))
     assert doubts.applied_to({}) == {("a", "b"): ("possible",) * 4}
 

@@ -43,7 +43,7 @@ def test_all_walks_agree_with_the_definition_over_paths():
 @pytest.mark.parametrize("graphs", CLASSES.values(), ids=CLASSES)
 def test_the_graph_is_allowed_and_has_the_loss_and_features_claimed(graphs):
     everything, studies = all_graphs(NAMES), random_studies(1, NAMES, graphs, errors=0.2)[:2]
-    knowledge = knowledge_findings(Knowledge(causes=(("d", "a"),), not_adjacent=(("a", "d"),)))
+    knowledge = knowledge_findings(Knowledge(causes=(("d", "a"),), not_adjacent=(("a", "d"),)), "abcd")
     problem = Problem(NAMES, list(map(regime_of, studies)), GraphClass(**graphs), knowledge)
     costs = Costs(problem, reported_statements(StudySet(tuple(studies), tuple(NAMES))))
     found = first_graph(problem, costs, Run())
