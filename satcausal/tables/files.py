@@ -22,6 +22,8 @@ from satcausal.tables.text import Delimited, Row, decode, read_bytes
 PARQUET = (".parquet", ".pq")
 BINARY = (*WORKBOOKS, *LABELLED, *PARQUET)
 SMALL_BYTES = 200_000
+_MANY_ROWS = re.compile(rb"(?:\D*+\d.*+){400}")
+"""A matrix with so many lines of figures is not small."""
 _STARTS_WITH_N = re.compile(rb"\s*(/covariance\s+)?\d+[\t;, ]*[\r\n]")
 
 
@@ -59,7 +61,9 @@ class TableFile:
         """Whether it is small enough to be from a paper, or starts as Tetrad's covariances do."""
         if self._suffix in BINARY:
             return self._suffix in WORKBOOKS and len(self._raw) < SMALL_BYTES
-        return len(self._content) < SMALL_BYTES or bool(_STARTS_WITH_N.match(self._content))
+        if len(self._content) < SMALL_BYTES and not _MANY_ROWS.match(self._content):
+            return True
+        return bool(_STARTS_WITH_N.match(self._content))
 
     @cached_property
     def _content(self) -> bytes:

@@ -168,7 +168,7 @@ def _looks_like_values(names: list[str], below: list[list[str]]) -> bool:
 
 def _header_position(head: list[Row]) -> int:
     """The first row that is more than half as full as the table, unless it is a remark on a fuller header below it."""
-    filled = [sum(1 for cell in cells if cell.strip()) for _, cells in head]
+    filled = [sum(map(bool, map(str.strip, cells))) for _, cells in head]
     usual = max(Counter(filled).items(), key=lambda entry: (entry[1], entry[0]))[0]
     for position, ((_, cells), (_, below)) in enumerate(pairwise(head)):
         indexed = not cells[0]
@@ -217,7 +217,7 @@ def read_delimited(content: bytes, place: str, names: Sequence[str] | None, deci
     grid = Grid(text.rows(), place, names)
     limits.check_shape(place, text.line_count, len(grid.names))
     usual = "," if text.separator == ";" else "."
-    if grid.head and (decimal or decimal_mark(grid.first_cells()) or usual) == ".":
+    if grid.head and (decimal or (usual if usual == "." else decimal_mark(grid.first_cells()))) == ".":
         separator = None if text.separator == " " else text.separator
         with suppress(ValueError):  # nothing but plain numbers: several times faster, in little memory
             numbers = np.loadtxt(text.lines(), delimiter=separator, comments=None, skiprows=grid.header_line, ndmin=2)

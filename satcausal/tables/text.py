@@ -109,10 +109,15 @@ class Delimited:
     def __init__(self, content: bytes, place: str, triangular: bool = False) -> None:
         self.place = place
         self._content = content  # a StringIO would take four bytes for each character
-        self.line_count = max(map(self._content.count, (b"\n", b"\r")))
-        self.separator = max(SEPARATORS, key=lambda separator: self._fit(separator, triangular))
-        if not self._fit(self.separator, triangular):
+        fits = {separator: self._fit(separator, triangular) for separator in SEPARATORS if ord(separator) in content}
+        if any(fits.values()):
+            self.separator = max(fits, key=fits.__getitem__)
+        else:
             self.separator = " " if self._fit(" ", triangular) > 1 else ","
+
+    @property
+    def line_count(self) -> int:
+        return max(self._content.count(end) if end in self._content else 0 for end in b"\n\r")
 
     def lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self._content), encoding="utf-8")
