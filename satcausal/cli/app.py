@@ -1,5 +1,7 @@
 """The command line: its table of commands, and how it ends."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -31,6 +33,8 @@ COMMANDS = {
     "batch": ("simulation", "Run a grid of methods, settings and cases."),
 }
 """Each is the function of that name, with its module, which is loaded on use."""
+YOUNG_OBJECTS = 10_000
+"""Between two collections of garbage. At Python's 700, the libraries are searched again and again as they load."""
 
 
 def parser() -> App:
@@ -41,6 +45,8 @@ def parser() -> App:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)  # nor is there any use in searching them as the process ends
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show must not end the run
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

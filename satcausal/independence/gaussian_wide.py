@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from satcausal.core.gaussian import cholesky, correlate
 from satcausal.core.options import DEFAULT_ALPHA
@@ -55,7 +54,7 @@ class WideFisherZ(IndependenceTest):
         with_set = np.array([self._with_all(variable) for variable in given]).reshape(len(given), self.size)
         if (factor := cholesky(with_set[:, given])) is None:
             return None
-        explained = solve_triangular(factor, with_set, lower=True, check_finite=False) if given else with_set
+        explained = np.linalg.inv(factor) @ with_set
         left = 1 - np.einsum("ij,ij->j", explained, explained)
         covariance = self._with_all(y) - explained[:, y] @ explained
         return fisher_batch(left[xs], covariance[xs], left[y], np.full(len(xs), self.rows), len(given))
