@@ -21,7 +21,7 @@ from satcausal.core.options import TESTING, keywords
 from satcausal.core.saving import Inputs
 from satcausal.integrators.methods import INTEGRATORS
 from satcausal.learners.whole.methods import FITTERS, LEARNERS
-from satcausal.simulation.settings import Design, validated
+from satcausal.simulation.settings import Design, design_of, validated
 from satcausal.simulation.simulate import simulate
 from satcausal.simulation.truth import read_truth
 from satcausal.studies.inputs import inputs_of
@@ -146,7 +146,7 @@ def _case(label: str, settings: Settings, folder: Path) -> Choice:
     elif settings.keys() & {"truth", "truth_format"}:
         raise InputError("a simulated case has a truth of its own. Leave truth out, or give data.")
     else:
-        design = validated(Design, {key: value for key, value in settings.items() if key != "network"})
+        design = design_of({key: value for key, value in settings.items() if key != "network"})
         trial: Settings = inputs | {"rows": [1] * len(design.sizes)}
         simulate(**trial)  # to refuse now what would fail each time
     for path in paths.values():

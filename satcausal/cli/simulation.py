@@ -13,6 +13,7 @@ def simulate(
     folder: Path,
     /,
     *,
+    family: str | None = None,
     network: Path | None = None,
     variables: int | None = None,
     model: str | None = None,
@@ -42,6 +43,9 @@ def simulate(
     ----------
     folder
         Gets a table for each study, studies.toml and truth.json.
+    family
+        plain, dense, low-overlap, confounded, weak, drift, skewed, bent, survey, or ecoli70 with its network file.
+        It has its own defaults for the sizes below.
     network
         A .bif, .bif.gz or .json file. By default a network is drawn at random.
     variables

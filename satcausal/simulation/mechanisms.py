@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from satcausal.tables.table import ColumnType
+
 SHAPES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "line": lambda x: x,
     "step": lambda x: 1.5 * np.tanh(2 * x),
@@ -16,22 +18,44 @@ SHAPES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 @dataclass(frozen=True)
 class Additive:
-    """A weighted sum of the parents plus Gaussian noise. Each parent may first pass through one of `SHAPES`."""
+    """A weighted sum of the parents plus Gaussian noise. Each parent may first pass through one of `SHAPES`.
+
+    Attributes
+    ----------
+    skewed
+        The noise follows a gamma law of shape 2 instead.
+    cuts
+        If there are any, the variable is the number of these that the sum exceeds.
+    standard
+        The sum has mean 0 and variance 1, which a hard intervention keeps.
+    """
 
     parents: tuple[str, ...] = ()
     weights: tuple[float, ...] = ()
     intercept: float = 0.0
     noise: float = 1.0
     shapes: tuple[str, ...] = ()
+    skewed: bool = False
+    cuts: tuple[float, ...] = ()
+    standard: bool = False
 
     def draw(self, parents: Sequence[np.ndarray], rows: int, rng: np.random.Generator) -> np.ndarray:
-        values = rng.normal(self.intercept, self.noise, rows)
+        errors = (rng.standard_gamma(2, rows) - 2) / np.sqrt(2) if self.skewed else rng.standard_normal(rows)
+        values = self.intercept + self.noise * errors
         for column, weight, shape in zip(parents, self.weights, self.shapes or ["line"] * len(parents), strict=True):
             values += weight * SHAPES[shape](column)
-        return values
+        return self.coarsened(values)
+
+    def coarsened(self, values: np.ndarray) -> np.ndarray:
+        return np.digitize(values, self.cuts).astype(float) if self.cuts else values
 
     def randomised(self) -> "Additive":
-        return Additive(intercept=self.intercept + self.noise, noise=self.noise)
+        intercept, noise = (0.0, 1.0) if self.standard else (self.intercept + self.noise, self.noise)
+        return Additive(intercept=intercept, noise=noise, cuts=self.cuts, standard=self.standard)
+
+    @property
+    def column_type(self) -> ColumnType:
+        return "continuous" if not self.cuts else "binary" if len(self.cuts) == 1 else "ordinal"
 
     def shifted(self) -> "Additive":
         """The mean moves by one standard deviation of the noise, which grows by a quarter."""
@@ -58,6 +82,10 @@ class Categorical:
 
     def randomised(self) -> "Categorical":
         return Categorical((), np.full(len(self.levels), 1 / len(self.levels)), self.levels)
+
+    @property
+    def column_type(self) -> ColumnType:
+        return "binary" if len(self.levels) == 2 else "categorical"
 
     def shifted(self) -> "Categorical":
         """Two cases in five are pushed to the level that the table favours least."""

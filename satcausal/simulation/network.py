@@ -1,7 +1,7 @@
 """A causal model that is known, to sample from and to score against."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain, combinations
 from typing import Any
@@ -12,7 +12,7 @@ from satcausal.core.errors import InputError, unknown
 from satcausal.graphs.bitsets import closure, members
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.simulation.mechanisms import Additive, Categorical, Mechanism
-from satcausal.tables.table import ColumnType, Table
+from satcausal.tables.table import Table
 
 Seed = int | np.random.Generator
 
@@ -36,7 +36,7 @@ class Network:
 
     @property
     def cyclic(self) -> bool:
-        return self._causal_order() is None
+        return self.causal_order() is None
 
     @property
     def truth(self) -> dict[str, list[list[str]]]:
@@ -69,20 +69,18 @@ class Network:
         if intervention:
             return self.intervened(intervention).sample(rows, seed)
         rng = np.random.default_rng(seed)
-        order = self._causal_order()
+        order = self.causal_order()
         columns = self._equilibrium(rows, rng) if order is None else {}
         for name in order or ():
             mechanism = self.mechanisms[name]
             columns[name] = mechanism.draw([columns[parent] for parent in mechanism.parents], rows, rng)
         names = self.observed
         levels = {name: part.levels for name in names if isinstance(part := self.mechanisms[name], Categorical)}
-        types: list[ColumnType] = [
-            "continuous" if name not in levels else "binary" if len(levels[name]) == 2 else "categorical"
-            for name in names
-        ]
-        return Table(names, np.array([columns[name] for name in names], float).T, tuple(types), levels)
+        types = tuple(self.mechanisms[name].column_type for name in names)
+        return Table(names, np.array([columns[name] for name in names], float).T, types, levels)
 
-    def _causal_order(self) -> list[str] | None:
+    def causal_order(self) -> list[str] | None:
+        """Causes first, or None if there is a cycle."""
         try:
             return list(
                 TopologicalSorter({name: part.parents for name, part in self.mechanisms.items()}).static_order()
@@ -94,10 +92,10 @@ class Network:
         node = {name: number for number, name in enumerate(self.mechanisms)}
         effects, noise = np.zeros((len(node), len(node))), []
         for name, part in self.mechanisms.items():
-            if not isinstance(part, Additive) or part.shapes:
+            if not isinstance(part, Additive) or part.shapes or part.cuts:
                 raise InputError(f"The network has a cycle, and {name!r} is not linear. Remove an arc of the cycle.")
             effects[node[name], [node[parent] for parent in part.parents]] = part.weights
-            noise.append(rng.normal(part.intercept, part.noise, rows))
+            noise.append(replace(part, weights=()).draw([], rows, rng))
         if np.abs(np.linalg.eigvals(effects)).max() >= 1:
             raise InputError("The network's feedback grows without end, so it has no equilibrium. Weaken its cycles.")
         return dict(zip(node, np.linalg.solve(np.eye(len(node)) - effects, noise), strict=True))

@@ -6,12 +6,14 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.simulation.families import FAMILIES
 from satcausal.tables.limits import MAX_STUDIES
 
 MAX_VARIABLES = 20_000
 MAX_CELLS = 200_000_000
 """1.6 GB of values."""
-RANDOM_ONLY = ("variables", "model", "degree", "confounders", "levels")
+VARIABLES_A_TARGET = 40
+RANDOM_ONLY = ("variables", "model", "degree", "levels")
 STUDIES_ONLY = (
     "studies",
     "unmeasured",
@@ -29,6 +31,7 @@ Model = TypeVar("Model", bound=BaseModel)
 class Design(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     """The keywords of `simulate`, which describes them."""
 
+    family: str | None = None
     variables: int = Field(10, ge=2, le=MAX_VARIABLES)
     model: Literal["linear", "discrete", "nonlinear", "cyclic"] = "linear"
     degree: float = Field(2, ge=0, le=100)
@@ -65,8 +68,16 @@ class Design(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
 
     def check(self, *, given_network: bool) -> None:
         """Refuse settings that contradict each other, or that would have no effect."""
+        if self.family and FAMILIES[self.family].published != given_network:
+            raise InputError(
+                f"The family {self.family!r} draws its own network. Leave out network."
+                if given_network
+                else f"The family {self.family!r} needs that network of bnlearn's. Give its .json file as network."
+            )
         idle: list[tuple[bool, Iterable[str], str]] = [
             (given_network, RANDOM_ONLY, "with a given network"),
+            (given_network and not self.family, ["confounders"], "with a given network"),
+            (self.family is not None, ["model", "tiles", "changes"], "with a family"),
             (self.model != "discrete", ["levels"], "unless the model is discrete"),
             (self.changes > 0, STUDIES_ONLY, "on a stream with changes"),
             ("selected" not in self.model_fields_set, ["selected_on"], "without selected"),
@@ -106,6 +117,23 @@ class Design(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     @property
     def with_baseline(self) -> bool:
         return (self.intervention != "hard" or self.unknown_targets) if self.baseline is None else self.baseline
+
+
+def design_of(settings: Mapping[str, Any]) -> Design:
+    """The settings, with their family's defaults for those not given."""
+    asked = validated(Design, settings)
+    if asked.family is None:
+        return asked
+    if (family := FAMILIES.get(asked.family)) is None:
+        raise unknown("family", asked.family, FAMILIES)
+    studies = asked.parts if "studies" in settings or isinstance(asked.rows, list) else family.studies
+    defaults: dict[str, Any] = {"studies": studies, "rows": family.rows, "unmeasured": family.unmeasured}
+    variables = asked.variables if "variables" in settings else family.variables
+    if not family.published:
+        defaults |= {"variables": variables, "degree": min(family.degree, variables - 1)}
+    if not family.observational:
+        defaults |= {"experiments": studies - 1, "targets": max(1, variables // VARIABLES_A_TARGET)}
+    return validated(Design, defaults | dict(settings))
 
 
 def validated(model: type[Model], values: Mapping[str, Any], place: str = "") -> Model:

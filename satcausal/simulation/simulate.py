@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.simulation.families import FAMILIES
 from satcausal.simulation.network import Network
 from satcausal.simulation.network_files import read_network
 from satcausal.simulation.random_networks import random_network, rewired
 from satcausal.simulation.selecting import selected_sample
-from satcausal.simulation.settings import MAX_CELLS, Design, validated
+from satcausal.simulation.settings import MAX_CELLS, Design, design_of
 from satcausal.simulation.simulation import Sample, Simulation
 from satcausal.simulation.tiling import tiled
 from satcausal.studies.inputs import keeps_inputs
@@ -26,6 +27,9 @@ def simulate(network: Network | str | os.PathLike[str] | None = None, **settings
     ----------
     network
         A .bif, .bif.gz or .json file, or a `Network`. By default one is drawn at random.
+    family
+        "plain", "dense", "low-overlap", "confounded", "weak", "drift", "skewed", "bent", "survey" or "ecoli70", which
+        needs that network's file. It has its own defaults for the sizes below.
     variables, model, degree, confounders, levels
         Of the random network: its size (10); "linear", "discrete", "nonlinear" or "cyclic"; the mean number of
         directed edges at a variable (2); further hidden common causes (0); the levels of a discrete variable (2).
@@ -52,14 +56,17 @@ def simulate(network: Network | str | os.PathLike[str] | None = None, **settings
     seed
         The network depends only on this and on its own settings, so that other settings compare like with like.
     """
-    design = validated(Design, {name: value for name, value in settings.items() if value is not None})
+    design = design_of({name: value for name, value in settings.items() if value is not None})
     design.check(given_network=network is not None)
     for_network, for_plan, for_rows = np.random.default_rng(design.seed).spawn(3)
     if network is None:
-        shape = design.model_dump(include={"model", "degree", "confounders", "levels"})
+        shape = design.model_dump(include={"degree"} if design.family else {"model", "degree", "confounders", "levels"})
         network = random_network(design.variables, for_network, **shape)
     elif not isinstance(network, Network):
         network = read_network(network)
+    if design.family:
+        confounders = design.confounders if "confounders" in design.model_fields_set else None
+        network = FAMILIES[design.family].system(network, confounders, for_network)
     if design.tiles > 1:
         network = tiled(network, design.tiles, for_network)
     network = _with_hidden(network, design.hidden, for_network)
@@ -78,7 +85,7 @@ def _with_hidden(network: Network, hidden: int | list[str], rng: np.random.Gener
 def _studies(
     network: Network, design: Design, for_plan: np.random.Generator, for_rows: np.random.Generator
 ) -> Simulation:
-    samples = []
+    samples, family = [], FAMILIES[design.family or "plain"]
     targeted: set[str] = set()
     plans = zip(_measured(network.observed, design, for_plan), design.sizes, for_rows.spawn(design.parts), strict=True)
     for number, (measured, rows, rng) in enumerate(plans):
@@ -92,12 +99,14 @@ def _studies(
             intervention = dict.fromkeys(sorted(fresh_first[: design.targets]), str(design.intervention))
             targeted |= intervention.keys()
         selected_on: tuple[str, ...] = ()
+        own = family.in_one_study(network, rng)
         if 0 < design.parts - design.experiments - number <= design.selected:
             selected_on = _selecting(network, measured, design.selected_on, for_plan)
             measured = [name for name in network.observed if name in measured or name in selected_on]
-            table = selected_sample(network, rows, rng, selected_on).select(measured)
+            table = selected_sample(own, rows, rng, selected_on)
         else:
-            table = network.sample(rows, rng, intervention).select(measured)
+            table = own.sample(rows, rng, intervention)
+        table = family.recorded(table.select(measured), network, rng)
         baseline = "s0" if intervention and design.with_baseline else None
         samples.append(Sample(f"s{number}", table, intervention, baseline, design.unknown_targets, selected_on))
     return Simulation(network, tuple(samples))

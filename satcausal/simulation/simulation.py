@@ -1,6 +1,7 @@
 """Simulated studies with their truth: in memory, and as a folder."""
 
 import json
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -117,10 +118,13 @@ class Simulation:
 
 def _csv(table: Table) -> bytes:
     cells = [
-        map(guarded if name in table.levels else "{:.8g}".format, column.tolist())
-        for name, column in columns(table).items()
+        map(guarded if name in table.levels else _number, column.tolist()) for name, column in columns(table).items()
     ]
     return to_csv(chain([list(map(guarded, table.names))], zip(*cells, strict=True)))
+
+
+def _number(value: float) -> str:
+    return "" if math.isnan(value) else f"{value:.8g}"
 
 
 def _entry(sample: Sample) -> str:
