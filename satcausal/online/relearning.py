@@ -16,12 +16,10 @@ from satcausal.independence.base import IndependenceTest
 from satcausal.independence.choose import open_test
 from satcausal.independence.gaussian import FisherZ
 from satcausal.learners.whole.background import Background
-from satcausal.learners.whole.fci import fci, rfci
 from satcausal.learners.whole.learned import Learned
-from satcausal.learners.whole.methods import FITTERS
-from satcausal.learners.whole.pc import pc_stable
 from satcausal.online.estimate import Estimate
-from satcausal.online.settings import PLUG_IN, Settings
+from satcausal.online.methods import PLUG_IN
+from satcausal.online.settings import Settings
 from satcausal.records.changes import Change
 from satcausal.records.record import Edge, GraphKind, NamedEdges, Record
 from satcausal.studies.knowledge import Knowledge
@@ -29,9 +27,6 @@ from satcausal.studies.prepared import PreparedStudy
 from satcausal.tables.redundancy import collinear
 from satcausal.tables.table import Correlations
 
-METHODS: dict[str, Callable[..., Learned]] = {"docl": pc_stable, "ofci": fci, "fofci": fci, "rfci": rfci}
-SCORED = ("boss", "boss-fci")
-METHODS |= {method: FITTERS[method] for method in SCORED}
 STUDY = "stream"
 PlugIn = Callable[[np.ndarray, int], Any]
 Sets = list[tuple[str, ...]]
@@ -81,9 +76,9 @@ class Learner:
 
     def learn(self, estimate: Estimate, sample_size: int, stale: Sets) -> Relearning:
         sets: Sets = []
-        if self.settings.method == PLUG_IN:
+        if self.settings.capabilities.is_plug_in:
             record = self._ask_plug_in(estimate, sample_size)
-        elif self.settings.method in SCORED:
+        elif not self.settings.capabilities.tests:
             record = self._fit(self._usable(estimate, sample_size))
         else:
             record, sets = self.search(self.test(estimate, sample_size), stale)
@@ -97,24 +92,25 @@ class Learner:
         """Only FOFCI starts from the `stale` sets."""
         settings, node = self.settings, {name: place for place, name in enumerate(test.names)}
         options: dict[str, Any] = {"max_depth": settings.max_depth, "jobs": settings.jobs}
-        options["knowledge"] = Background.of(Knowledge(**settings.knowledge), test.names)
-        if settings.method == "fofci":
+        if settings.capabilities.reuses_sets:
             usable = ([node[name] for name in entry] for entry in stale if node.keys() >= set(entry))
             options["stored"] = {(a, b): given for a, b, *given in usable}
-        learned = METHODS[settings.method](test, Run(settings.time_limit, self.progress), **options)
+        learned = self._run(test, test.names, **options)
         found = learned.skeleton.separating_sets().items()
         sets = [tuple(test.names[place] for place in (*pair, *given)) for pair, given in sorted(found)]
         return learned.record(settings.method, test, STUDY), sets
 
     def _fit(self, data: Correlations) -> Record:
-        settings = self.settings
         if np.isnan(data.values).any():  # nothing varies yet, so no pair has a row to go by
             data = replace(data, values=np.eye(len(data.names)), rows=2)
-        knowledge = Background.of(Knowledge(**settings.knowledge), data.names)
-        study, run = PreparedStudy(STUDY, data.names, data), Run(settings.time_limit, self.progress)
-        return METHODS[settings.method](study, run, knowledge=knowledge).fitted_record(
-            settings.method, data.names, STUDY
-        )
+        learned = self._run(PreparedStudy(STUDY, data.names, data), data.names)
+        return learned.fitted_record(self.settings.method, data.names, STUDY)
+
+    def _run(self, source: IndependenceTest | PreparedStudy, names: tuple[str, ...], **options: Any) -> Learned:
+        settings, learn = self.settings, self.settings.capabilities.learn
+        assert learn is not None
+        knowledge = Background.of(Knowledge(**settings.knowledge), names)
+        return learn(source, Run(settings.time_limit, self.progress), knowledge=knowledge, **options)
 
     def _ask_plug_in(self, estimate: Estimate, sample_size: int) -> Record:
         assert self.plug_in is not None
@@ -131,7 +127,7 @@ class Learner:
         before, after = _by_pair(old.edges), _by_pair(new.edges)
         tests = [self._plain_test(stretch) for stretch in (old, new)]
         critical = -special.ndtri(tests[0].alpha / 2)
-        has_no_sets = self.settings.method in (PLUG_IN, *SCORED)
+        has_no_sets = not self.settings.capabilities.tests
         found: dict[str, NamedEdges] = {"came": [], "went": [], "unconfirmed": []}
         for kind, having, others, lacking in (("came", after, before, old), ("went", before, after, new)):
             given = {frozenset(entry[:2]): entry[2:] for entry in lacking.sets}

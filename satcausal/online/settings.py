@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from satcausal.core.errors import InputError, unknown
+from satcausal.online.methods import Method, method_named
 
 MAX_VARIABLES = 1_000
 """A row's work and the saved state grow with the square of this."""
-PLUG_IN = "plug-in"
 Rows = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 
@@ -77,6 +77,10 @@ class Settings(BaseModel):
         return self
 
     @property
+    def capabilities(self) -> Method:
+        return method_named(self.method)
+
+    @property
     def ranks(self) -> list[int]:
         """Where each variable stands in an estimate, which has them in the order of their names."""
         rank = {name: place for place, name in enumerate(sorted(self.variables))}
@@ -99,7 +103,9 @@ class Settings(BaseModel):
 
     @property
     def tests_with_row_count(self) -> bool:
-        return self.sample_size == "rows" if self.sample_size else self.published and self.method != "docl"
+        if self.sample_size:
+            return self.sample_size == "rows"
+        return self.published and self.capabilities.published_with_row_count
 
 
 def checked_settings(options: Mapping[str, Any]) -> Settings:

@@ -16,8 +16,9 @@ from satcausal.learners.single_study import SingleStudy
 from satcausal.learners.whole.learning import describe
 from satcausal.online.chunks import Chunk, chunk_of
 from satcausal.online.detectors import WindowDetector
-from satcausal.online.relearning import METHODS, SCORED, STUDY, Learner, PlugIn
-from satcausal.online.settings import PLUG_IN, Settings, checked_settings
+from satcausal.online.methods import METHODS, PLUG_IN, method_named
+from satcausal.online.relearning import STUDY, Learner, PlugIn
+from satcausal.online.settings import Settings, checked_settings
 from satcausal.online.state import State, read_state, state_text
 from satcausal.online.tracker import Tracker, is_too_early
 from satcausal.records.changes import Change, Event, Timeline, event_json
@@ -42,9 +43,9 @@ class Stream(Answer):
     def __init__(
         self, names: Iterable[str], method: str | PlugIn = "ofci", *, progress: Progress | None = None, **options: Any
     ) -> None:
-        settings = stream_settings(names, PLUG_IN if callable(method) else method, options)
         if not callable(method):
             pick(method, METHODS)
+        settings = stream_settings(names, PLUG_IN if callable(method) else method, options)
         self._open(State.start(settings), method if callable(method) else None, options.get("test", "auto"), progress)
         self.inputs = inputs_of(None, options.get("knowledge"))
 
@@ -76,9 +77,10 @@ class Stream(Answer):
             self._asked = self._tracker.last_change(now)
         record, size = now.record, now.stretch.sample_size
         test = self._tracker.learner.test(state.estimate, size)
-        regime = Regime(STUDY, record.variables, rows=size, test=None if settings.method in SCORED else test.name)
+        method = settings.capabilities
+        regime = Regime(STUDY, record.variables, rows=size, test=test.name if method.tests else None)
         untested = tuple(name for name in self.names if name not in record.variables)
-        if settings.method != PLUG_IN:
+        if not method.is_plug_in:
             describe(record, SingleStudy(test, regime, Knowledge(**settings.knowledge), set_aside=untested))
             record.assumptions.append(ASSUMPTION)
         record.complete &= not is_too_early(state)
@@ -151,15 +153,13 @@ class Stream(Answer):
     ) -> Self:
         """Go on from a saved state. A plug-in or a test class of your own cannot be saved, so give it again."""
         state = read_state(path)
-        saved = state.settings.method
-        if saved == PLUG_IN and not callable(method):
+        saved = state.settings.capabilities
+        if saved.is_plug_in and not callable(method):
             raise InputError(
                 f"{path}: this stream ran with a plug-in. Load it in Python, with that function as method."
             )
-        if saved != PLUG_IN:
-            pick(saved, METHODS)
-            if method is not None:
-                raise InputError(f"{path}: this stream runs {saved!r}. Leave out method.")
+        if not saved.is_plug_in and method is not None:
+            raise InputError(f"{path}: this stream runs {state.settings.method!r}. Leave out method.")
         learner = cls.__new__(cls)
         learner._open(state, method, restored_test(state.settings.test, test, str(path)), progress)
         learner._loaded_from = inputs_of(None, path)
@@ -175,11 +175,11 @@ class Stream(Answer):
 def stream_settings(names: Iterable[str], method: str, options: dict[str, Any]) -> Settings:
     if isinstance(names, str | os.PathLike) or not isinstance(names, Iterable):
         raise InputError(f"names is {names!r}. Give a list of the variables' names, and pass the rows to update.")
-    variables = tuple(map(clean, names))
+    variables, chosen = tuple(map(clean, names)), method_named(method)
     for name in _FOR_SEARCHES:
-        if method == PLUG_IN and name in options:
+        if chosen.is_plug_in and name in options:
             raise InputError(f"A plug-in cannot honour {name!r}. Leave it out, or set it inside the function.")
-        if method in SCORED and name in options and name not in ("knowledge", "time_limit"):
+        if not chosen.tests and name in options and name not in ("knowledge", "time_limit"):
             raise InputError(f"The method {method!r} makes no tests, so it cannot honour {name!r}. Leave it out.")
     knowledge = read_knowledge(options.get("knowledge"), variables)
     refuse_contradictions(knowledge)

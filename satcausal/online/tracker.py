@@ -154,7 +154,7 @@ class Tracker:
         record, stretch = now
         complete = record.complete and not is_too_early(state)
         events.append(Relearned(state.rows, state.label, stretch.edges, stretch.sample_size, record.tests, complete))
-        if state.settings.method == "fofci":
+        if state.settings.capabilities.reuses_sets:
             state.sets = stretch.sets
         if state.changes:
             self._revise(now, events)

@@ -17,7 +17,7 @@ from satcausal.learners.active.experiments import read_experiment
 from satcausal.learners.active.orientation import orient
 from satcausal.learners.active.responses import Responses
 from satcausal.learners.active.start import METHODS, checked_costs, first_state
-from satcausal.learners.active.strategies import STRATEGIES, Choice, batch_design
+from satcausal.learners.active.strategies import PLANNED_AHEAD, STRATEGIES, Choice, batch_design
 from satcausal.records.active_state import ActiveState, Experiment, read_state, state_json
 from satcausal.records.methods import Experimented
 from satcausal.records.record import Edge, Record
@@ -117,7 +117,7 @@ class ActiveLoop(Answer):
     def _run(self, experiment: Callable[[str], Any], max_experiments: int | None) -> None:
         if max_experiments is not None:
             whole_number("max_experiments", max_experiments)
-        proposals = iter(self.ask_batch()) if self._state.method == "he-geng-batch" else iter(self.ask, None)
+        proposals = iter(self.ask_batch()) if METHODS[self._state.method] in PLANNED_AHEAD else iter(self.ask, None)
         for _, proposal in zip(range(len(self._node))[:max_experiments], proposals, strict=False):
             self.tell(proposal, experiment(proposal.variable))
 

@@ -123,3 +123,5 @@ STRATEGIES: dict[str, Callable[..., Choice]] = {
     "he-geng-batch": he_geng_batch,
     "random": at_random,
 }
+PLANNED_AHEAD = {he_geng_batch}
+"""These choose all their experiments before the first outcome."""

@@ -9,6 +9,7 @@ from satcausal.core.options import DEFAULT_ALPHA, TESTING, Testing, honoured, pi
 from satcausal.core.run import Run
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.local.equivalent import knowing_copies, tie_star
+from satcausal.learners.local.methods import CAPABILITIES, Capabilities
 from satcausal.learners.local.patterns import Claim
 from satcausal.learners.local.scores import ScoreTest
 from satcausal.learners.local.search import LocalSearch
@@ -19,7 +20,6 @@ from satcausal.records.local import Blanket, CausalPair, CausalPairs, Equivalent
 SHARED_OPTIONS = (*TESTING, "time_limit", "progress")
 ASKING_NOTHING = (("jobs", 1), ("knowledge", None))
 """Every method honours these values."""
-BY_SCORE_ALONE = ("blcd", "cd-b")
 CUTS = {
     "rows": "Some tests were undecidable (too few rows, or variables that determine each other), and removed nothing.",
     "depth": "Some conditioning sets were too large or too many to try. Set max_depth to go further.",
@@ -47,11 +47,12 @@ class LocalInquiry:
     ) -> None:
         self.method, self.learner = method, pick(method, table)
         shared, own = split_options(options)
-        if method in BY_SCORE_ALONE and (refused := shared.keys() & set(TESTING) - {"max_depth"}):
+        self.uses = uses = CAPABILITIES.get(method, Capabilities())
+        if not uses.tests and (refused := shared.keys() & set(TESTING) - {"max_depth"}):
             raise InputError(f"The method {method!r} uses a score, not tests. Leave out {', '.join(sorted(refused))}.")
-        if method == "iamb-fdr" and shared.get("alpha") is None and not isinstance(data, IndependenceTest):
-            shared["alpha"] = DEFAULT_ALPHA  # it allows for the number of variables itself
-        is_shared = "threshold" in own and method not in BY_SCORE_ALONE
+        if uses.allows_for_width and shared.get("alpha") is None and not isinstance(data, IndependenceTest):
+            shared["alpha"] = DEFAULT_ALPHA
+        is_shared = "threshold" in own and uses.tests
         threshold = own.pop("threshold") if is_shared else 0
         self.own = honoured(method, self.learner, own)
         testing, _ = Testing.split(shared)
@@ -121,15 +122,15 @@ class LocalInquiry:
 
     def causal_pairs(self) -> CausalPairs:
         tested = self.search
-        scored = with_score(tested) if self.method in (*BY_SCORE_ALONE, "cd-h") else tested
+        scored = with_score(tested) if self.uses.score else tested
         best: dict[tuple[int, int], Claim] = {}
-        for claim in self.learner(*([tested, scored] if self.method == "cd-h" else [scored]), **self.own):
+        for claim in self.learner(*([tested, scored] if self.uses.tests and self.uses.score else [scored]), **self.own):
             if claim[:2] not in best or (claim.posterior or 0) > (best[claim[:2]].posterior or 0):
                 best[claim[:2]] = claim
         if isinstance(scored.test, ScoreTest) and tested.data is not None:
             tested.test.count += scored.test.count
             self._settings |= {"score": scored.test.name}
-            if self.method in BY_SCORE_ALONE:
+            if not self.uses.tests:
                 self._settings |= {"test": scored.test.name, "alpha": None}
             if scored.test.rows < tested.data.rows:
                 self.notes.append(f"The score used the {scored.test.rows:,} rows that have no missing value.")

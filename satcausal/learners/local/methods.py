@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
-from typing import Any
+from typing import Any, NamedTuple
 
 from satcausal.learners.local import candidates, grow_shrink, patterns, structure, wlcmb, y_structures
 from satcausal.learners.local.local_fci import local_fci
@@ -91,3 +91,20 @@ PAIRS: dict[str, Callable[..., Iterable[patterns.Claim]]] = {
     "cd-b": y_structures.cd_b,
     "cd-h": y_structures.cd_h,
 }
+
+
+class Capabilities(NamedTuple):
+    """Whether a method uses `tests`, a `score`, or both; and whether it `allows_for_width` in its own level."""
+
+    tests: bool = True
+    score: bool = False
+    allows_for_width: bool = False
+
+
+CAPABILITIES = {
+    "iamb-fdr": Capabilities(allows_for_width=True),
+    "blcd": Capabilities(tests=False, score=True),
+    "cd-b": Capabilities(tests=False, score=True),
+    "cd-h": Capabilities(score=True),
+}
+"""Of the methods that differ from the usual."""
