@@ -11,7 +11,7 @@ from satcausal.core.phrases import few_of, listed
 from satcausal.core.similar_names import similar_names
 from satcausal.studies.design import DETERMINED, EMPTY
 from satcausal.studies.prepared import PreparedStudy
-from satcausal.tables.identifiers import could_count_days, is_sampling_weight, may_be_dates
+from satcausal.tables.identifiers import could_count_days, could_count_seconds, is_sampling_weight, may_be_dates
 from satcausal.tables.table import Table
 from satcausal.tables.value_checks import (
     label_differences,
@@ -40,7 +40,7 @@ KINDS = {
     "missing code": Kind("Read as missing, like a code for no answer", _AS_GIVEN),
     "outlier": Kind("Read as missing, being far from all other values", _AS_GIVEN),
     "categories": Kind(
-        "Numbers read as categories, since other columns jump about from one to the next",
+        "Numbers read as categories, by their heading or since other columns jump about from one to the next",
         "To overrule that, call it ordinal or continuous under `types`.",
     ),
     "series": Kind(
@@ -51,13 +51,14 @@ KINDS = {
     "clusters": Kind(
         "Rows that belong together", f"The tests allow for it. Name other groups with `cluster`. {_INDEPENDENT}"
     ),
+    "waves": Kind("The same people as in other studies", f"What they repeat is not counted twice. {_INDEPENDENT}"),
     "filtered": Kind(
         "Series in which each row follows from the last",
         f"What earlier rows foretell was taken out, so effects that take more than one row do not show. {_INDEPENDENT}",
     ),
     "serial": Kind("Rows that follow one another", f"The tests allow for it. {_INDEPENDENT}"),
     "weights": Kind("Weights"),
-    "date": Kind("Perhaps a spreadsheet's dates, but tested as amounts", "If so, `drop` it."),
+    "date": Kind("Perhaps dates saved as numbers, but tested as amounts", "If so, `drop` it."),
     "weight": Kind(
         "Perhaps a sampling weight, but tested as a variable", "If so, name it under `weights`, or `drop` it."
     ),
@@ -128,7 +129,7 @@ def _within(study: PreparedStudy, minor: bool) -> Iterator[tuple[str, tuple[str,
     yield from study.mended
     if isinstance(study.data, Table):
         for column in np.flatnonzero(may_be_dates(study.data.values)):
-            if could_count_days(study.data.values[:, column]):
+            if could_count_days(values := study.data.values[:, column]) or could_count_seconds(values):
                 yield "date", (study.data.names[column],), study.data.names[column]
         yield from (("weight", (name,), name) for name in study.data.names if is_sampling_weight(name))
         for name, value, count in piles(study.data):

@@ -12,9 +12,10 @@ from satcausal.core.phrases import few_of
 from satcausal.studies.prepared import Mended
 from satcausal.studies.tidy import by_column
 from satcausal.studies.unprepared import Draft
+from satcausal.studies.waves import repetition
 from satcausal.tables import identifiers
 from satcausal.tables.design_effect import design_effect
-from satcausal.tables.meanings import category_codes, others_follow
+from satcausal.tables.meanings import category_codes, has_few_levels, names_groups, others_follow
 from satcausal.tables.repeats import stacked_copies, without_copies, without_imputations
 from satcausal.tables.serial import Series, find_series, prewhitened, sort_keys
 from satcausal.tables.strays import strays
@@ -37,10 +38,11 @@ def mend_values(drafts: Sequence[Draft]) -> None:
             table = _without_idle_counters(draft, _without_strays(draft, draft.data))
             if table.names and not draft.study.independent_rows:
                 table = _with_repeats_found(draft, table)
+            exempt = {*declared, *_targets(draft), *draft.counters}
+            table, groups = _with_groups(draft, table, exempt)
             if table.weights is not None or table.clusters is not None:
                 table = replace(table, design_effect=design_effect(table))
-            draft.data = table
-            draft.coded = list(category_codes(table, {*declared, *_targets(draft), *draft.counters}))
+            draft.data, draft.coded = table, [*groups, *category_codes(table, {*exempt, *groups})]
 
 
 def mend_rows(drafts: Sequence[Draft]) -> None:
@@ -63,6 +65,19 @@ def mend_rows(drafts: Sequence[Draft]) -> None:
         if table.weights is not None:
             draft.mended.append(Mended("weights", (), f"rows are weighted by {draft.study.weights}, and {worth}"))
         draft.data = table
+    _allow_for_waves(drafts)
+
+
+def _allow_for_waves(drafts: Sequence[Draft]) -> None:
+    tables = [(draft, draft.data) for draft in drafts if isinstance(draft.data, Table)]
+    compared = [(draft, table) for draft, table in tables if not draft.study.independent_rows]
+    factors = 1 + repetition([table for _, table in compared]).sum(axis=1) if len(compared) > 1 else [1] * len(compared)
+    for draft, table in tables:
+        draft.data = replace(table, people=None)
+    for (draft, table), factor in zip(compared, factors, strict=True):
+        if factor > HARMLESS:
+            draft.data = table = replace(table, people=None, design_effect=table.design_effect * float(factor))
+            draft.mended.append(Mended("waves", (), f"{table.rows:,} rows count as {table.effective_rows:,.0f}"))
 
 
 def _targets(draft: Draft) -> set[str]:
@@ -75,6 +90,7 @@ def _without_strays(draft: Draft, table: Table) -> Table:
         name for name, codes in by_column(draft.study.missing, draft.columns, "missing").items() if codes in ([], ())
     }
     categories = {name for name, kind in draft.declared.items() if kind == "categorical"}
+    categories |= set(filter(identifiers.is_group_code, table.names))
     rescaled = {
         name for name, kind in by_column(draft.study.transform, draft.columns, "transform").items() if kind != "none"
     }
@@ -101,6 +117,21 @@ def _without_idle_counters(draft: Draft, table: Table) -> Table:
             else:
                 table = _set_aside(draft, table, [name], identifiers.IDENTIFIER)
     return table
+
+
+def _with_groups(draft: Draft, table: Table, exempt: set[str]) -> tuple[Table, list[str]]:
+    """The codes of schools or sites are categories; where there are too many for that, they are clusters."""
+    categories, choices = [], {draft.clustered_by: table.clusters} if table.clusters is not None else {}
+    for name in [name for name in table.names if name not in exempt and names_groups(table, name)]:
+        codes = np.unique(table.values[:, table.names.index(name)], return_inverse=True, equal_nan=False)[1]
+        if has_few_levels(table.values[:, table.names.index(name)]):
+            categories.append(name)
+        else:
+            table, choices[name] = _set_aside(draft, table, [name], identifiers.IDENTIFIER), codes
+    if choices and table.names and not draft.study.cluster and not draft.study.independent_rows:
+        draft.clustered_by = max(sorted(choices), key=lambda by: design_effect(replace(table, clusters=choices[by])))
+        table = replace(table, clusters=choices[draft.clustered_by])
+    return table, categories
 
 
 def _set_aside(draft: Draft, table: Table, names: list[str], reason: str) -> Table:

@@ -95,11 +95,19 @@ def tidy(sheet: Sheet, study: Study, place: str) -> Draft:
     names = tuple(columns.names[position] for position in kept)
     types: tuple[ColumnType, ...] = tuple("categorical" if name in levels else "continuous" for name in names)
     table = Table(names, _values(sheet, kept, changed), types, levels, weights.numbers if weights else None)
+    table = replace(table, people=_people(draft, [*clusters, *naming], table.rows))
     if kept and np.isnan(table.values[:, 0]).any() and not (blank := np.isnan(table.values).all(axis=1)).all():
         chosen &= ~blank
     table = table if chosen.all() and not weights else table.take(chosen)
     draft.data = _with_clusters(draft, table, [clusters] if clusters else [[column] for column in naming], chosen)
     return draft
+
+
+def _people(draft: Draft, naming: list[Column], rows: int) -> np.ndarray:
+    """By the first identifier, and best by one whose heading speaks of people."""
+    naming = [column for column in naming if draft.left_out.get(column.name) != identifiers.DATE]
+    column = max(naming, key=lambda column: identifiers.is_person(column.name), default=None)
+    return np.arange(rows) if column is None else column.as_written()
 
 
 def _numbers_copies(column: Column) -> bool:

@@ -46,6 +46,12 @@ class Column:
             return self.codes == (self._texts.index(value) if value in self._texts else len(self._texts))
         return self.numbers == value
 
+    def as_written(self) -> np.ndarray:
+        """The numbers, or if any cell is text, all as text."""
+        if not self.labels:
+            return self.numbers
+        return np.where(self.codes == NO_TEXT, self.numbers.astype(str), np.array(self._texts)[self.codes])
+
     def replace(self, changes: Mapping[Code, Code]) -> None:
         if not changes:
             return

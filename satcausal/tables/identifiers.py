@@ -21,9 +21,21 @@ _PERSON = re.compile(
     r"(?i:(patient|subject|subj|participant|respondent|person|individual|pat|pt|p|animal|mouse|rat|student|pupil|child"
     r"|family|household|hh|user|customer|client|employee|worker|firm)[\W_]?(?P<number>id|no|nr|code)?)"
 )
-_WHEN = re.compile(
-    r"(?i:(.*[\W_])?(day|dt|time|when|born|birth|visit|start|end|admi\w+|discharge\w*|enrol\w+|created|at|on))"
+_EITHER = re.compile(r"(?i:no|nr|index|case|sample|record|row)")
+"""These head measurements too, such as nitric oxide or prices."""
+_GROUP = re.compile(
+    r"(?i:(study|trial)?[\W_]?(school|site|cent(er|re)|clinic|hospital|ward|practice|class(room)?|teacher|village|county"
+    r"|district|region|state|province|country|city|batch|plate|lab|farm|store|cluster)"
+    r"[\W_]?(?P<code>code|cd|no|nr|num|number)?|(?P<postal>zip|post(al)?|fips)[\W_]?(code|(?<=zip)|(?<=fips)))"
 )
+_WHEN = re.compile(
+    r"(?i:(.*[\W_])?(day|dt|time|when|born|birth|visit|start|end|admi\w+|discharge\w*|enrol\w+|created|updated|at|on"
+    r"|ts|epoch|unix\w*|utc))"
+)
+_AMOUNT = re.compile(
+    r"(?i:(?<![a-z])(per|to|revenue|sales|income|salary|price|cost|assets|balance|total|count)(?![a-z]))"
+)
+"""As in revenue_to_date or sales_per_day."""
 _WEIGHT = re.compile(r"(?i:(sampl\w*|survey|design|person|final)[\W_]?(weight|wgt|wt)s?|[pd]weight|wt(int|mec)\w+)")
 _DATE_NAME = re.compile(r"(?i:(.*[\W_])?(date|datum|datetime|timestamp|dob)([\W_].*)?)|.*[a-z]Date")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -42,6 +54,19 @@ def is_index(name: str) -> bool:
 
 def is_identifier(name: str) -> bool:
     return bool(_ID.fullmatch(name))
+
+
+def is_person(name: str) -> bool:
+    return bool(_PERSON.fullmatch(name))
+
+
+def may_name_groups(name: str) -> bool:
+    return bool(_GROUP.fullmatch(name))
+
+
+def is_group_code(name: str) -> bool:
+    """Such as "site_code" or "zip", which can be nothing else."""
+    return bool((found := _GROUP.fullmatch(name)) and (found["code"] or found["postal"]))
 
 
 def may_identify(name: str) -> bool:
@@ -75,16 +100,33 @@ def could_count_days(values: np.ndarray) -> bool:
     return bool(close and not (values % 1 > 0).any() and len(np.unique(values)) > FEW)
 
 
+def could_count_seconds(values: np.ndarray, years: int = 10) -> bool:
+    """Or milliseconds, since 1970: within so many years between 1998 and 2039."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    unit = 1000 if low > 1e11 else 1
+    close = 9e8 * unit < low < high < unit * min(2.2e9, low / unit + years * 365 * 86_400)
+    return bool(close and not (values % 1 > 0).any() and len(values) > FEW)
+
+
 def _is_date(name: str, values: np.ndarray) -> bool:
-    """Whole numbers such as 20210315, or a count of seconds or milliseconds since 1970, or of days under a fit name."""
+    """Whole numbers such as 20210315. Amounts can lie where counts of days or seconds do, so those need a fit name,
+    or to fall on whole minutes."""
     low, high = values.min(), values.max()
     if 1900_01_01 <= low < high <= 2100_12_31:
         month, day = values // 100 % 100, values % 100
         return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
-    unit = 1000 if low > 1e11 else 1
-    if 9e8 * unit < low < high < min(2.2e9 * unit, low + (2e9 if _WHEN.fullmatch(name) else 3e8) * unit):
-        return len(values) > FEW
-    return bool(_WHEN.fullmatch(name)) and could_count_days(values)
+    if _WHEN.fullmatch(name) and not _AMOUNT.search(name):
+        return could_count_days(values) or could_count_seconds(values, years=60)
+    return could_count_seconds(values) and len(np.unique(values)) > FEW and not (values % 60).any()
+
+
+def _numbers_cases(values: np.ndarray) -> bool:
+    """Unlike a measurement, each number has one run of rows, or all come equally often where chance would not do it."""
+    counts = np.unique(values, return_counts=True)[1]
+    changes = np.diff(values)
+    if np.count_nonzero(changes) == len(counts) - 1 and (counts.max() > 1 or (changes > 0).all()):
+        return True
+    return bool(counts.min() == counts.max() and len(values) ** 2 > 10 * np.ptp(values))
 
 
 def _names_people(name: str, distinct: int) -> bool:
@@ -104,17 +146,18 @@ def may_count_rows(numbers: np.ndarray) -> np.ndarray:
 def reason_for_numbers(name: str, values: np.ndarray) -> str | None:
     """Numbers are set aside by their name, or if they are dates or count the rows."""
     values = values[~np.isnan(values)]
-    if len(values) and _DATE_NAME.fullmatch(name):  # a spreadsheet's count of days, perhaps with the time of day
-        return DATE if values.min() > 10_000 else None
+    if len(values) and _DATE_NAME.fullmatch(name) and not _AMOUNT.search(name):
+        return DATE if values.min() > 10_000 else None  # a spreadsheet's count of days, perhaps with the time of day
     if not len(values) or (values != values.round()).any():
         return None
     if _is_date(name, values):
         return DATE
     if _names_people(name, distinct := len(np.unique(values))):
         return IDENTIFIER
+    if _EITHER.fullmatch(name) and not _numbers_cases(values):
+        return None
     if _ID.fullmatch(name):
-        repeats = distinct > FEW and name.lower() != "index"  # as with several visits for each patient
-        return IDENTIFIER if repeats or distinct > 0.9 * len(values) else None
+        return IDENTIFIER if distinct > min(FEW, 0.9 * len(values)) else None  # a patient may have several visits
     return IDENTIFIER if counts_rows(values) else None
 
 
@@ -125,6 +168,8 @@ def reason_for_labels(name: str, labels: Sequence[str], cells: int, numeric: boo
         return DATE
     if _DATE_NAME.fullmatch(name) and len(labels) > FEW:
         return DATE
+    if numeric and _EITHER.fullmatch(name):
+        return None
     if _ID.fullmatch(name) and (len(labels) > FEW or len(labels) == cells > 2):
         return IDENTIFIER
     if _names_people(name, len(labels)) and all(any(map(str.isdigit, label)) for label in sample):

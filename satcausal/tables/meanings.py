@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 import numpy as np
 from scipy import special
 
-from satcausal.core.gaussian import standardised
+from satcausal.core.gaussian import NEARLY_ONE, correlate, standardised
+from satcausal.tables import identifiers
 from satcausal.tables.table import Table
 
 FEWEST_CODES, MOST_CODES, ROWS_PER_CODE = 5, 100, 5
@@ -37,7 +38,7 @@ def category_codes(table: Table, exempt: Collection[str]) -> Iterator[str]:
     for column in candidates:
         known = ~np.isnan(values := table.values[rows, column])
         levels, codes, counts = np.unique(values[known], return_inverse=True, return_counts=True)
-        if FEWEST_CODES <= len(levels) <= min(MOST_CODES, len(codes) / ROWS_PER_CODE) and not (levels % 1).any():
+        if len(levels) >= FEWEST_CODES and has_few_levels(values) and not (levels % 1).any():
             if table.clusters is not None and _is_trait(codes, table.clusters[rows][known]):
                 continue
             own = np.ix_(np.flatnonzero(known)[np.argsort(codes, kind="stable")], np.not_equal(columns, column))
@@ -45,6 +46,33 @@ def category_codes(table: Table, exempt: Collection[str]) -> Iterator[str]:
             sums = np.add.reduceat(parts, counts.cumsum() - counts, axis=1)
             if _is_jagged(sums, BY_CHANCE / len(candidates) / len(columns), table.design_effect):
                 yield table.names[column]
+
+
+def has_few_levels(values: np.ndarray) -> bool:
+    """Few enough to test as categories."""
+    values = values[~np.isnan(values)]
+    return len(np.unique(values)) <= min(MOST_CODES, len(values) / ROWS_PER_CODE)
+
+
+def names_groups(table: Table, name: str) -> bool:
+    """Whether its heading says so. But "school" may be years and "hospital" stays, and then other columns follow it."""
+    if name in table.levels or not identifiers.may_name_groups(name):
+        return False
+    known = ~np.isnan(values := table.values[:, table.names.index(name)])
+    levels, codes, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+    if not 2 < len(levels) <= len(codes) / 2 or (levels % 1).any():
+        return False
+    if identifiers.is_group_code(name) or len(levels) < FEWEST_CODES:
+        return True
+    if levels[0] == 0 and 2 * counts[0] > len(codes):  # a count of events that most never had
+        return False
+    columns, others = witnesses(table)
+    others = others[np.ix_(known, np.not_equal(columns, table.names.index(name)))]
+    means = np.array([np.bincount(codes, other) / counts for other in others.T]).reshape(-1, len(levels))
+    # Each level is one observation, so that groups which merely differ make no trend.
+    trend = np.nan_to_num(correlate(np.column_stack([levels, *means]), counts)[0, 1:]).clip(-NEARLY_ONE, NEARLY_ONE)
+    chances = special.betainc((len(levels) - 2) / 2, 0.5, 1 - trend**2)
+    return not (chances * len(chances) < 10 * BY_CHANCE).any()
 
 
 def _is_trait(codes: np.ndarray, clusters: np.ndarray) -> bool:

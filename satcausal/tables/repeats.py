@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from satcausal.tables.identifiers import FEW
 from satcausal.tables.table import Table
@@ -40,12 +41,25 @@ def without_copies(table: Table) -> np.ndarray | None:
     times = np.gcd.reduce(counts) if len(first) >= MANY_PATTERNS and counts.min() < counts.max() else 1
     if (counts == counts[0]).all() and _is_irregular(cells[first]):
         times = counts[0]
-    if times == 1 and (copied[counts > 1].mean() < 0.5 or (counts[copied] - 1).sum() < HARMLESS * table.rows):
+    surplus = (counts[copied] - 1).sum()
+    if times == 1 and (
+        copied[counts > 1].mean() < 0.5 or surplus < HARMLESS * table.rows or _may_be_chance(cells[first], surplus)
+    ):
         return None
     keeping = counts // times if times > 1 else np.where(copied, 1, counts)
     order = np.argsort(cells.view(f"V{8 * len(table.names)}").ravel(), kind="stable")
     turn = np.arange(table.rows) - (counts.cumsum() - counts).repeat(counts)
     return np.sort(order[turn < keeping.repeat(counts)])
+
+
+def _may_be_chance(distinct: np.ndarray, surplus: int) -> bool:
+    """Where rounding makes equal rows, it makes more that differ in one cell only, however the columns depend."""
+    codes = np.array([np.unique(column, return_inverse=True)[1] for column in distinct.T])
+    if codes.max() + 1 > (1 - HARMLESS) * len(distinct):  # too finely measured to be equal by chance
+        return False
+    cells = codes * np.random.default_rng(0).integers(1 << 62, size=(len(codes), 1))  # so that a sum names a row
+    near = min(len(distinct) - len(np.unique(rest)) for rest in cells.sum(axis=0) - cells)
+    return bool(special.pdtrc(surplus - 1, (near + 1) / 2) > BY_CHANCE)
 
 
 def _hardly_repeats(column: np.ndarray) -> bool:

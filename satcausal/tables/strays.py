@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satcausal.core.gaussian import standardised
 from satcausal.tables.identifiers import FEW
 from satcausal.tables.meanings import witnesses
 from satcausal.tables.table import Table
 
 ENOUGH = 20
 """With fewer other values, nothing stands apart."""
+TAIL = 30
+"""So many values show how a tail thins out."""
 PILE = 3
 """So many equal values do not fall beyond all others by chance."""
 NEAR, FAR, VERY_FAR = 2, 3, 10
@@ -23,6 +26,12 @@ TELLING = 4.0
 """Standard errors."""
 RARE = 2.5
 """Standard deviations, as of a yes in one row of eight."""
+BY_CHANCE = 0.002
+"""How often a tail may leave so wide a gap."""
+HINT, CLEAR = 2.0, 2.5
+"""Standard errors: by which another column follows the rest of this one, and then goes on in the rows in doubt."""
+LEVELLED = 0.15
+"""The share of a forecast that is left if the trend levels off, as it may."""
 _CODE = re.compile(r"[789]|-?(9+[6-9](\.9+)?|88+|77+|666+|9\.9+)|-[1-9]")
 
 
@@ -81,9 +90,19 @@ def _codes(distinct: np.ndarray, counts: np.ndarray, direction: int) -> list[flo
             apart = apart and (abs(ends[0]) > 9 or (rest[0] in (0, 1) and 3 * cases < counts.sum()))
         else:
             apart = cases >= PILE and gap > FAR * steps.mean() and (abs(ends[0]) > 9 or gap > np.ptp(rest) / 4)
+            if apart and rest[0] >= 0:  # a long tail that was cut off at a ceiling leaves a gap as well
+                apart = _chance_of_gap(np.log1p(distinct).repeat(counts), cases) < BY_CHANCE
         if apart or (abs(ends[0]) > 9 and gap > FAR * np.ptp(rest)):
             return ends
     return []
+
+
+def _chance_of_gap(ordered: np.ndarray, beyond: int) -> float:
+    """Of so wide a gap before the last values, in an exponential tail. There each gap, times the number of values
+    beyond it, has one distribution (Rényi, 1953), whose mean the gaps before this one give."""
+    count = min((len(ordered) - beyond) // 3, TAIL)
+    gaps = np.diff(ordered[-beyond - count - 1 :][: count + 2]) * np.arange(beyond + count, beyond - 1, -1)
+    return float((1 - gaps[-1] / gaps.sum()) ** count)
 
 
 def _breaks_off(counts: np.ndarray, cut: int, gap_in_steps: float) -> bool:
@@ -93,21 +112,27 @@ def _breaks_off(counts: np.ndarray, cut: int, gap_in_steps: float) -> bool:
 
 
 def _continues_a_trend(table: Table, column: int, codes: list[float]) -> bool:
-    """Whether another column follows this one, and is in these rows where it would be if they were amounts."""
+    """Whether the columns that follow this one, along a line or a parabola, go on the same way in these rows."""
     values = table.values[:, column]
     coded = np.isin(values, codes)
     rest = ~coded & ~np.isnan(values)
     columns, others = witnesses(table)
     others = others - others[rest].mean(axis=0)
-    centred = values - values[rest].mean()
-    squares = centred[rest] @ centred[rest]
-    slopes, found = centred[rest] @ others[rest] / squares, others[coded].mean(axis=0)
-    foretold, spread = slopes * centred[coded].mean(), others[rest].std(axis=0)
-    follows = np.abs(slopes) * np.sqrt(squares) > TELLING * spread
-    differs = np.abs(found) > TELLING * spread / np.sqrt(coded.sum())
-    agreeing = np.array(columns)[follows & differs & (np.abs(found - foretold) < np.abs(foretold) / 2)]
-    # Those who refuse one question refuse the next, so a column with codes of its own proves nothing.
-    return any(not any(_coded_ends(table.values[:, other])) for other in agreeing)
+    places = (np.append(values[rest], values[coded].mean()) - values[rest].mean()) / np.ptp(values[rest])
+    is_leap = np.abs(places[-1] - places[:-1]).min() > FAR
+    for terms in (2,) if is_leap else (2, 3):
+        powers = np.vander(places, terms)
+        forecast = powers[-1] @ np.linalg.pinv(powers[:-1])  # what each row adds to it
+        follows = forecast @ standardised(others[rest]) / np.linalg.norm(forecast)
+        for place, other in enumerate(columns):
+            # Those who refuse one question refuse the next, so a column with codes of its own proves nothing.
+            if abs(follows[place]) < HINT or other == column or any(_coded_ends(table.values[:, other])):
+                follows[place] = 0
+        follower = others @ follows
+        least = forecast @ follower[rest] * (0.5 if is_leap else LEVELLED)
+        if follower[coded].mean() > max(least, CLEAR * follower[rest].std() / np.sqrt(coded.sum())):
+            return True
+    return False
 
 
 def _far(values: np.ndarray) -> np.ndarray:
@@ -116,11 +141,17 @@ def _far(values: np.ndarray) -> np.ndarray:
     if len(present) <= ENOUGH:
         return np.empty(0, np.intp)
     first, middle, third = np.quantile(present, [0.25, 0.5, 0.75])
-    distances = np.sort(np.abs(present - middle))[int((1 - MOST_SLIPS) * len(present)) - 1 :]
+    everyone = np.sort(np.abs(present - middle))
+    distances = everyone[int((1 - MOST_SLIPS) * len(present)) - 1 :]
     needed = np.where(distances[:-1] < 3.5 * (third - first), FAR, VERY_FAR)
     needed[-A_HANDFUL:][(distances[1:] > 4.5 * (third - first))[-A_HANDFUL:] & (needed[-A_HANDFUL:] == FAR)] = NEAR
-    wide = np.flatnonzero(distances[1:] > needed * distances[:-1])
-    if first == third or not len(wide):
+    wide = [
+        at
+        for at in np.flatnonzero(distances[1:] > needed * distances[:-1])
+        if distances[at + 1] > 2 * VERY_FAR * distances[at]
+        or _chance_of_gap(np.sqrt(everyone), len(distances) - 1 - at) < BY_CHANCE
+    ]
+    if first == third or not wide:
         return np.empty(0, np.intp)
     far = np.abs(values - middle) > distances[wide[0]]
     return np.flatnonzero(far & (values != 0) if (values == 0).sum() >= PILE else far)  # a pile of zeros is real

@@ -30,6 +30,8 @@ class Table:
         Whether neighbouring rows are alike.
     design_effect
         By how much those three raise the variance of a correlation, for the pair of columns that they affect most.
+    people
+        While studies are being loaded, each row's identifier, or else its number in the source.
     """
 
     names: tuple[str, ...]
@@ -40,6 +42,7 @@ class Table:
     clusters: np.ndarray | None = None
     serial: bool = False
     design_effect: float = 1.0
+    people: np.ndarray | None = None
 
     @property
     def rows(self) -> int:
@@ -93,7 +96,8 @@ class Table:
         """These rows, given by position or by a mask."""
         weights = None if self.weights is None else self.weights[rows] / self.weights[rows].mean()
         clusters = None if self.clusters is None else np.unique(self.clusters[rows], return_inverse=True)[1]
-        return replace(self, values=self.values[rows], weights=weights, clusters=clusters)
+        people = None if self.people is None else self.people[rows]
+        return replace(self, values=self.values[rows], weights=weights, clusters=clusters, people=people)
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,12 @@ def decode(raw: bytes, place: str, notes: list[str], encoding: str | None = None
 
 
 def code_page_note(text: str, place: str) -> str:
+    """Western words have plain letters too. One without any is of another script, and is refused."""
+    if garbled := re.search(r"(?<![^\W\d_])[À-ÿ]{3,}(?![^\W\d_])", text[:100_000]):
+        raise InputError(
+            f"{place}: this is not Unicode, and {garbled[0][:40]!r} is no word in Windows-1252. To read it, "
+            + _OTHER_ENCODING
+        )
     word = re.search(r"\w{0,20}[^\x00-\x7f]+\w{0,20}", text[:100_000])
     return (
         f"{place}: this is not Unicode, and was read as Windows-1252{f', as in {word[0][:40]!r}' if word else ''}. "

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import satcausal as sc
-from satcausal.studies.loading import load_study
+from satcausal.studies.loading import load_studies, load_study
 from tests.support import shared
 
 
@@ -277,3 +277,89 @@ def test_the_fit_sees_an_effect_within_a_few_clusters_and_no_other(rng):
     assert [(edge.a, edge.b) for edge in sc.integrate([columns]).edges if edge.probability["status"] > 0.9] == [
         ("c", "d")
     ]
+
+
+@pytest.mark.parametrize("levels", [[0, 1, 2, 3, 4, 5, 7], [1, 2, 3, 4, 5, 9], [*range(18, 80), *[99] * 9]])
+@pytest.mark.parametrize("trend", [lambda z: 0.2 * z, lambda z: z.clip(None, 0.3), lambda z: 0.5 * z * z])
+def test_a_detached_value_is_an_amount_if_a_weak_or_curved_trend_carries_on_to_it(rng, levels, trend):
+    x = rng.choice(levels, 1500)
+    assert not kinds({"x": x, "y": trend((x - x.mean()) / x.std()) + rng.normal(size=1500)})
+
+
+def test_refusing_to_answer_may_depend_on_an_unrelated_column(rng):
+    shy = rng.normal(size=600)
+    assert kinds({"x": np.where(shy > 1.3, 9, rng.integers(1, 6, 600)), "shy": shy}) == ["missing code"]
+
+
+def test_a_long_tail_that_is_cut_off_at_999_is_no_code(rng):
+    assert not any(kinds({"x": rng.lognormal(5, 1, 300).round().clip(0, 999)} | noise(rng, 300)) for _ in range(30))
+
+
+def test_small_tables_have_neither_copies_nor_slips_by_chance(rng):
+    alike = (
+        {name: (4 * trait + rng.normal(size=60) * 0.7).round() for name in "abc"} for trait in rng.normal(size=(40, 60))
+    )
+    assert not any(map(kinds, alike))
+    assert sum(bool(kinds({"x": rng.lognormal(size=60), "y": rng.standard_t(3, 60)})) for _ in range(100)) <= 4
+    frame = pd.DataFrame(noise(rng, 50)).round(1)
+    assert loaded(pd.concat([frame, frame[:10]])).data.rows == 50
+
+
+def test_amounts_that_lie_where_dates_do(rng):
+    seconds, days = rng.integers(1_150_000_000, 1_250_000_000, (2, 200)), rng.integers(40_000, 45_000, (2, 200))
+    columns = {"revenue": seconds[0], "created_at": seconds[1], "sales_per_day": days[0], "cost_to_date": days[1]}
+    assert list(loaded(columns).left_out) == ["created_at"]
+
+
+@pytest.mark.parametrize("name", ["no", "NO", "index", "sample"])
+def test_a_heading_that_may_be_a_measurement_numbers_the_cases_only_if_its_values_do(rng, name):
+    for measured in (rng.integers(5, 200, 300), rng.integers(10_000, 900_000, 300)):
+        assert pairs({name: measured, "y": measured / measured.std() + rng.normal(size=300)}) == {f"{name}-y"}
+    visits = np.arange(100).repeat(rng.integers(1, 6, 100))
+    for numbers in (rng.permutation(900)[:300], np.arange(300) * 700, rng.permutation(300) // 3, visits):
+        assert name in loaded({name: numbers} | noise(rng, len(numbers))).left_out
+
+
+@pytest.mark.parametrize(
+    ("name", "groups"), [("site", 3), ("Centre", 8), ("school", 40), ("school", 150), ("zip", 400)]
+)
+def test_codes_of_groups_are_no_amounts(rng, name, groups):
+    code = rng.integers(groups, size=1200)
+    columns = {name: code + 101} | {each: rng.normal(size=groups)[code] + rng.normal(size=1200) for each in "abcd"}
+    columns["d"] += 0.5 * columns["c"]
+    table = loaded(columns).data
+    assert table.types[0] == "categorical" if groups < 100 else name not in table.names and table.design_effect > 1.3
+    assert {pair for pair in pairs(columns) if name not in pair} == {"c-d"}
+
+
+def test_years_of_school_and_stays_in_hospital_are_amounts(rng):
+    years = rng.integers(4, 19, 800)
+    columns = {"school": years, "hospital": rng.poisson(0.6, 800), "wage": years / 10 + rng.normal(size=800)}
+    assert "categorical" not in loaded(columns).data.types
+
+
+def waves(rng, count=5, people=200):
+    traits = rng.normal(size=(people, 6))
+    return [pd.DataFrame(3 * traits + rng.normal(size=traits.shape), columns=[*"abcdef"]) for _ in range(count)]
+
+
+@pytest.mark.parametrize("form", ["in order", "by number", "by label", "split"])
+def test_waves_of_the_same_people_are_worth_little_more_than_one(rng, form):
+    studies = waves(rng)
+    if form != "in order":
+        people = [f"P{number}" for number in range(200)] if form == "by label" else 7 * np.arange(200)
+        studies = [wave.assign(id=people).sample(frac=1, random_state=rng) for wave in studies]
+    if form == "split":
+        studies = sc.Study(pd.concat(wave.assign(wave=at) for at, wave in enumerate(studies)), split_by="wave")
+    worth = sum(study.data.effective_rows for study in load_studies(studies).studies)
+    assert worth == pytest.approx(1000 / (1 + 4 * 0.9**2), rel=0.1)
+
+
+def test_waves_make_no_false_edges(rng):
+    for _ in range(3):
+        assert all(edge.probability["status"] < 0.9 for edge in sc.integrate(waves(rng)).edges)
+
+
+def test_other_people_with_the_same_numbers_or_in_the_same_order_are_no_waves(rng):
+    frames = [pd.DataFrame(noise(rng, 200)).cumsum(axis=1).sort_values("a").assign(id=range(200)) for _ in range(6)]
+    assert not any(study.mended for study in load_studies(frames).studies)

@@ -262,3 +262,10 @@ def test_a_packed_file_past_a_limit_is_refused_before_it_is_kept(limit, value, s
 def test_statements_with_a_column_of_remarks_and_a_name_typed_twice(saved):
     loaded = load_study(saved("x,y,given,relation,weight,source\na,tar,,dependent,2,p. 4\nb,Tar,,dependent,3,p. 5\n"))
     assert len(loaded.studies[0].statements) == 2 and "'Tar' with 'tar'" in loaded.notes[0]
+
+
+def test_words_of_another_script_are_refused_and_western_ones_are_read(saved):
+    for encoding, text in (("cp1251", "a,b\nда,1\nнет,2\n"), ("cp1253", "ηλικία,b\n1,2\n"), ("gbk", "体重,b\n1,2\n")):
+        with pytest.raises(InputError, match="`encoding`"):
+            table(saved(text.encode(encoding)))
+    assert table(saved("þýðing,töö,à\n1,2,4\n3,1,2\n".encode("cp1252"))).names == ("þýðing", "töö", "à")

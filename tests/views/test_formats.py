@@ -15,7 +15,8 @@ from satcausal.core.escaping import plain_text
 from satcausal.core.saving import FormatLoss
 from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.record import Edge, Record
-from satcausal.views.formats import pcalg
+from satcausal.views.formats import adjacency, pcalg
+from satcausal.views.text import summary
 from tests.support import random_arcs
 from tests.views.samples import AWKWARD, awkward_record, single_graph, summary_record
 
@@ -203,6 +204,7 @@ def test_a_name_typed_in_two_ways_is_pointed_out(tmp_path, typed, noted):
 def test_a_matrix_is_read_as_its_tool_wrote_it_and_says_which_way(tmp_path, format, text, edges, words):
     record = imported(tmp_path, "m.csv", text, format=format)
     assert ", ".join(map(str, record.edges)) == edges and words in record.notes[0]
+    assert adjacency.CODINGS[format].reading in " ".join(summary(record).split())
 
 
 def test_names_with_spaces_as_causal_learn_prints_them(tmp_path):

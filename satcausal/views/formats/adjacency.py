@@ -71,6 +71,7 @@ def read(rows: list[list[str]], coding: str | None = None) -> ForeignGraph:
                 )
             graph.edges.append((names[a], marks[codes], names[b]))
     if corner not in CODINGS:
+        graph.assumptions.append(f"In the matrix, {CODINGS[coding].reading}.")
         example = next(
             (f" So {' '.join(edge)}." for edge in graph.edges if edge[1][0] + edge[1][2] not in ("--", "oo")), ""
         )

@@ -23,6 +23,7 @@ class ForeignGraph:
     hidden: list[str] = field(default_factory=list)
     selected: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
 
     def join_opposite_arrows(self) -> None:
         """Tools that have only arrows, such as bnlearn, write an undirected edge as two."""

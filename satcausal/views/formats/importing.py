@@ -76,9 +76,11 @@ def imported(graph: ForeignGraph, kind: str | None, notes: list[str]) -> Record:
         if changed := [" ".join(new) for old, new in zip(found, closed, strict=True) if new != old]:
             notes.append(f"These marks follow from the others, and were filled in: {few_of(changed)}.")
         edges = [Edge(a, b, marks) for a, marks, b in closed]
-    return Record(
+    record = Record(
         "import", tuple(variables), edges, cast(GraphKind, kind), version=__version__, notes=notes, hidden=hidden
     )
+    record.assumptions += graph.assumptions
+    return record
 
 
 def _with_implied_marks(variables: list[str], edges: NamedEdges, kind: str) -> NamedEdges:
