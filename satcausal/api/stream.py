@@ -9,7 +9,9 @@ from satcausal.views import timeline
 
 
 class OnlineLearner(Stream):
-    """Keeps the causal graph of a stream up to date, and says when it changes. It stores no rows.
+    """Keeps the causal graph of a stream up to date, and says when it changes.
+
+    It stores no rows, unless some columns are `categorical`.
 
     Parameters
     ----------
@@ -24,8 +26,14 @@ class OnlineLearner(Stream):
 
     Other Parameters
     ----------------
+    categorical
+        The variables that hold labels or codes. The stream then keeps its latest rows, also in a saved state, and
+        `test` is as for `learn`.
+    kept_rows
+        With categorical variables: the most rows that a graph rests on (10,000).
     alpha, max_depth, knowledge, time_limit, jobs
-        As for `learn`, for each graph. The test is Fisher's z, or as `test` a class that needs no rows.
+        As for `learn`, for each graph. With numbers alone the test is Fisher's z, or as `test` a class that
+        needs no rows.
     schedule
         When to relearn: "change" (the default), "probabilistic", "demand", a number of rows, or a list of row numbers.
     settle
@@ -58,6 +66,6 @@ class OnlineLearner(Stream):
         """Plot the effective sample size, the Mahalanobis distance and the pooled p-value: .svg, .png or .pdf."""
         settings = self.state.settings
         traces = timeline.Traces(
-            self.timeline, self.changes, len(self.names), None if settings.forgetting else settings.alarm_level
+            self.timeline, self.changes, len(settings.watched), None if settings.forgetting else settings.alarm_level
         )
         write_whole(path, check_output(path, timeline.FORMATS, self.inputs | self._loaded_from).write(traces))

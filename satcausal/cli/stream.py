@@ -19,6 +19,8 @@ def stream(
     state: Path | None = None,
     columns: Names = None,
     drop: Names = None,
+    categorical: Names = None,
+    kept_rows: int | None = None,
     date: str | None = None,
     decimal: Literal[".", ","] | None = None,
     difference: Flag = None,
@@ -59,6 +61,10 @@ def stream(
         The variables; by default every column of numbers.
     drop
         Columns to leave out.
+    categorical
+        Columns of labels or codes. The stream then keeps its latest rows, also in the state file.
+    kept_rows
+        With categorical columns: the most rows that a graph rests on (10,000).
     date
         The column that labels the rows; by default the first that holds dates.
     decimal
@@ -70,7 +76,7 @@ def stream(
     method
         docl (PC), ofci (FCI, the default), fofci (FCI from the last separating sets), rfci, boss or boss-fci.
     test
-        Only fisher-z works without the rows.
+        With categorical columns, as for learn. Without, only fisher-z.
     alpha
         The level of the tests (0.01).
     knowledge
@@ -110,6 +116,7 @@ def stream(
     from satcausal.cli.stream_output import StreamOutput
     from satcausal.online.session import Session, Source
 
+    columns = columns and [*columns, *(name for name in categorical or () if name not in columns)]
     source = Source(None if data == Path("-") else data, columns, drop or [], date, decimal)
     out = StreamOutput(output or [], timeline, bool(json))
     out.check(state, source.path, knowledge)

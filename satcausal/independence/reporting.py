@@ -19,13 +19,17 @@ SHAPES = {
 }
 
 
+def assumed_shapes(tests: Iterable[str | None]) -> list[str]:
+    shapes = {_SMOOTH if name.endswith(WHERE_BENT) else SHAPES.get(name) for name in filter(None, tests)}
+    return [f"For the tests, {shape}." for shape in sorted(filter(None, shapes))]
+
+
 def assumed(studies: Sequence[PreparedStudy], tests: Iterable[str | None]) -> list[str]:
     """Sentences on the data, for these studies and the names of their tests."""
     tables = {study.name: study.data for study in studies if isinstance(study.data, Table)}
     if not any(study.data is not None for study in studies):
         return []
-    shapes = {_SMOOTH if name.endswith(WHERE_BENT) else SHAPES.get(name) for name in filter(None, tests)}
-    sentences = [f"For the tests, {shape}." for shape in sorted(filter(None, shapes))]
+    sentences = assumed_shapes(tests)
     filtered = {study.name for study in studies if any(each.kind == "filtered" for each in study.mended)}
     related = filtered | {name for name, table in tables.items() if table.clusters is not None or table.serial}
     sentences.append(

@@ -188,4 +188,4 @@ Detector = WindowDetector | PublishedDetector | FixedRate
 def start_detector(settings: Settings) -> Detector:
     if settings.forgetting is not None:
         return FixedRate()
-    return PublishedDetector() if settings.published else WindowDetector.start(len(settings.variables))
+    return PublishedDetector() if settings.published else WindowDetector.start(len(settings.watched))

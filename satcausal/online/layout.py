@@ -15,16 +15,28 @@ from satcausal.tables.header import trimmed
 from satcausal.tables.sheet import Sheet, Texts, parse_cells
 from satcausal.tables.text import Row
 
+TEXT = "text"
+
 
 class Layout:
     """Settled by the first rows, and the same from then on. `notes` collects what was guessed or passed over."""
 
     def __init__(
-        self, feed: Feed, columns: Sequence[str] | None, drop: Sequence[str], date: str | None, decimal: str | None
+        self,
+        feed: Feed,
+        columns: Sequence[str] | None,
+        drop: Sequence[str],
+        date: str | None,
+        decimal: str | None,
+        categorical: Sequence[str],
     ) -> None:
         self.place, self.header, self.notes = feed.place, feed.grid.names, list(feed.grid.notes)
+        self._categorical = [self.header[self._find(name, "--categorical")] for name in categorical]
         sample = [cells for _, cells in feed.grid.head if self._is_case(cells) and self._fits(cells)]
-        reasons = [_reason(name, [cells[place] for cells in sample]) for place, name in enumerate(self.header)]
+        reasons = [
+            None if name in self._categorical else _reason(name, [cells[place] for cells in sample])
+            for place, name in enumerate(self.header)
+        ]
         dropped = {self._find(name, "--drop") for name in drop}
         chosen = [self._find(name, "--columns") for name in columns or ()]
         dated = (place for place, why in enumerate(reasons) if why == identifiers.DATE and place not in chosen)
@@ -33,7 +45,8 @@ class Layout:
             open_places = [place for place in range(len(self.header)) if place != self._date and place not in dropped]
             chosen = [place for place in open_places if not reasons[place]]
             self.notes += [
-                f"{self.place}: {self.header[place]!r} is {reasons[place]}, and was set aside. --columns can name it."
+                f"{self.place}: {self.header[place]!r} is {reasons[place]}, and was set aside. "
+                f"{'--categorical' if reasons[place] == TEXT else '--columns'} can name it."
                 for place in open_places
                 if reasons[place] and self.header[place]
             ]
@@ -44,7 +57,10 @@ class Layout:
             if counts[name] > 1:
                 self._find(name, "its header")
         if len(self.names) < 2:
-            raise InputError(f"{self.place}: fewer than two columns hold numbers. Check the header and --columns.")
+            raise InputError(
+                f"{self.place}: fewer than two columns hold numbers. Check the header and --columns, "
+                "and name columns of labels with --categorical."
+            )
         cells = [row[place] for row in sample for place in self._columns]
         usual, other = ",." if feed.separator == ";" else ".,"
         self._mark = decimal or decimal_mark(cells) or (None if other in "".join(cells) else usual)
@@ -70,7 +86,7 @@ class Layout:
                 ) from None
             if codes is not None:
                 sheet.texts[column] = Texts(codes, list(texts))
-        chunk = from_sheet(sheet)
+        chunk = from_sheet(sheet, self._categorical)
         chunk.faults |= faults
         chunk.lines = [line for line, _ in rows]
         if self._date is not None:
@@ -95,6 +111,8 @@ class Layout:
         named = [name for name in self.header if name]
         if [clean(cell) for cell in cells if cell.strip()] in (named, []) or not clean("".join(cells)):
             return False
+        if self.header[0] in self._categorical and self._fits(cells) and any(cells[1:]):
+            return True  # a label may well be "average", or "#1"
         remark = TOTAL.fullmatch(first) or (first.startswith(("#", "```")) and first.lower() not in MISSING)
         if remark and line:
             self.notes.append(f"{self.place}, line {line}: passed over {first[:30]!r}, which is no case.")
@@ -107,7 +125,7 @@ def _reason(name: str, cells: list[str]) -> str | None:
     numbers = np.array([number(cell) for cell in filled if is_number(cell)])
     if 2 * len(numbers) < len(filled):
         dated = identifiers.reason_for_labels(name, filled, len(filled), numeric=False) == identifiers.DATE
-        return identifiers.DATE if dated else "text"
+        return identifiers.DATE if dated else TEXT
     if identifiers.is_index(name):
         return "an index"
     if cells and not filled:

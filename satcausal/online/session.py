@@ -50,9 +50,10 @@ class Session(Generic[Followed]):
             raise InputError("There are no rows. Give a table, or pipe one in.")
         resumed = self._resumed(state) if state and state.exists() else None
         columns = resumed.names if resumed else source.columns
+        categorical = resumed.state.settings.categorical if resumed else self.options.get("categorical", ())
         with ExitStack() as stack:
             feed = Feed(source.path, stack, eager=bool(columns))
-            layout = Layout(feed, columns, source.drop, source.date, source.decimal)
+            layout = Layout(feed, columns, source.drop, source.date, source.decimal, categorical)
             learner = resumed or self.kind(layout.names, **self.options)
             try:
                 self._follow(learner, feed, layout)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.online.methods import Method, method_named
+from satcausal.tables.cells import clean
 
 MAX_VARIABLES = 1_000
 """A row's work and the saved state grow with the square of this."""
@@ -15,6 +16,7 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 
 _REMEDIES = {
     "schedule": 'Give "change", "probabilistic", "demand", a number of rows, or a list of row numbers from 1',
+    "categorical": "Give a list of the variables' names",
     "difference": 'Give "plain" or "log", or leave it out',
 }
 ALARM_LEVEL, PUBLISHED_ALARM_LEVEL = 1e-5, 0.05
@@ -23,6 +25,10 @@ WILD = 12.0
 """Standard deviations. A slip of the decimal point goes this far, and heavy tails seldom do."""
 SETTLING_ROWS, SETTLING_ROWS_A_VARIABLE = 250, 5
 """A graph from fewer rows would miss too many edges to compare with the last."""
+KEPT_ROWS = 10_000
+"""Enough to find a correlation of 0.04, and few enough that a graph of mixed columns is quick."""
+AXES = 3
+"""The detector's columns for each categorical variable."""
 
 
 class Settings(BaseModel):
@@ -49,11 +55,23 @@ class Settings(BaseModel):
     damping: Annotated[float, Field(gt=1)] | None = None
     sample_size: Literal["effective", "rows"] | None = None
     forgetting: Share | None = None
+    categorical: tuple[str, ...] = ()
+    kept_rows: Annotated[int, Field(ge=SETTLING_ROWS)] | None = None
 
     @field_validator("difference", mode="before")
     @classmethod
     def _difference_as_flag(cls, value: Any) -> Any:
         return "plain" if value is True else None if value is False else value
+
+    @field_validator("categorical", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return () if value is None else [value] if isinstance(value, str) else value
+
+    @field_validator("categorical")
+    @classmethod
+    def _by_name(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(sorted(set(map(clean, names))))
 
     @field_validator("schedule")
     @classmethod
@@ -70,10 +88,19 @@ class Settings(BaseModel):
             "damping": not self.published and "without published",
             "rate": self.schedule != "probabilistic" and "without the probabilistic schedule",
             "settle": self.schedule != "change" and not self.published and "with this schedule",
+            "kept_rows": not self.categorical and "without categorical columns",
         }
         for name, reason in idle.items():
             if reason and getattr(self, name) is not type(self).model_fields[name].default:
                 raise InputError(f"{name} has no effect {reason}. Leave it out.")
+        needing_numbers = {
+            "published": self.published,
+            "sample_size": self.sample_size == "rows",
+            "the plug-in": self.capabilities.is_plug_in,
+        }
+        for name, is_given in needing_numbers.items():
+            if is_given and self.categorical:
+                raise InputError(f"Categorical columns do not work with {name}. Leave one of the two out.")
         return self
 
     @property
@@ -85,6 +112,15 @@ class Settings(BaseModel):
         """Where each variable stands in an estimate, which has them in the order of their names."""
         rank = {name: place for place, name in enumerate(sorted(self.variables))}
         return [rank[name] for name in self.variables]
+
+    @property
+    def watched(self) -> list[str]:
+        """The variable behind each column of an estimate."""
+        return [*sorted(self.variables), *(name for name in self.categorical for _ in range(AXES - 1))]
+
+    @property
+    def most_kept(self) -> int:
+        return self.kept_rows or KEPT_ROWS
 
     @property
     def alarm_level(self) -> float:
@@ -126,4 +162,11 @@ def checked_settings(options: Mapping[str, Any]) -> Settings:
     for name in names:
         if not name or names.count(name) > 1:
             raise InputError(f"The name {name!r} is empty or stands twice. Give each variable its own name.")
+    for name in settings.categorical:
+        if name not in names:
+            raise unknown("variable", name, names, "categorical")
+    if len(settings.watched) > MAX_VARIABLES:
+        raise InputError(
+            f"A stream takes {MAX_VARIABLES:,} variables, and a categorical one counts as {AXES}. Pick its columns."
+        )
     return settings

@@ -13,6 +13,7 @@ import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.core.saving import read_stored
+from satcausal.online.categories import Categories
 from satcausal.online.chunks import Bookmark
 from satcausal.online.detectors import Detector, WindowDetector, start_detector
 from satcausal.online.estimate import Estimate
@@ -21,7 +22,7 @@ from satcausal.online.schedule import Scheduler
 from satcausal.online.settings import Settings
 from satcausal.records.changes import POINTS, Change, Skipped, Timeline
 
-KIND, FORMAT = "online learner", 1
+KIND, FORMAT = "online learner", 2
 
 
 @dataclass
@@ -40,6 +41,8 @@ class State:
         The stretch before the last change.
     sets
         The separating sets of the last scheduled graph, kept only for FOFCI.
+    categories
+        Only if some columns are categorical.
     """
 
     settings: Settings
@@ -58,10 +61,12 @@ class State:
     before: Stretch | None = None
     sets: Sets = field(default_factory=list)
     bookmark: Bookmark = field(default_factory=Bookmark)
+    categories: Categories | None = None
 
     @classmethod
     def start(cls, settings: Settings) -> "State":
-        return cls(settings, Estimate.empty(len(settings.variables)), start_detector(settings))
+        categories = Categories.start(settings) if settings.categorical else None
+        return cls(settings, Estimate.empty(len(settings.watched)), start_detector(settings), categories=categories)
 
 
 def state_text(state: State) -> str:
@@ -92,7 +97,8 @@ def _unpacked(entry: dict[str, Any]) -> Any:
 
 def _is_consistent(state: State) -> bool:
     """The kernels check no bounds, so every array must have the shape that it starts with."""
-    fresh, timeline = State.start(state.settings), state.timeline
+    settings, timeline, ended = state.settings, state.timeline, state.before and state.before.rows
+    fresh, shape = State.start(settings), (len(settings.variables),)
     estimates = [state.estimate, *state.checkpoints, *([state.before.estimate] if state.before else [])]
     if isinstance(state.detector, WindowDetector):
         estimates.append(state.detector.later)
@@ -100,7 +106,9 @@ def _is_consistent(state: State) -> bool:
     pairs += [(state.detector, fresh.detector), (timeline, fresh.timeline)]
     return (
         all(type(own) is type(usual) and list(_shapes(own)) == list(_shapes(usual)) for own, usual in pairs)
-        and (state.previous is None or state.previous.shape == fresh.estimate.mean.shape)
+        and (state.previous is None or state.previous.shape == shape)
+        and (state.categories.fits(settings) if state.categories else not settings.categorical)
+        and (not (state.categories and state.before) or np.shape(ended)[1:] == shape)
         and 0 <= state.rows == timeline.rows <= POINTS * timeline.width
         and bool(state.changes) == (state.before is not None)
     )

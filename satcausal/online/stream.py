@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from satcausal.core.errors import InputError
+from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import Testing, pick, plain_values
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Progress, Run
 from satcausal.core.saving import Answer, Format, Inputs
-from satcausal.independence.choose import restored_test
-from satcausal.learners.single_study import SingleStudy
-from satcausal.learners.whole.learning import describe
+from satcausal.independence.choose import CORRELATION_TESTS, DISCRETE_TESTS, TESTS, restored_test
+from satcausal.independence.reporting import assumed_shapes
+from satcausal.learners.whole.learning import describe_study
 from satcausal.online.chunks import Chunk, chunk_of
 from satcausal.online.detectors import WindowDetector
 from satcausal.online.methods import METHODS, PLUG_IN, method_named
@@ -30,6 +30,7 @@ from satcausal.tables.cells import clean
 from satcausal.tables.study import Study
 
 ASSUMPTION = "Between changes, the rows are independent draws from one linear model with roughly normal errors."
+WITH_CATEGORIES = "Between changes, the rows are independent draws from one distribution."
 SERIAL_LIMIT = 1.8
 """Sums of rows that vary this much more than those of independent rows earn a note."""
 _FOR_SEARCHES = ("test", "max_depth", "knowledge", "time_limit", "jobs")
@@ -65,28 +66,33 @@ class Stream(Answer):
             A date or other label for each row, or the column that holds them. By default, a column named "date" or
             an index of dates.
         """
-        return self._tracker.feed(rows if isinstance(rows, Chunk) else chunk_of(rows, self.names, labels))
+        if not isinstance(rows, Chunk):
+            rows = chunk_of(rows, self.names, labels, self.state.settings.categorical)
+        return self._tracker.feed(rows)
 
     def _record(self) -> Record:
         state, settings, run = self.state, self.state.settings, Run()
         if not state.used:
             why = f" (row {first[0].row:,}: {first[0].reason})" if (first := state.first_skipped) else ""
-            raise InputError(f"The stream has no usable rows yet{why}. Give it some first.")
+            raise InputError(
+                f"The stream has no usable rows yet{why}. Give it some first, and name any labels as categorical."
+            )
         now = self._tracker.current()
         if state.changes:
             self._asked = self._tracker.last_change(now)
         record, size = now.record, now.stretch.sample_size
-        test = self._tracker.learner.test(state.estimate, size)
-        method = settings.capabilities
-        regime = Regime(STUDY, record.variables, rows=size, test=test.name if method.tests else None)
+        regime = Regime(STUDY, record.variables, rows=size, test=now.test.name if now.test else None)
         untested = tuple(name for name in self.names if name not in record.variables)
-        if not method.is_plug_in:
-            describe(record, SingleStudy(test, regime, Knowledge(**settings.knowledge), set_aside=untested))
-            record.assumptions.append(ASSUMPTION)
+        if not settings.capabilities.is_plug_in:
+            describe_study(record, regime, Knowledge(**settings.knowledge), untested)
+            record.assumptions += (
+                [*assumed_shapes([regime.test]), WITH_CATEGORIES] if state.categories else [ASSUMPTION]
+            )
         record.complete &= not is_too_early(state)
         record.stream = {"rows": state.rows, "changes": plain(list(map(event_json, self.changes)))}
         shown = settings.model_dump(exclude={"variables", "method"}, exclude_none=True)
-        return stamp(record, run, shown | {"test": test.name, "alpha": test.alpha}, stream_notes(state))
+        shown |= {"test": regime.test or settings.test, "alpha": self._tracker.learner.testing.level}
+        return stamp(record, run, shown, stream_notes(state))
 
     @property
     def changes(self) -> list[Change]:
@@ -116,13 +122,18 @@ class Stream(Answer):
 
     @property
     def mean(self) -> np.ndarray:
-        return self.state.estimate.mean[self.state.settings.ranks]
+        """NaN for a categorical variable."""
+        return np.where(self._is_number, self.state.estimate.mean[self.state.settings.ranks], np.nan)
 
     @property
     def covariance(self) -> np.ndarray:
-        """Weighted, with the sum of the weights as its divisor."""
-        ranks = self.state.settings.ranks
-        return self.state.estimate.covariance()[np.ix_(ranks, ranks)]
+        """Weighted, with the sum of the weights as its divisor. NaN for a categorical variable."""
+        ranks, numbers = self.state.settings.ranks, self._is_number
+        return np.where(np.outer(numbers, numbers), self.state.estimate.covariance()[np.ix_(ranks, ranks)], np.nan)
+
+    @property
+    def _is_number(self) -> list[bool]:
+        return [name not in self.state.settings.categorical for name in self.names]
 
     @property
     def timeline(self) -> Timeline:
@@ -135,6 +146,8 @@ class Stream(Answer):
                 f"The stream's estimate rests on {int(self.sample_size)} rows, which is too few for a study. "
                 f"Give it {len(self.names) + 4} or more since the last change."
             )
+        if table := self._tracker.kept(self.state.estimate):
+            return Study(table, name=name)
         data = self._tracker.learner.correlations(self.state.estimate, int(self.sample_size))
         return Study(name=name, correlations=data.values, names=data.names, n=data.rows)
 
@@ -184,24 +197,40 @@ def stream_settings(names: Iterable[str], method: str, options: dict[str, Any]) 
     knowledge = read_knowledge(options.get("knowledge"), variables)
     refuse_contradictions(knowledge)
     testing, _ = Testing.split(options)
-    if testing.test not in ("auto", "fisher-z") and getattr(testing.test, "needs_rows", True):
-        raise InputError(
-            f"test is {testing.settings['test']!r}, but a stream keeps no rows. Give 'fisher-z', or leave it out."
-        )
-    return checked_settings(
+    settings = checked_settings(
         plain_values(options)
         | {"test": testing.settings["test"], "variables": variables, "method": method, "knowledge": knowledge.stated()}
     )
+    _check_test(testing.test, settings)
+    return settings
+
+
+def _check_test(test: str | type, settings: Settings) -> None:
+    """Now, rather than when the first graph is due."""
+    if not settings.categorical:
+        if test not in ("auto", "fisher-z") and getattr(test, "needs_rows", True):
+            raise InputError(
+                f"test is {settings.test!r}, but a stream of numbers keeps no rows. Give 'fisher-z', or leave it out."
+            )
+    elif isinstance(test, str) and test != "auto":
+        if test not in TESTS:
+            raise unknown("test", test, ["auto", *TESTS])
+        has_numbers = len(settings.categorical) < len(settings.variables)
+        if TESTS[test].name in CORRELATION_TESTS or (has_numbers and test in DISCRETE_TESTS):
+            raise InputError(f"The test {test!r} does not suit all of these columns. Give 'mixed', or leave it out.")
 
 
 def stream_notes(state: State) -> tuple[str, ...]:
     settings, estimate, notes = state.settings, state.estimate, []
+    size = int(min(estimate.size, settings.most_kept) if state.categories else estimate.size)
     if state.changes:
         weak = " Weak edges may be missing until more have come." if estimate.size < settings.settling else ""
         notes.append(
             f"The stream last changed near row {state.changes[-1].row:,}, "
-            f"and the graph rests on about {int(estimate.size):,} rows.{weak}"
+            f"and the graph rests on about {size:,} rows.{weak}"
         )
+    if size < int(estimate.size):
+        notes.append(f"The graph uses the latest {settings.most_kept:,} rows. Raise kept_rows to find weaker edges.")
     if is_too_early(state):
         notes.append("There are too few rows to tell a missing edge from a weak one, so the graph is not complete.")
     if settings.tests_with_row_count and state.used > 1.1 * estimate.size:  # more than a tenth too many
@@ -209,9 +238,7 @@ def stream_notes(state: State) -> tuple[str, ...]:
     if state.skipped:
         first = state.first_skipped[0]
         notes.append(f"Rows skipped: {state.skipped:,} of {state.rows:,}. First at row {first.row:,}: {first.reason}.")
-    if determined := [
-        name for name, is_so in zip(sorted(settings.variables), estimate.determined(), strict=True) if is_so
-    ]:
+    if determined := [name for name, is_so in zip(settings.watched, estimate.determined(), strict=True) if is_so]:
         notes.append(f"Other variables determine {few_of(determined)}, so not all of them can be tested. Drop one.")
     if isinstance(state.detector, WindowDetector) and state.detector.serial_dependence > SERIAL_LIMIT:
         remedy = "Thin the stream" if settings.difference else "Take differences, or thin the stream"

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from satcausal.online.categories import as_points
 from satcausal.online.chunks import Chunk
 from satcausal.online.detectors import SPARE_ROWS, PublishedDetector, WindowDetector, start_detector
 from satcausal.online.estimate import Estimate
 from satcausal.online.relearning import Learner, Relearning
+from satcausal.online.settings import AXES
 from satcausal.online.state import State
 from satcausal.records.changes import Change, Event, Relearned, Skipped
+from satcausal.tables.table import Table
 
 STEP = 128
 """Checkpoints are taken at multiples of this row number, whatever the chunks. It divides the timeline's points."""
@@ -29,6 +32,8 @@ class Tracker:
         given = self.state.settings.variables
         self.names = sorted(given)
         self._columns = np.array([given.index(name) for name in self.names])
+        self._watched = self.state.settings.watched
+        self._categorical = [self.names.index(name) for name in self.state.settings.categorical]
 
     def feed(self, chunk: Chunk) -> list[Event]:
         events: list[Event] = []
@@ -53,10 +58,16 @@ class Tracker:
     def sample_size(self, estimate: Estimate) -> int:
         return self.state.used if self.state.settings.tests_with_row_count else math.floor(estimate.size)
 
+    def kept(self, estimate: Estimate) -> Table | None:
+        """The rows behind the estimate or one of its checkpoints, if the stream keeps any."""
+        state, size = self.state, math.floor(self.state.estimate.size)
+        return state.categories and state.categories.latest(size, state.settings, size - math.floor(estimate.size))
+
     def _feed_step(self, chunk: Chunk, start: int, stop: int, events: list[Event]) -> None:
         state, settings = self.state, self.state.settings
         raw = np.ascontiguousarray(chunk.values[start:stop].take(self._columns, axis=1), float)
-        levels, values = self._prepared(raw)
+        levels, rows = self._prepared(raw)
+        values = self._with_categories(rows, chunk.part(start, stop)) if state.categories else rows
         unusable = [*np.flatnonzero(~(np.abs(values).max(axis=1) <= LARGEST)).tolist(), len(values)]
         readings, done = np.full((len(values), 3), np.nan), 0
         try:
@@ -64,17 +75,22 @@ class Tracker:
                 due = state.scheduler.rows_until_due(state.rows, settings)
                 alarm, fault, spoiled = False, None, None
                 if done == unusable[0]:
-                    taken, fault = 1, chunk.faults.get(start + done) or self._fault(raw[unusable[0]])
+                    taken, fault = (
+                        1,
+                        chunk.faults.get(start + done) or self._fault(raw[done], rows[done], chunk, start + done),
+                    )
                     del unusable[0]
                 else:
                     end = min(unusable[0], done + (due or STEP))
                     taken, alarm, wild, spoiled = state.detector.advance(
                         state.estimate, values[done:end], readings[done:end], settings
                     )
-                    state.used += taken - (wild is not None)
+                    state.used += (used := taken - (wild is not None))
+                    if state.categories:
+                        state.categories.keep(rows[done : done + used])
                     if wild is not None:
                         readings[done + taken - 1] = np.nan
-                        fault = f"{self.names[wild]!r} is over {settings.wild_beyond:g} standard deviations off"
+                        fault = f"{self._watched[wild]!r} is over {settings.wild_beyond:g} standard deviations off"
                 done += taken
                 state.rows += taken
                 state.label = chunk.labels[start + done - 1] if chunk.labels else None
@@ -82,7 +98,7 @@ class Tracker:
                 if fault:
                     events.append(self._skip(fault, line))
                 if spoiled is not None:
-                    events.append(self._drop_opening(self.names[spoiled], line))
+                    events.append(self._drop_opening(self._watched[spoiled], line))
                 self._attend(alarm, taken == due, events)
         finally:  # a plug-in may fail, and the state must then stand at the row that called it
             state.timeline.add(readings[:done], chunk.labels and chunk.labels[start : start + done])
@@ -99,9 +115,25 @@ class Tracker:
             first = np.full(raw.shape[1], np.nan) if previous is None else previous
             return levels, levels - np.vstack([first, levels[:-1]])
 
-    def _fault(self, row: np.ndarray) -> str | None:
+    def _with_categories(self, rows: np.ndarray, chunk: Chunk) -> np.ndarray:
+        """Write the codes of the labels into `rows`, and return those as the detector sees them."""
+        state, (step, first) = self.state, divmod(self.state.rows, STEP)
+        assert state.categories is not None
+        for column in self._categorical:
+            rows[:, column] = state.categories.codes(self.names[column], chunk.categories[self.names[column]])
+        # By the number of the row, so that chunks cannot matter.
+        noise = np.random.default_rng([state.settings.seed, step, AXES]).normal(
+            size=(first + len(rows), len(self._categorical), AXES)
+        )
+        return as_points(rows, self._categorical, noise[first:])
+
+    def _fault(self, raw: np.ndarray, coded: np.ndarray, chunk: Chunk, place: int) -> str | None:
         """None for a sound row that only lacks a sound one before it."""
-        for name, value in zip(self.names, row.tolist(), strict=True):
+        for name, value, code in zip(self.names, raw.tolist(), coded.tolist(), strict=True):
+            if self.state.categories and name in chunk.categories:
+                if math.isnan(code):
+                    return self.state.categories.fault(name, chunk.categories[name][place])
+                continue
             if math.isnan(value):
                 return f"{name!r} is missing"
             if abs(value) > LARGEST:
@@ -147,11 +179,11 @@ class Tracker:
         events.append(state.changes[-1])
         state.scheduler.calm_since, state.checkpoints = state.rows, []
         if isinstance(state.detector, WindowDetector):
-            state.estimate, state.detector = Estimate.empty(len(self.names)), start_detector(state.settings)
+            state.estimate, state.detector = Estimate.empty(len(self._watched)), start_detector(state.settings)
 
     def _relearn(self, events: list[Event]) -> None:
         state, now = self.state, self.current()
-        record, stretch = now
+        record, stretch, _ = now
         complete = record.complete and not is_too_early(state)
         events.append(Relearned(state.rows, state.label, stretch.edges, stretch.sample_size, record.tests, complete))
         if state.settings.capabilities.reuses_sets:
@@ -167,7 +199,7 @@ class Tracker:
             events.append(new)
 
     def _learn(self, estimate: Estimate) -> Relearning:
-        return self.learner.learn(estimate, self.sample_size(estimate), self.state.sets)
+        return self.learner.learn(estimate, self.sample_size(estimate), self.state.sets, self.kept(estimate))
 
 
 def is_news(old: Change, new: Change) -> bool:

@@ -14,7 +14,7 @@ from satcausal.tables.table import ColumnType
 
 _BAND = re.compile(r"\d+ ?(\+|[-–] ?\d+|or more)")
 _MEASUREMENT = re.compile(r"[<>≤≥~]? ?-?\d+([.,]\d+\D{0,8}| \D{1,8}|[a-zµ°]{1,4})?")
-_ANSWERS: dict[str, Code] = {"yes": "yes", "no": "no", "true": 1.0, "false": 0.0}
+ANSWERS: dict[str, Code] = {"yes": "yes", "no": "no", "true": 1.0, "false": 0.0}
 
 
 def cell_value(code: Code) -> Code:
@@ -35,10 +35,10 @@ class Column:
         for sign, companion in SIGNS.items():
             if sign in self.labels and not any(label.startswith(companion) for label in self.labels):
                 self.replace({sign: np.nan})
-        if self.labels and all(label.lower() in _ANSWERS for label in self.labels):
+        if self.labels and all(label.lower() in ANSWERS for label in self.labels):
             spellings = {label.lower() for label in self.labels}
             if len(spellings) < len(self.labels) or spellings <= {"true", "false"}:
-                self.replace({label: _ANSWERS[label.lower()] for label in self.labels})
+                self.replace({label: ANSWERS[label.lower()] for label in self.labels})
 
     def holds(self, value: Code) -> np.ndarray:
         """Which rows do."""

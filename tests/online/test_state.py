@@ -69,7 +69,7 @@ def test_a_state_of_format_1_goes_on():
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        (lambda stored: stored | {"format": 2}, "later release"),
+        (lambda stored: stored | {"format": 3}, "later release"),
         (lambda stored: stored | {"kind": "other"}, "not a saved online"),
         (lambda stored: stored | {"rows": "many"}, "damaged at rows"),
         (lambda stored: stored | {"previous": {"npy": "AAAA"}}, "cannot be read"),
