@@ -62,7 +62,7 @@ class Categories:
         """At most `size` rows, in the user's order of columns. The newest `without` go, as far as others remain."""
         size = min(size, self.count, len(self.rows))
         places = np.arange(self.count - size, self.count - min(without, 3 * size // 4)) % len(self.rows)
-        values, levels = self.rows[np.ix_(places, settings.ranks)], {}
+        values, levels = self.rows[places][:, settings.ranks], {}
         for name, labels in self.labels.items():
             column = settings.variables.index(name)
             seen, codes = np.unique(np.array(labels, str)[values[:, column].astype(int)], return_inverse=True)

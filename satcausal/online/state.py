@@ -97,7 +97,7 @@ def _unpacked(entry: dict[str, Any]) -> Any:
 
 def _is_consistent(state: State) -> bool:
     """The kernels check no bounds, so every array must have the shape that it starts with."""
-    settings, timeline, ended = state.settings, state.timeline, state.before and state.before.rows
+    settings, timeline = state.settings, state.timeline
     fresh, shape = State.start(settings), (len(settings.variables),)
     estimates = [state.estimate, *state.checkpoints, *([state.before.estimate] if state.before else [])]
     if isinstance(state.detector, WindowDetector):
@@ -108,7 +108,7 @@ def _is_consistent(state: State) -> bool:
         all(type(own) is type(usual) and list(_shapes(own)) == list(_shapes(usual)) for own, usual in pairs)
         and (state.previous is None or state.previous.shape == shape)
         and (state.categories.fits(settings) if state.categories else not settings.categorical)
-        and (not (state.categories and state.before) or np.shape(ended)[1:] == shape)
+        and (not state.categories or not state.before or getattr(state.before.rows, "shape", ())[1:] == shape)
         and 0 <= state.rows == timeline.rows <= POINTS * timeline.width
         and bool(state.changes) == (state.before is not None)
     )

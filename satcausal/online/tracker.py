@@ -61,7 +61,9 @@ class Tracker:
     def kept(self, estimate: Estimate) -> Table | None:
         """The rows behind the estimate or one of its checkpoints, if the stream keeps any."""
         state, size = self.state, math.floor(self.state.estimate.size)
-        return state.categories and state.categories.latest(size, state.settings, size - math.floor(estimate.size))
+        if state.categories is None:
+            return None
+        return state.categories.latest(size, state.settings, size - math.floor(estimate.size))
 
     def _feed_step(self, chunk: Chunk, start: int, stop: int, events: list[Event]) -> None:
         state, settings = self.state, self.state.settings
