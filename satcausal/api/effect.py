@@ -31,6 +31,7 @@ class Effect(Report):
         self.estimate, self.low, self.high = first.estimate, first.low, first.high
         self.in_deviations, self.standardised = first.in_deviations, first.standardised
         self.by_study, self.heterogeneity, self.accounts = first.by_study, first.heterogeneity, first.accounts
+        self.halves = first.halves
 
     def text(self, *, whole: bool = False) -> str:
         return effect_text(self.record, whole=whole)

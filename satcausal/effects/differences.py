@@ -11,7 +11,7 @@ from scipy import special
 from satcausal.core.phrases import few_of, listed
 from satcausal.effects.pooling import CLEAR_GAP, CLEAR_SIGN, Slope, are_opposed, pool, typical_drift
 from satcausal.records.conflicts import Difference
-from satcausal.records.effects import Z95
+from satcausal.records.effects import TURNING, Z95
 from satcausal.records.record import Edge, Record
 
 FALSE_ALARMS = 0.002
@@ -71,7 +71,7 @@ def warnings_of(differences: Sequence[Difference]) -> list[str]:
 
 
 def _slopes(edge: Edge, *, borrowed: bool = False) -> dict[str, Slope]:
-    own = edge.effect.by_study if edge.effect and edge.effect.sign != "none" else ()
+    own = edge.effect.by_study if edge.effect and edge.effect.sign not in ("none", *TURNING) else ()
     return {one.study: Slope(one.size, one.error) for one in own if borrowed or not one.borrowed}
 
 
@@ -105,7 +105,8 @@ def _reversed_columns(votes: dict[tuple[str, NamedPair], _Vote]) -> list[Differe
             flips = [pair for pair in pairs if votes[study, pair].flipped]
             # An edge between two reversed columns keeps its sign.
             kept = [pair for pair in pairs if pair not in flips and not _flips_too(votes, around, study, pair, name)]
-            if len(flips) >= max(2, MOSTLY * len(kept)) and any(votes[study, pair].is_clear for pair in flips):
+            telling = [pair for pair in flips if not _is_fickle(votes, around, study, pair, name)]
+            if len(telling) >= max(2, MOSTLY * len(kept)) and any(votes[study, pair].is_clear for pair in telling):
                 suspects.append((len(flips), sum(votes[study, pair].outvoted for pair in flips), study, name, flips))
         if not suspects:
             return list(found.values())
@@ -123,6 +124,22 @@ def _reversed_columns(votes: dict[tuple[str, NamedPair], _Vote]) -> list[Differe
             pairs=tuple(sorted({*earlier.pairs, *flips})),
             outvoted=earlier.outvoted or bool(outvoted),
         )
+
+
+def _is_fickle(
+    votes: dict[tuple[str, NamedPair], _Vote],
+    around: dict[tuple[str, str], list[NamedPair]],
+    study: str,
+    pair: NamedPair,
+    name: str,
+) -> bool:
+    """Whether the edge flips in another study too, in which the column's other edges keep their signs."""
+
+    allies = {other for other, at in votes if at == pair and other != study} - {*votes[study, pair].others}
+    return any(
+        votes[other, pair].is_clear and not all(votes[other, beside].flipped for beside in around[other, name])
+        for other in allies
+    )
 
 
 def _flips_too(

@@ -12,11 +12,12 @@ from satcausal.core.run import Run
 from satcausal.effects.adjustment import Design, for_association, for_direct_effect, for_hidden_cause
 from satcausal.effects.differences import differences_in, warnings_of
 from satcausal.effects.panel import Panel, Reading
-from satcausal.effects.pooling import Pooled, Slope, are_opposed, pool, typical_drift
+from satcausal.effects.pooling import Pooled, Slope, pool, sign_of, turn_of, typical_drift
+from satcausal.effects.routes import method_of
 from satcausal.effects.slopes import Term
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import ancestors
-from satcausal.records.effects import Z95, EdgeEffect, Sign, StudyEffect
+from satcausal.records.effects import Z95, EdgeEffect, StudyEffect
 from satcausal.records.record import Edge, Record
 from satcausal.studies.papers import is_pooled
 from satcausal.studies.prepared import StudySet
@@ -27,6 +28,9 @@ RIVALS, LEAST_RIVALS = 12, 2
 """So many sampled graphs are asked too. An interval is widened to a size that this many of them give."""
 BIAS_DOUBT = 0.25
 """The share by which a bias may differ in the study that it is borrowed for."""
+IMPROBABLE = 0.1
+FLAT = 0.3
+"""A probable edge of a smaller size is searched for a turn. A larger one has its sign over most of the range."""
 OVERTIME = 0.1
 """The share of a time limit by which the sizes may pass it, since the solver before them uses all that there is."""
 
@@ -48,7 +52,8 @@ def add_effects(record: Record, studies: StudySet, run: Run) -> None:
     drift = typical_drift(_pooled_slopes(readings) for cause, readings in found.values() if cause)
     for place, (cause, readings) in found.items():
         edge = record.edges[place]
-        record.edges[place] = replace(edge, effect=_effect(panel, edge, cause, readings, rivals[place], drift))
+        effect = _effect(panel, edge, cause, readings, rivals[place], drift)
+        record.edges[place] = replace(edge, effect=_with_turn(panel, best, edge, effect, readings))
     record.notes += warnings_of(differences_in(record))
 
 
@@ -68,19 +73,31 @@ def _worth_a_size(record: Record, panel: Panel, best: MixedGraph) -> list[int]:
     return places[: len(best.pairs()) + len(panel.names) + MOST_UNLIKELY]
 
 
+def _ends(panel: Panel, graph: MixedGraph, edge: Edge) -> tuple[int, int, float]:
+    """The likelier cause that the graph allows, the other end, and the probability of the way back."""
+    chance = edge.probability or {}
+    ways = [
+        (panel.node[edge.a], panel.node[edge.b], chance.get("b_to_a", 1.0)),
+        (panel.node[edge.b], panel.node[edge.a], chance.get("a_to_b", 1.0)),
+    ]
+    return min(ways, key=lambda way: (ancestors(graph, 1 << way[0]) >> way[1] & 1, way[2]))
+
+
 def _readings(panel: Panel, best: MixedGraph, edge: Edge, *, borrow: bool = False) -> tuple[str | None, list[Reading]]:
     """The cause, if its direct effect can be had, and each study's estimate."""
-    a, b = panel.node[edge.a], panel.node[edge.b]
-    a, b = sorted((a, b), key=lambda node: ancestors(best, 1 << node).bit_count())  # so that b is no cause of a
+    a, b, chance_back = _ends(panel, best, edge)
     x, y = Term(panel.names[a]), Term(panel.names[b])
     find = for_hidden_cause if best.between(a, b) == ["<->"] else for_direct_effect
     if found := panel.readings(x, y, partial(find, best, a, b)):
         is_direct = best.has(a, "-->", b) and not panel.is_unsigned(x, y)
         found += _borrowed(panel, best, a, b, found) if is_direct and borrow else ()
-        return x.name if is_direct else None, panel.aligned(found, x, y)
+        is_trial = method_of(found, panel, x) == "randomised" and not panel.is_unsigned(x, y)
+        return x.name if is_direct or is_trial else None, panel.aligned(found, x, y)
     # No study isolates the edge. All then adjust for the same variables, so that they can still be compared.
     ends = 1 << a | 1 << b
     able = [design for design in panel.designs if not ends & ~design.measured and ends & ~design.cut]
+    # A study that sets the head of an arrow shows nothing of it.
+    able = [design for design in able if not design.cut >> b & 1 or chance_back >= IMPROBABLE]
     able = [design for design in able if not design.changed & ends] or able
     shared = reduce(and_, (design.measured for design in able), -1)
 
@@ -160,6 +177,17 @@ def _effect(
     )
 
 
+def _with_turn(
+    panel: Panel, best: MixedGraph, edge: Edge, effect: EdgeEffect, readings: Sequence[Reading]
+) -> EdgeEffect:
+    """The sign of the straight line through a U would be one of chance."""
+    if effect.sign == "none" or abs(effect.size) >= FLAT or (edge.probability or {}).get("status", 0) < 0.5:
+        return effect
+    a, b, _ = _ends(panel, best, edge)
+    turn = turn_of(panel.halves(readings, Term(panel.names[a]), Term(panel.names[b])))
+    return replace(effect, sign=turn) if turn else effect
+
+
 def _pooled_slopes(readings: Sequence[Reading]) -> list[Slope]:
     return [one.standardised for one in readings if not one.borrowed]
 
@@ -171,17 +199,6 @@ def own_effects(panel: Panel, readings: Sequence[Reading]) -> tuple[StudyEffect,
         return StudyEffect(panel.studies[reading.study].name, _rounded(size), low, high, reading.borrowed or None)
 
     return tuple(map(own, readings))
-
-
-def sign_of(slopes: Sequence[Slope], low: float, high: float) -> Sign:
-    """Studies that each have a clear sign, and the same, may still differ too much in size for a narrow interval."""
-    by_z = sorted(slopes, key=lambda slope: slope.estimate / slope.error)
-    lowest, highest = by_z[0], by_z[-1]
-    if are_opposed(lowest, highest):
-        return "mixed"
-    if low > 0 or lowest.estimate > Z95 * lowest.error:
-        return "positive"
-    return "negative" if high < 0 or highest.estimate < -Z95 * highest.error else "unclear"
 
 
 def _rounded(value: float) -> float:

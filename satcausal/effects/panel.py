@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satcausal.effects.adjustment import Design
-from satcausal.effects.pooling import Slope, pool
+from satcausal.effects.pooling import Pooled, Slope, pool
 from satcausal.effects.rulers import rulers_of
 from satcausal.effects.slopes import Regressions, Term
 from satcausal.fitting.scales import Scale, choose_scales
@@ -102,6 +102,15 @@ class Panel:
             for one in found
             if not any({x.name, y.name} <= {*same} for at, same in self.studies[one.study].copied.items() if at in read)
         ]
+
+    def halves(self, readings: Sequence[Reading], x: Term, y: Term) -> list[Pooled]:
+        """The standardised slopes over the lower and the upper half of the cause, or none if no study gives both."""
+        own = [
+            [half.times(one.factor) for half in halves]
+            for one in readings
+            if not one.borrowed and (halves := self.regressions[one.study].halves(x, y, one.given))
+        ]
+        return [pool(side) for side in zip(*own, strict=True)]
 
     def aligned(self, readings: Sequence[Reading], x: Term, y: Term) -> list[Reading]:
         """Units such as pounds and kilograms are too near for the spreads to tell, but the slopes show them."""

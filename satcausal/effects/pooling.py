@@ -9,10 +9,12 @@ from scipy import special
 
 from satcausal.core.random_effects import between_studies
 from satcausal.independence.tails import log_chi_square_tail
-from satcausal.records.effects import Z95
+from satcausal.records.effects import Z95, Sign
 
 LEAST_FREEDOM = 4
 """Of the spread between studies. With one degree, two studies that differ a little would leave any sign open."""
+SCATTER_QUANTILE = 0.9875
+"""Stricter than 0.975, since the narrower of two intervals is taken."""
 CLEAR_SIZE = 4.0
 """The z score from which an effect is known well enough to tell by what share it drifts."""
 LEAST_EDGES = 4
@@ -43,6 +45,10 @@ class Pooled(NamedTuple):
     studies: int
 
     @property
+    def slope(self) -> Slope:
+        return Slope(self.estimate, self.error)
+
+    @property
     def heterogeneity(self) -> float | None:
         """I²."""
         return None if self.studies < 2 else 1 - (self.studies - 1) / max(self.excess, self.studies - 1)
@@ -60,7 +66,8 @@ def pool(slopes: Sequence[Slope], drift: float = 0) -> Pooled:
     """DerSimonian and Laird (1986), with a t quantile as far as the error is owed to the spread between studies.
 
     A few studies may agree by luck, and one always does. So the interval is at least as wide as if each study's effect
-    were off by a factor whose logarithm has the deviation `drift`. That never carries it across 0.
+    were off by a factor whose logarithm has the deviation `drift`. That never carries it across 0, nor, with three
+    studies or more, past what their own scatter allows (Hartung and Knapp, 2001).
     """
     estimates, errors = np.array(slopes).T
     (between, excess), count, total = between_studies(estimates, errors**2), len(slopes), (errors**-2).sum()
@@ -70,6 +77,10 @@ def pool(slopes: Sequence[Slope], drift: float = 0) -> Pooled:
     reach = error * float(special.stdtrit(freedom, 0.975))
     shares = weights / weights.sum()
     low, high = _drifted(estimate, float(np.linalg.norm(shares * errors)), drift * float(np.linalg.norm(shares)))
+    if count > 2:
+        scatter = math.sqrt(shares @ (estimates - estimate) ** 2 / (count - 1))
+        most = max(scatter, error) * float(special.stdtrit(count - 1, SCATTER_QUANTILE))
+        low, high = max(low, estimate - most), min(high, estimate + most)
     return Pooled(
         estimate, error, min(low, estimate - reach), max(high, estimate + reach), math.sqrt(between), excess, count
     )
@@ -113,3 +124,20 @@ def are_opposed(first: Slope, second: Slope) -> bool:
         and all(abs(one.estimate) > CLEAR_SIGN * one.error for one in (first, second))
         and abs(first.estimate - second.estimate) > CLEAR_GAP * math.hypot(first.error, second.error)
     )
+
+
+def sign_of(slopes: Sequence[Slope], low: float, high: float) -> Sign:
+    """Studies that each have a clear sign, and the same, may still differ too much in size for a narrow interval."""
+    by_z = sorted(slopes, key=lambda slope: slope.estimate / slope.error)
+    lowest, highest = by_z[0], by_z[-1]
+    if are_opposed(lowest, highest):
+        return "mixed"
+    if low > 0 or lowest.estimate > Z95 * lowest.error:
+        return "positive"
+    return "negative" if high < 0 or highest.estimate < -Z95 * highest.error else "unclear"
+
+
+def turn_of(halves: Sequence[Pooled]) -> Sign | None:
+    if not halves or not are_opposed(halves[0].slope, halves[1].slope):
+        return None
+    return "peak" if halves[0].estimate > 0 else "trough"

@@ -35,6 +35,12 @@ class Route(NamedTuple):
     arrows: tuple[Arrow, ...] = ()
     obstacle: tuple[str, ...] = ()
     needed: tuple[str, ...] = ()
+    backwards: bool = False
+
+    @property
+    def has_path(self) -> bool:
+        """A trial's estimate stands whatever the graph."""
+        return self.steps > 0 or self.method == "randomised"
 
     @property
     def has_estimate(self) -> bool:
@@ -60,10 +66,10 @@ def route_in(graph: MixedGraph, panel: Panel, x: Term, y: Term) -> Route:
     if readings:
         return Route(method_of(readings, panel, x), steps, tuple(readings))
     if not steps:
-        return Route("no-path")
+        return Route("no-path", backwards=bool(is_reversed))
     paths, arrows = on_causal_paths(graph, a, b), []
     terms = {node: Term(panel.names[node]) for node in members(paths)} | {a: x, b: y}
-    for tail in members(paths | 1 << a):
+    for tail in sorted(members(paths | 1 << a), key=lambda node: ancestors(graph, 1 << node).bit_count()):
         for head in members(graph.children[tail] & paths):
             ends = terms[tail].name, terms[head].name
             found = panel.readings(terms[tail], terms[head], partial(for_direct_effect, graph, tail, head))

@@ -56,7 +56,18 @@ class Regressions:
         names = [*given, x.name, y.name]
         if isinstance(self.data, Correlations) or (self._quick and self._plain.issuperset(names)):
             return self._from_correlations(names) if x.level is None and y.level is None else None
-        rows = self._complete(names)
+        return self._from_rows(x, y, given, self._complete(names))
+
+    def halves(self, x: Term, y: Term, given: Sequence[str]) -> tuple[Slope, Slope] | None:
+        """The slopes up to the median of an ordered cause, and from it on."""
+        if not isinstance(self.data, Table) or x.level is not None or self.types[x.name] == "binary":
+            return None
+        rows, cause = self._complete([*given, x.name, y.name]), self._column(x.name)
+        middle = np.median(cause[rows])
+        low, high = (self._from_rows(x, y, given, rows & side) for side in (cause <= middle, cause >= middle))
+        return (low, high) if low and high else None
+
+    def _from_rows(self, x: Term, y: Term, given: Sequence[str], rows: np.ndarray) -> Slope | None:
         cause, outcome = self._column(x.name)[rows], self._column(y.name)[rows]
         others = [self._coded(name, rows) for name in given]
         if x.level is not None:

@@ -4,6 +4,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +13,17 @@ from scipy import optimize, special
 
 from satcausal.core.errors import InputError
 from satcausal.core.phrases import few_of
+from satcausal.effects.arms import is_arm, with_arms_joined
 from satcausal.effects.differences import drift_in
 from satcausal.effects.edges import own_effects
 from satcausal.effects.panel import CLEARLY_CLOSER, Panel, Reading
-from satcausal.effects.pooling import Pooled, Slope, pool
+from satcausal.effects.pooling import CLEAR_GAP, Pooled, Slope, pool, sign_of
 from satcausal.effects.routes import Route, chained, method_of, route_in
 from satcausal.effects.slopes import Term
 from satcausal.fitting.moments import OTHER_UNIT
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.beliefs import Beliefs, probability_in
-from satcausal.records.effects import Z95
+from satcausal.records.effects import TURNING, Z95
 from satcausal.records.findings import Finding
 from satcausal.records.posterior import LIKELY
 from satcausal.records.record import Record
@@ -35,6 +38,8 @@ MOST_LEVELS = 8
 """Of a categorical cause or outcome, the commonest this many are compared."""
 SAME_ANSWER = 2.0
 """Graphs agree if their estimates are within this many half-widths of the leading interval."""
+LEAST_COVERED = 0.015
+"""An interval covers the answer of any larger share of the graphs: the sampler visits rival graphs too seldom."""
 AT_ODDS = 3.0
 """The z score past which the other studies are not pooled with the trials."""
 ZERO = Estimate(0.0, 0.0, 0.0)
@@ -51,23 +56,41 @@ def total_effect(record: Record, studies: StudySet, cause: str, outcome: str) ->
             f"The result and the studies differ in their variables: {few_of(odd)}. Give the result of these studies, "
             "or none."
         )
-    panel = Panel(studies, (cause, outcome))
-    drawn = Counter(tuple(posterior.graph(sample)) for sample in posterior.spread_out(GRAPHS))
+    panel = Panel(with_arms_joined(studies, cause), (cause, outcome))
+    # Arrows into a variable that every study sets are mere guesses, and would block each path through it.
+    preset = reduce(and_, (design.cut | design.fixed for design in panel.designs), -1) & ~(1 << panel.node[outcome])
+    samples = map(posterior.graph, posterior.spread_out(GRAPHS))
+    drawn = Counter(tuple(edge for edge in sample if not _points_into(edge, preset)) for sample in samples)
     graphs = [(MixedGraph(len(panel.names), edges), count / drawn.total()) for edges, count in drawn.items()]
     notes, drift = list(_cautions(record, studies, panel, cause, outcome)), drift_in(record)
-    is_absent = Beliefs(record).allowed(claim) == "absent"
+    is_absent, is_barred = Beliefs(record).allowed(claim) == "absent", _is_barred(record, cause, outcome)
     contrasts = []
     for x in _terms(panel, cause, is_cause=True):
         for y in _terms(panel, outcome, is_cause=False):
             shares: dict[Route, float] = defaultdict(float)
             for graph, share in graphs:
-                shares[route_in(graph, panel, x, y)] += share
-            found = _Weighing(panel, x, y, drift, notes).contrast(shares, is_absent=is_absent)
+                shares[Route("no-path") if is_barred else route_in(graph, panel, x, y)] += share
+            found = _Weighing(panel, x, y, drift, notes).contrast(shares, is_absent=is_absent or is_barred)
             levels = _label(panel, cause, x.level), _label(panel, cause, x.reference), _label(panel, outcome, y.level)
             contrasts.append(replace(found, level=levels[0], reference=levels[1], outcome_level=levels[2]))
     contrasts.sort(key=_clarity, reverse=True)
-    notes += _unused(panel, contrasts[0], cause, outcome)
+    notes += [*_unused(panel, contrasts[0], cause, outcome), *_turning_links(record, contrasts[0])]
     return TotalEffect(cause, outcome, probability, tuple(contrasts), tuple(dict.fromkeys(notes)))
+
+
+def _points_into(edge: tuple[int, str, int], nodes: int) -> bool:
+    a, marks, b = edge
+    return bool(nodes >> b & 1 or (marks == "<->" and nodes >> a & 1))
+
+
+def _is_barred(record: Record, cause: str, outcome: str) -> bool:
+    """By knowledge, which wins over a trial's chance imbalance too."""
+    return any(
+        (one.kind == "does-not-cause" and one.variables[0] == cause and outcome in one.variables[1:])
+        or (one.kind == "exogenous" and outcome in one.variables)
+        for one in record.findings
+        if one.study is None
+    )
 
 
 def _cautions(record: Record, studies: StudySet, panel: Panel, *names: str) -> Iterator[str]:
@@ -76,7 +99,14 @@ def _cautions(record: Record, studies: StudySet, panel: Panel, *names: str) -> I
         yield f"The result was not made from {few_of(others)} as given here. Its graphs are used all the same."
     if selected := [study.name for study in studies.studies if study.selected_on]:
         yield f"No size is taken from {few_of(selected)}, since selection distorts sizes."
+    if len(arms := [study.name for study in panel.studies if names[0] in study.cut and is_arm(study, names[0])]) > 1:
+        yield (
+            f"{names[0]} has one value in each of {few_of(arms)}. If they are arms of one trial, name the control as "
+            "the `baseline` of the others."
+        )
     for name in names:
+        if kinds := sorted({study.transforms[name] for study in panel.studies if name in study.transforms}):
+            yield f"{name} is in units of its `transform`, {few_of(kinds)}, and not in those of the file."
         if name in panel.unordered and len(panel.values_of(name)[0]) > MOST_LEVELS:
             yield f"Only the {MOST_LEVELS} commonest categories of {name} are compared."
         if panel.types.get(name) == "ordinal" and name in panel.levels:
@@ -94,6 +124,12 @@ def _unused(panel: Panel, contrast: Contrast, *ends: str) -> Iterator[str]:
         )
         if constant := [f"{few_of(study.constant)} in {study.name}" for study in idle if study.constant]:
             yield f"A constant column may have been held fixed: {few_of(constant)}. If it was not recorded, `drop` it."
+
+
+def _turning_links(record: Record, contrast: Contrast) -> Iterator[str]:
+    for link in contrast.links:
+        if (edge := record.edge_between(link.cause, link.outcome)) and edge.effect and edge.effect.sign in TURNING:
+            yield f"With {link.cause}, {link.outcome} {TURNING[edge.effect.sign]}. The chain takes its average slope."
 
 
 def _terms(panel: Panel, name: str, *, is_cause: bool) -> list[Term]:
@@ -141,7 +177,7 @@ class _Weighing:
         trials: dict[Route, float] = defaultdict(float)
         for route, share in shares.items():
             if own := tuple(filter(self._is_trial, route.readings)):
-                trials[Route("randomised", route.steps or 1, own)] += share
+                trials[Route("randomised", route.steps, own)] += share
         if sum(trials.values()) < LIKELY or found.method == "randomised":
             return found
         # A trial needs no graph, so it stands where the rest is in doubt or at odds with it.
@@ -156,6 +192,7 @@ class _Weighing:
         values = {route: self._value(route) for route in shares if route.has_estimate or route.method == "no-path"}
         accounts, leading = self._accounts(shares, values), _leading(shares)
         found = Contrast(False, leading.method, in_deviations=self._units.factor is None, accounts=accounts)
+        found = replace(found, halves=self._halves(leading))
         if sum(shares[route] for route in values) < LIKELY:
             blocked = _leading({route: share for route, share in shares.items() if route not in values})
             return replace(found, method=blocked.method)
@@ -173,7 +210,9 @@ class _Weighing:
         if agreeing < LIKELY or not leading.has_estimate:
             span = self._units.of(spanned)
             return replace(found, low=span.low, high=span.high)
-        standardised = Estimate(centre.estimate, min(centre.low, spanned.low), max(centre.high, spanned.high))
+        groups = _grouped(shares, values).items()
+        covered = [spanned, centre, *(values[one] for one, share in groups if one in values and share > LEAST_COVERED)]
+        standardised = Estimate(centre.estimate, min(one.low for one in covered), max(one.high for one in covered))
         estimate, low, high = astuple(self._units.of(standardised))
         pooled = self._pooled(leading) if leading.readings else None
         return replace(
@@ -188,6 +227,19 @@ class _Weighing:
             heterogeneity=pooled.heterogeneity if pooled else None,
             log_p=pooled.log_p if pooled else None,
             links=self._links(leading),
+            sign=sign_of(list(map(self._slope, leading.readings)), low, high) if leading.readings else None,
+        )
+
+    def _halves(self, route: Route) -> tuple[Estimate, ...]:
+        readings = [one._replace(factor=self._factors[one.study]) for one in route.readings]
+        if not (halves := self._panel.halves(readings, self._x, self._y)):
+            return ()
+        low, high = halves
+        least = max(CLEAR_GAP * math.hypot(low.error, high.error), max(abs(low.estimate), abs(high.estimate)) / 2)
+        return (
+            tuple(self._units.of(_estimate(half)) for half in halves)
+            if abs(low.estimate - high.estimate) > least
+            else ()
         )
 
     def _choose_units(self, shares: dict[Route, float]) -> None:
@@ -248,16 +300,6 @@ class _Weighing:
         return StudyEstimate(name, estimate, low, high, self._is_trial(reading), reading.given, own)
 
     def _accounts(self, shares: dict[Route, float], values: dict[Route, Estimate]) -> tuple[Account, ...]:
-        """Routes of one method go under the most probable of them, unless their estimates are outside its interval."""
-        groups: dict[Route, float] = defaultdict(float)
-        for route in sorted(shares, key=lambda route: -shares[route]):
-            alike = (
-                first
-                for first in groups
-                if first.method == route.method
-                and (route not in values or values[first].low <= values[route].estimate <= values[first].high)
-            )
-            groups[next(alike, route)] += shares[route]
         accounts = (
             Account(
                 round(share, 3),
@@ -266,10 +308,26 @@ class _Weighing:
                 _adjustment(route) if route.readings else route.needed,
                 route.obstacle,
                 self._links(route),
+                route.has_path,
+                route.backwards,
             )
-            for route, share in groups.items()
+            for route, share in _grouped(shares, values).items()
         )
         return tuple(sorted(accounts, key=lambda account: -account.probability))
+
+
+def _grouped(shares: dict[Route, float], values: dict[Route, Estimate]) -> dict[Route, float]:
+    """Routes of one kind go under the most probable of them, unless their estimates are outside its interval."""
+    groups: dict[Route, float] = defaultdict(float)
+    for route in sorted(shares, key=lambda route: -shares[route]):
+        alike = (
+            first
+            for first in groups
+            if (first.method, first.has_path, first.backwards) == (route.method, route.has_path, route.backwards)
+            and (route not in values or values[first].low <= values[route].estimate <= values[first].high)
+        )
+        groups[next(alike, route)] += shares[route]
+    return groups
 
 
 def _leading(shares: dict[Route, float]) -> Route:

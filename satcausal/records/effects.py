@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Z95 = 1.959964
-Sign = Literal["positive", "negative", "mixed", "unclear", "none"]
+Sign = Literal["positive", "negative", "mixed", "peak", "trough", "unclear", "none"]
+
+TURNING: dict[Sign, str] = {"peak": "rises, then falls", "trough": "falls, then rises"}
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,9 @@ class EdgeEffect:
     Attributes
     ----------
     sign
-        "mixed" if studies clearly find opposite signs, and else "unclear" if the interval holds 0. An edge at a
-        variable of three or more categories has "none", and its size is a multiple partial correlation.
+        "peak" if the effect clearly rises and then falls, and "trough" if it falls and then rises: the size is then
+        only the average slope. "mixed" if studies clearly find opposite signs, and else "unclear" if the interval holds
+        0. An edge at a variable of three or more categories has "none", and its size is a multiple partial correlation.
     cause
         The end whose direct effect this is, if the best graph is right. None where no study can tell that from a
         hidden cause, or the best graph has no arrow here: the size is then of an adjusted association.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from satcausal.records.effects import StudyEffect
+from satcausal.records.effects import Sign, StudyEffect
 
 Method = Literal["randomised", "adjustment", "chain", "no-path", "confounded", "unmeasured"]
 """The last three give no estimate from the data: the graph has no causal path; a hidden cause is in the way; or no
@@ -45,7 +45,8 @@ class Account:
     """What a share of the sampled graphs say.
 
     `variables` are the ends of the hidden cause that is in the way, or of an arrow that no study can estimate. In the
-    second case, `adjustment` is what a study would have to measure.
+    second case, `adjustment` is what a study would have to measure. Graphs without a causal path (`has_path`) still
+    give a value where the data can: that of a weak effect which they missed. `backwards`, the outcome causes the cause.
     """
 
     probability: float
@@ -54,6 +55,8 @@ class Account:
     adjustment: tuple[str, ...] = ()
     variables: tuple[str, ...] = ()
     links: tuple[Link, ...] = ()
+    has_path: bool = True
+    backwards: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,10 @@ class Contrast:
         The set of the study that weighs most.
     accounts
         What the graphs say, the most probable first.
+    halves
+        The slopes below and above each study's median of the cause, if they clearly differ.
+    sign
+        Of the studies' own estimates, as for an edge.
     """
 
     identified: bool
@@ -91,6 +98,8 @@ class Contrast:
     level: str | None = None
     reference: str | None = None
     outcome_level: str | None = None
+    halves: tuple[Estimate, ...] = ()
+    sign: Sign | None = None
 
 
 @dataclass(frozen=True)

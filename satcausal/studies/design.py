@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import few_of
 from satcausal.studies.prepared import PreparedStudy
@@ -29,10 +31,13 @@ def prepare(draft: Draft, known: Collection[str], keep_collinear: bool = False) 
     )
     fixed = {variable(name, "fixed") for name in study.fixed or ()}
     constant, left_out = set(draft.constant), dict(draft.left_out)
-    measured = draft.measured
+    measured, values = draft.measured, None
     if data is not None:
         empty, unvarying = empty_and_constant(data)
         constant.update(unvarying)
+        if unvarying and isinstance(data, Table):
+            flat = data.select(unvarying)
+            values = Table(flat.names, np.nanmax(flat.values, axis=0)[None], flat.types, flat.levels)
         left_out |= dict.fromkeys(empty, EMPTY)
         data = data.select([name for name in data.names if name not in constant and name not in left_out])
         if varying := sorted(fixed.intersection(data.names)):
@@ -73,6 +78,8 @@ def prepare(draft: Draft, known: Collection[str], keep_collinear: bool = False) 
         left_out=dict(sorted(left_out.items())),
         mended=tuple(draft.mended),
         selected_on=tuple(sorted(selected_on - fixed)),
+        unvarying=values,
+        transforms=draft.transforms,
     )
 
 

@@ -43,6 +43,8 @@ class PreparedStudy:
         For each other study, the columns that repeat its values and so are no new evidence.
     left_out
         Other columns that are not tested, each with the reason.
+    unvarying
+        One row, with the value of each column of the table that has only one.
     """
 
     name: str
@@ -59,6 +61,8 @@ class PreparedStudy:
     left_out: dict[str, str] = field(default_factory=dict)
     mended: tuple[Mended, ...] = ()
     selected_on: tuple[str, ...] = ()
+    unvarying: Table | None = None
+    transforms: dict[str, str] = field(default_factory=dict)
 
     @property
     def cut(self) -> tuple[str, ...]:

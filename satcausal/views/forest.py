@@ -73,8 +73,8 @@ def picture(holder: _Holder, kind: str) -> bytes:
         for axes in (panel, numbers):
             axes.tick_params(axis="y", length=0)
             axes.spines[["left", "right", "top"]].set_visible(False)
-        cause, outcome = change_words(effect, first)
-        said = [f"Change in {outcome} for {cause}, with 95% intervals."]
+        cause, outcome, unit = change_words(effect, first)
+        said = [f"Change in {outcome}{unit and f', in{unit},'} for {cause}, with 95% intervals."]
         said += disagreement_words(first.heterogeneity, first.log_p)
         said = said if len(effect.contrasts) == 1 else ["Change for each contrast, with 95% intervals."]
         panel.set_xlabel("\n".join(textwrap.fill(plain_text(words), 70) for words in said))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted, listed
 from satcausal.graphs.mixed_graph import mirrored
+from satcausal.records.effects import TURNING
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges, Record
@@ -24,7 +25,12 @@ def ground_blocks(record: Record, reason: Reason, whole: bool) -> list[list[str]
         path, chance = " --> ".join(grounds.path), probability_text(grounds.path_probability)
         said.append(f"The sampled graphs' commonest path is {path}, with probability {chance}.")
     edge = record.edge_between(*reason.claim.variables)
-    if edge and edge.effect and edge.effect.sign != "unclear" and edge.effect.low * edge.effect.high > 0:
+    if (
+        edge
+        and edge.effect
+        and edge.effect.sign not in ("unclear", *TURNING)
+        and edge.effect.low * edge.effect.high > 0
+    ):
         studies = counted(len(edge.effect.by_study), "study", "studies")
         said.append(f"The link between them has the size {size_text(edge.effect)} in {studies}.")
     sides = {"For it": [*said, *_sentences(grounds.for_it, most)], "Against it": _sentences(grounds.against, most)}

@@ -1,17 +1,19 @@
 """Estimates and their intervals, in words."""
 
 import math
+import statistics
+from collections.abc import Sequence
 
-from satcausal.records.effects import EdgeEffect
+from satcausal.records.effects import TURNING, EdgeEffect
 
 DIFFERING = math.log(0.05)
 PLAINLY_DIFFERING = math.log(0.001)
 """Below the first log p, the studies are said to differ on one effect; below the second, on one edge of many."""
 
 
-def numbers_text(*values: float) -> list[str]:
+def numbers_text(*values: float, span: float = 0) -> list[str]:
     """With the digits that their range warrants."""
-    span = max(values) - min(values) or max(map(abs, values)) or 1
+    span = span or max(values) - min(values) or max(map(abs, values)) or 1
     digits = max(0, 1 - math.floor(math.log10(span)))
     if digits > 6 or max(map(abs, values)) >= 1e12:
         return [f"{value:.3g}" for value in values]
@@ -19,7 +21,13 @@ def numbers_text(*values: float) -> list[str]:
 
 
 def interval_text(estimate: float, low: float, high: float) -> str:
-    return "{} ({} to {})".format(*numbers_text(estimate, low, high))
+    return intervals_text([(estimate, low, high)])[0]
+
+
+def intervals_text(intervals: Sequence[tuple[float, float, float]]) -> list[str]:
+    """For a column: all have the digits that the median interval warrants."""
+    span = statistics.median(high - low for _, low, high in intervals) if intervals else 0
+    return ["{} ({} to {})".format(*numbers_text(*values, span=span)) for values in intervals]
 
 
 def size_text(effect: EdgeEffect, *, interval: bool = True) -> str:
@@ -31,6 +39,7 @@ def size_text(effect: EdgeEffect, *, interval: bool = True) -> str:
 def size_remarks(effect: EdgeEffect) -> list[str]:
     is_uneven = (effect.log_p or 0) < PLAINLY_DIFFERING
     said = ["signs differ"] if effect.sign == "mixed" else ["sizes differ"] * is_uneven
+    said = [TURNING[effect.sign]] if effect.sign in TURNING else said
     return said + [f"{name} = {label}" for name, label in (effect.higher or {}).items()]
 
 

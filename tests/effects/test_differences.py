@@ -47,6 +47,18 @@ def test_two_reversed_neighbours_are_both_named():
     assert sorted(one[:3] for one in found(report)) == [("reversed", (name,), ("s3",)) for name in "cd"]
 
 
+def test_no_column_is_blamed_for_an_edge_that_flips_elsewhere_by_itself():
+    """As JNK in Sachs's data."""
+    slopes = [{}] * 4 + [{("c", "d"): -0.6}, {("c", "d"): -0.6, ("d", "f"): -0.3}]
+    system = {pair: slope for pair, slope in SYSTEM.items() if "e" not in pair}
+    given = [sc.Study(draw(system | own, seed=seed), f"s{seed}") for seed, own in enumerate(slopes)]
+    report = sc.integrate(given, support=False).explain_conflicts(effort=0.1)
+    assert [one[:3] for one in found(report)] == [
+        ("opposite", ("c", "d"), ("s4", "s5")),
+        ("opposite", ("d", "f"), ("s5",)),
+    ]
+
+
 def test_two_trials_with_opposite_effects_are_a_dispute():
     trials = [sc.Study(draw({("x", "y"): slope}, seed=slope + 1), intervention={"x": "hard"}) for slope in (1, -1)]
     report = sc.integrate(trials).explain_conflicts()

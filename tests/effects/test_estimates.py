@@ -56,6 +56,11 @@ def test_drift_is_measured_and_widens_an_interval_but_never_past_zero():
     assert wide.low < plain.low < plain.high < wide.high < 0
 
 
+def test_studies_that_agree_closely_outweigh_the_drift_of_other_edges():
+    pooled = pool([Slope(-0.73, 0.01), Slope(-0.76, 0.01), Slope(-0.64, 0.04)], 0.67)
+    assert -1 < pooled.low < -0.76 and -0.64 < pooled.high < -0.5
+
+
 def test_edges_have_sizes_whatever_the_units_and_keep_them_in_the_file(tmp_path):
     studies = [draw(VEE, 2000, seed) for seed in range(3)]
     studies[1]["c"] = 2.2 * studies[1]["c"] + 7

@@ -48,7 +48,7 @@ def test_a_hidden_cause_leaves_it_unidentified_until_there_is_a_trial():
     survey = sc.Study(draw(confounded, 3000, hide=["u"]), "survey")
     found = sc.effect([survey], "x", "y")
     assert (found.identified, found.estimate) == (False, None)
-    assert "not identified" in str(found) and "A trial that randomises x" in str(found)
+    assert "not identified" in str(found) and "a trial that randomises it" in str(found)
     trial = sc.Study(draw(confounded, 1000, 1, ["x"], ["u"]), "trial", intervention={"x": "hard"})
     found = sc.effect([survey, trial], "x", "y")
     assert holds(found, 0.5) and found.method == "randomised" and [one.study for one in found.by_study] == ["trial"]
@@ -62,7 +62,7 @@ def test_a_pair_never_measured_together_is_chained():
         [first, second], "x", "y", knowledge={"forbidden_edges": [["x", "y"]], "tiers": [["x"], ["m"], ["y"]]}
     )
     assert holds(found, -1) and found.method == "chain" and found.high - found.low < 0.3
-    assert [(link.cause, link.outcome) for link in found.contrasts[0].links] == [("m", "y"), ("x", "m")]
+    assert [(link.cause, link.outcome) for link in found.contrasts[0].links] == [("x", "m"), ("m", "y")]
 
 
 def test_categories_are_contrasted_and_a_binary_outcome_gives_a_difference_in_risk():
@@ -88,6 +88,75 @@ def test_lalonde(declared):
     ]
     found = sc.effect(studies, "treat", "re78")
     assert 0 < found.low < found.high and found.estimate == pytest.approx(1794, abs=1)
+
+
+def test_a_u_shaped_effect_has_no_one_sign():
+    dose, noise = np.random.default_rng(0).normal(size=(2, 2000))
+    below = dose < np.median(dose)
+    for shape, sign in ((1, "trough"), (-1, "peak")):
+        trial = sc.Study({"dose": dose, "harm": shape * dose**2 + noise}, intervention={"dose": "hard"})
+        result = sc.integrate([trial])
+        assert result.edges[0].effect.sign == sign and ", then " in str(result)
+        found = sc.effect(trial, "dose", "harm", result=result)
+        slopes = [np.polyfit(dose[side], trial.data["harm"][side], 1)[0] for side in (below, ~below)]
+        assert [half.estimate for half in found.halves] == pytest.approx(slopes)
+        assert "not straight" in str(found)
+    straight = sc.Study({"dose": dose, "harm": 0.2 * dose + noise}, intervention={"dose": "hard"})
+    assert (
+        sc.integrate([straight]).edges[0].effect.sign == "positive" and not sc.effect(straight, "dose", "harm").halves
+    )
+
+
+def test_an_average_of_opposite_effects_says_so():
+    trials = [sc.Study(draw({("x", "y"): slope}, seed=slope + 1), intervention={"x": "hard"}) for slope in (1, -1)]
+    assert "an average of opposite effects" in str(sc.effect(trials, "x", "y"))
+
+
+@pytest.mark.parametrize(("values", "truth"), [((0, 10, 20), 0.1), (("control", "drug", "drug"), 1.5)])
+def test_arms_in_separate_tables_are_one_trial(values, truth):
+    rng = np.random.default_rng(0)
+    tables = [{"dose": [value] * 400, "y": rng.normal(mean, size=400)} for mean, value in enumerate(values)]
+
+    def arms(baseline):
+        others = [sc.Study(table, intervention={"dose": "hard"}, baseline=baseline) for table in tables[1:]]
+        return [sc.Study(tables[0], "control", intervention={"dose": "hard"}), *others]
+
+    found = sc.effect(arms("control"), "dose", "y")
+    assert holds(found, truth) and found.method == "randomised" and found.high - found.low < 0.25 * truth
+    apart = sc.effect(arms(None), "dose", "y")
+    assert not apart.identified and "`baseline`" in apart.notes[0]
+
+
+def test_a_variable_that_every_study_sets_is_no_obstacle_and_nothing_has_a_size_into_it():
+    system = {("w", "x"): 0.8, ("z", "x"): 0.7, ("x", "y"): 0.5, ("treat", "y"): 1}
+    trial = sc.Study(draw(system, 3000), intervention={"treat": "hard"})
+    result = sc.integrate([trial], knowledge={"tiers": [["w", "z"], ["x"], ["treat"], ["y"]]})
+    assert holds(sc.effect(trial, "x", "y", result=result), 0.5)
+    assert [edge.effect for edge in result.edges if "treat" in (edge.a, edge.b) and "y" not in (edge.a, edge.b)] == [
+        None
+    ] * 3
+    backwards = sc.effect(trial, "treat", "x", result=result)
+    assert (backwards.estimate, backwards.method) == (0, "no-path")
+
+
+def test_a_transform_is_named_as_the_unit():
+    table = {name: np.exp(column) for name, column in draw({("x", "y"): 2}).items()}
+    found = sc.effect(sc.Study(table, intervention={"x": "hard"}, transform="log"), "x", "y")
+    assert holds(found, 2) and "x is in units of its `transform`, log" in str(found)
+
+
+def test_the_interval_covers_the_answer_of_a_few_graphs_and_says_so():
+    studies = [sc.Study(draw(SYSTEM, 3000))]
+    result = sc.integrate(studies, knowledge=TIERS)
+    posterior = result.record.posterior
+    w, x, m, y, z = map(posterior.node.get, "wxmyz")
+    shared = [(w, "-->", x), (x, "-->", m), (x, "-->", y), (m, "-->", y), (z, "-->", y)]
+    samples = [[*shared, (z, "-->", x)]] * 98 + [[*shared, (x, "-->", z)]] * 2
+    posterior.edges, posterior.has = posterior.tabulate(samples)
+    vars(posterior).pop("_column", None)
+    found = sc.effect(studies, "x", "y", result=result)
+    unadjusted = np.polyfit(studies[0].data["x"], studies[0].data["y"], 1)[0]
+    assert holds(found, 0.9) and holds(found, unadjusted) and "other answers of 2% of the graphs" in str(found)
 
 
 def test_the_command_and_its_refusals(tmp_path, monkeypatch, capsys):

@@ -8,6 +8,7 @@ from types import ModuleType
 from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted, listed
+from satcausal.records.effects import TURNING, Sign
 from satcausal.records.record import Edge, Record
 from satcausal.views.edge_filter import as_read, group_of, has_statuses, strokes
 from satcausal.views.formats.foreign import SUMMARY_TAG, ForeignGraph, is_dag, refuse_summary, renamed
@@ -21,6 +22,7 @@ CROWDED = 40
 """With more edges than this, only those that are more probable than not are drawn."""
 ROOMY = 15
 """With no more edges than this, each size is drawn with its interval. Otherwise that is in its tooltip."""
+_SIGN_MARKS: dict[Sign, str] = {"mixed": " ±", "peak": " ∩", "trough": " ∪"}
 _SHAPES = {"-": "none", "<": "normal", ">": "normal", "o": "odot"}
 _END_SIGNS = {">": ("──▶", "arrowhead"), "-": ("───", "tail"), "o": ("──○", "circle")}
 # Line, colour and width, and the sign for the legend. Each group differs in more than colour.
@@ -122,7 +124,7 @@ def _mark(shape: str | None, arrowhead: str) -> str:
 
 
 def _label(edge: Edge, *, interval: bool) -> str:
-    lines = [size_text(edge.effect, interval=interval) + " ±" * (edge.effect.sign == "mixed")] if edge.effect else []
+    lines = [size_text(edge.effect, interval=interval) + _SIGN_MARKS.get(edge.effect.sign, "")] if edge.effect else []
     if edge.probability and edge.probability["status"] <= ALL_BUT_CERTAIN:
         lines.append(f"P {probability_text(edge.probability['status'])}")
     return "\\n".join(f" {line}" for line in lines)
@@ -140,7 +142,12 @@ def _size_legend(edges: Iterable[Edge]) -> list[str]:
     effects = [edge.effect for edge in edges if edge.effect]
     higher = sorted({f"{name} = {label}" for effect in effects for name, label in (effect.higher or {}).items()})
     said = ["The other number is its size in standard deviations, with any 95% interval in brackets."] * bool(effects)
-    said += ["±: the studies find opposite signs."] * any(effect.sign == "mixed" for effect in effects)
+    meanings = {sign: f"the effect {words}" for sign, words in TURNING.items()}
+    meanings["mixed"] = "the studies find opposite signs"
+    said += [
+        f"{_SIGN_MARKS[sign].strip()}: {meanings[sign]}."
+        for sign in sorted({one.sign for one in effects} & {*meanings})
+    ]
     return said + [plain_text(f"Signs are for {listed(higher, most=6)}.")] * bool(higher)
 
 
