@@ -1,39 +1,32 @@
 """The accuracy of G² and of PC-stable on small discrete samples, with and without argumentation."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from experiments.publish import SHARED, publish
-from satcausal.batches.runner import run_tasks
+from experiments.publish import publish
+from experiments.running import Row, measured, run_parts
 from satcausal.core.run import Run
 from satcausal.independence.choose import make_test
 from satcausal.independence.oracle import Oracle
 from satcausal.learners.whole.pc import pc_stable
 from satcausal.simulation.metrics import graph_counts, true_cpdag
-from satcausal.simulation.network_files import read_network
 from satcausal.simulation.random_networks import random_network
 
 QUESTIONS_PER_SIZE = 30
 MOST_CONDITIONS = 6
-SETTINGS: dict[str, dict[str, Any]] = {"classic": {"alpha": 0.05, "min_rows_per_cell": 0}, "default": {}}
+SETTINGS: dict[str, Row] = {"classic": {"alpha": 0.05, "min_rows_per_cell": 0}, "default": {}}
 
 # The network, the version, the settings, the sample sizes and the number of seeds.
 CASES = [
     ("8 variables", "approximate", "classic", (40, 240, 1000), 10),
-    ("alarm", "approximate", "classic", (240, 1000), 3),
     ("8 variables", "approximate", "default", (240,), 10),
     ("6 variables", "exact", "classic", (40, 240, 1000), 8),
-    ("8 variables", "exact", "classic", (240,), 2),
 ]
 
 
 def scores(network: str, version: bool | str, settings: str, rows: int, seed: int) -> dict[str, float]:
-    if network == "alarm":
-        model = read_network(SHARED / "data/networks/alarm.bif")
-    else:
-        model = random_network(int(network.split()[0]), seed, model="discrete", degree=3)
+    model = random_network(int(network.split()[0]), seed, model="discrete", degree=3)
     data = model.sample(rows, seed)
     test = make_test(data, "g2", argue=version, **SETTINGS[settings])
     rng = np.random.default_rng(seed)
@@ -50,14 +43,12 @@ def scores(network: str, version: bool | str, settings: str, rows: int, seed: in
     }
 
 
-def compared(network: str, version: str, settings: str, rows: int, seeds: int) -> dict[str, Any]:
+def compared(network: str, version: str, settings: str, rows: int, seeds: int) -> Row:
     case = {"network": network, "version": version, "settings": settings, "rows": rows}
     plain, argued = (
-        run_tasks(scores, [case | {"version": argue, "seed": seed} for seed in range(seeds)])
+        measured(scores, [case | {"version": argue, "seed": seed} for seed in range(seeds)])
         for argue in (False, version)
     )
-    if errors := [row["error"] for row in plain + argued if "error" in row]:
-        raise SystemExit(errors[0])
     summary = case | {"samples": seeds}
     for measure in ("tests right, %", "PC adjacencies right, %", "PC Hamming distance"):
         before, after = (np.array([row[measure] for row in results]) for results in (plain, argued))
@@ -66,12 +57,10 @@ def compared(network: str, version: str, settings: str, rows: int, seeds: int) -
     return summary
 
 
-def main() -> None:
-    table = []
-    for network, version, settings, sizes, seeds in CASES:
-        table += [compared(network, version, settings, rows, seeds) for rows in sizes]
-        publish("argumentation.md", "accuracy", table)  # after each case, since the exact ones are slow
+def gains() -> None:
+    table = [compared(*case, rows, seeds) for *case, sizes, seeds in CASES for rows in sizes]
+    publish("tests.md", "argumentation", table)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(gains)

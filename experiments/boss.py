@@ -1,10 +1,9 @@
-"""BOSS beside PC and FCI on each kind of table, and beside `flopsearch`, where that is installed."""
+"""The learners that score: BOSS beside PC, FCI and FLOP, and LiNGAM."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,16 @@ from threadpoolctl import threadpool_limits
 
 import satcausal as sc
 from experiments.publish import publish
-from satcausal.fitting.single import RESTARTS
+from experiments.rivals import flop
+from experiments.running import Row, run_parts
 from satcausal.records.record import NamedEdges
 from satcausal.simulation.metrics import graph_counts, true_cpdag
+from tests.learners.whole.noisy_cases import sample
 
 FIRST_SEED = 100
-RACES = [(20, 4, 200, 20), (50, 8, 1000, 5), (100, 4, 1000, 5), (100, 4, 5000, 3), (500, 4, 1000, 1)]
+RACES = [(20, 4, 200, 20), (50, 8, 1000, 3), (100, 4, 1000, 3), (200, 4, 1000, 1)]
 """Variables, mean degree, rows and samples."""
-KINDS: dict[str, dict[str, Any]] = {
+KINDS: dict[str, Row] = {
     "Gaussian, mean degree 6": {"degree": 6},
     "a tenth of the cells empty": {"degree": 3},
     "three categories": {"model": "discrete", "levels": 3, "degree": 3},
@@ -27,6 +28,9 @@ KINDS: dict[str, dict[str, Any]] = {
     "five hidden causes": {"degree": 3, "confounders": 5},
 }
 SAMPLES = 5
+NOISES = [("uniform", 0), ("exponential", 0), ("Laplace", 0), ("Gaussian", 0), ("exponential", 3)]
+"""With the number of hidden causes."""
+NOISE_SEEDS = range(1000, 1010)
 
 
 def by_boss(table: sc.Table) -> NamedEdges:
@@ -34,25 +38,23 @@ def by_boss(table: sc.Table) -> NamedEdges:
 
 
 def by_flop(table: sc.Table, penalty: float) -> NamedEdges:
-    found = import_module("flopsearch").flop(np.ascontiguousarray(table.values), penalty, restarts=RESTARTS)
-    pairs = np.argwhere((found == 1) | np.triu(found == 2)).tolist()
-    return [(table.names[a], "-->" if found[a, b] == 1 else "---", table.names[b]) for a, b in pairs]
+    return flop(table.names, table.values, penalty)
 
 
-def race() -> Iterator[dict[str, str]]:
+def races() -> Iterator[Row]:
     runners: dict[str, Callable[[sc.Table], NamedEdges]] = {"`boss`": by_boss}
     runners |= {f"FLOP, penalty {penalty}": partial(by_flop, penalty=penalty) for penalty in (2, 4)}
     by_boss(sc.random_network(5).sample(100))  # loads the kernels
     for variables, degree, rows, samples in RACES:
-        measured: dict[str, list[tuple[int, float]]] = {name: [] for name in runners}
+        outcomes: dict[str, list[tuple[int, float]]] = {name: [] for name in runners}
         for seed in range(FIRST_SEED, FIRST_SEED + samples):
             network = sc.random_network(variables, seed, degree=degree)
             table, truth = network.sample(rows, seed), true_cpdag(network.arcs)
             for name, runner in runners.items():
                 start = time.process_time()
                 found = runner(table)
-                measured[name].append((graph_counts(found, truth)["shd"], time.process_time() - start))
-        cells = {name: "{:.1f} / {:.2f}".format(*np.mean(runs, axis=0)) for name, runs in measured.items()}
+                outcomes[name].append((graph_counts(found, truth)["shd"], time.process_time() - start))
+        cells = {name: "{:.1f} / {:.2f}".format(*np.mean(runs, axis=0)) for name, runs in outcomes.items()}
         yield {"Variables, degree, rows": f"{variables}, {degree}, {rows:,}", "Samples": str(samples)} | cells
 
 
@@ -70,14 +72,31 @@ def kinds() -> Iterator[dict[str, str]]:
         yield {"Table": kind} | {f"`{method}`": f"{np.mean(found):.1f}" for method, found in distances.items()}
 
 
-def main() -> None:
+def by_noise(kind: str, hidden: int) -> Row:
+    count = Counter[str]()
+    for seed in NOISE_SEEDS:
+        frame, arcs, _ = sample(seed, kind, hidden=hidden)
+        count["true"] += len(arcs)
+        for method in ("lingam", "boss"):
+            edges = sc.learn(frame, method=method).edges
+            arrows = {(e.a, e.b) if e.marks == "-->" else (e.b, e.a) for e in edges if e.marks != "---"}
+            count.update({f"{method} right": len(arrows & arcs), f"{method} wrong": len(arrows - arcs)})
+    cells = {f"`{method}`": f"{count[f'{method} right']} / {count[f'{method} wrong']}" for method in ("lingam", "boss")}
+    return {"Noise": kind + f", {hidden} hidden causes" * bool(hidden), "True arrows": count["true"]} | cells
+
+
+def tables() -> None:
+    publish("learners.md", "boss", list(kinds()))
+
+
+def beside_flop() -> None:
     with threadpool_limits(1):
-        publish("learners.md", "boss", list(kinds()))
-        if find_spec("flopsearch"):
-            publish("learners.md", "flop", list(race()))
-        else:
-            print("The race is skipped: flopsearch is not installed.")
+        publish("learners.md", "flop", list(races()))
+
+
+def lingam() -> None:
+    publish("learners.md", "lingam", [by_noise(*case) for case in NOISES])
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(tables, beside_flop, lingam)

@@ -8,9 +8,10 @@ import numpy as np
 from scipy import special
 
 from experiments.publish import publish
-from satcausal.batches.runner import run_tasks
+from experiments.running import Row, measured, run_parts
 from satcausal.independence.choose import make_test
 from satcausal.tables.table import ColumnType, Table
+from tests.independence import shifts
 
 DRAWS, POWER_DRAWS = 2000, 100
 LINK = 0.3
@@ -28,11 +29,11 @@ KINDS: dict[str, tuple[ColumnType, int]] = {
 }
 
 
-def case(test: str, x: str, y: str, given: str, rows: int = 300, **more: Any) -> dict[str, Any]:
+def case(test: str, x: str, y: str, given: str, rows: int = 300, **more: Any) -> Row:
     return {"test": test, "x": x, "y": y, "given": given, "rows": rows} | more
 
 
-def alike(test: str, kind: str, rows: int = 300, **more: Any) -> dict[str, Any]:
+def alike(test: str, kind: str, rows: int = 300, **more: Any) -> Row:
     return case(test, kind, kind, kind, rows, **more)
 
 
@@ -104,7 +105,7 @@ def sample(
     common = np.sum([acting for _, acting in given], axis=0)
     xs = [variable(kind, common + shared(), rng) for kind in x_kinds]
     ys = [variable(kind, common + link * xs[0][1] + shared(), rng) for kind in y_kinds]
-    values = np.array([measured for measured, _ in xs + ys + given], float).T
+    values = np.array([recorded for recorded, _ in xs + ys + given], float).T
     values[rng.random(values.shape) < missing] = np.nan
     types = tuple(KINDS[kind][0] for part in kinds for kind in part)
     table = Table(tuple(f"v{column}" for column in range(len(types))), values, types)
@@ -142,11 +143,9 @@ def rejections(
     }
 
 
-def main() -> None:
+def independence() -> None:
     table = []
-    for row in run_tasks(rejections, CASES):
-        if "error" in row:
-            raise SystemExit(row["error"])
+    for row in measured(rejections, CASES):
         gaps = f", {row['missing']:.0%} of cells missing" if "missing" in row else ""
         rule = ", sparse rule off" if "min_rows_per_cell" in row else ""
         rule += f", {row['design']}" if "design" in row else ""
@@ -155,5 +154,15 @@ def main() -> None:
     publish("tests.md", "levels", table)
 
 
+def shift() -> None:
+    columns = {"Level, 100 rows": (100, 0.0), "Level, 1,000 rows": (1000, 0.0), "Power, 1,000 rows": (1000, 0.5)}
+    table = []
+    for mechanism in shifts.MECHANISMS:
+        tasks = [{"mechanism": mechanism, "rows": rows, "change": change} for rows, change in columns.values()]
+        rates = (f"{row['rate']:.3f}" for row in measured(shifts.rejections, tasks))
+        table.append({"Response": mechanism} | dict(zip(columns, rates, strict=True)))
+    publish("tests.md", "shift", table)
+
+
 if __name__ == "__main__":
-    main()
+    run_parts(independence, shift)

@@ -1,20 +1,11 @@
 """What the experiments on local and active learners compare with: a DAG's local structure, read off its arcs."""
 
-import random
 from collections.abc import Callable, Sequence
-from itertools import combinations
 
 import satcausal as sc
 from satcausal.simulation.metrics import true_cpdag
 
 Arcs = Sequence[tuple[str, str]]
-
-
-def random_dag(seed: int, sizes: tuple[int, int], densities: tuple[float, float]) -> tuple[list[str], Arcs]:
-    rng = random.Random(seed)
-    names = [f"V{node}" for node in range(rng.randint(*sizes))]
-    density = rng.uniform(*densities)
-    return names, [pair for pair in combinations(rng.sample(names, len(names)), 2) if rng.random() < density]
 
 
 def parents(arcs: Arcs, target: str) -> set[str]:

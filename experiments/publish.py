@@ -1,23 +1,17 @@
-"""Putting measured tables into the docs, so that each figure stands once and can be remade."""
+"""Putting measured tables and figures into the docs, so that each stands once and can be remade."""
 
 import re
-import sys
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
 
 from satcausal.core.saving import write_whole
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
-SHARED = DOCS.parents[1] / "shared"
-
-
-def bench_module(name: str) -> ModuleType:
-    """One of the benchmark scripts, which import each other by name."""
-    sys.path.append(str(SHARED / "bench"))
-    return import_module(name)
+ROOT = Path(__file__).resolve().parents[1]
+RESULTS, FIGURES = ROOT / "docs/results", ROOT / "docs/figures"
 
 
 def markdown(rows: Sequence[Mapping[str, Any]]) -> str:
@@ -26,13 +20,25 @@ def markdown(rows: Sequence[Mapping[str, Any]]) -> str:
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
 
 
-def publish(page: str, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Print the table, and put it between `<!-- name -->` and `<!-- /name -->` in that page of the docs."""
-    table = markdown(rows)
+def shares(*values: float | None, digits: int = 2) -> str:
+    """None is 0 of 0."""
+    return " / ".join("-" if value is None else f"{value:.{digits}f}" for value in values)
+
+
+def publish(page: str | Path, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Print the table, and put it between `<!-- name -->` and `<!-- /name -->` in that page of the results."""
+    table, path = markdown(rows), RESULTS / page
     print(table, flush=True)
     start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
     block = re.compile(f"{re.escape(start)}.*?{re.escape(end)}", re.DOTALL)
-    text, found = block.subn(lambda _: f"{start}\n{table}\n{end}", (DOCS / page).read_text(encoding="utf-8"))
+    # Without the blank lines, the site's Markdown takes the comments for rows.
+    text, found = block.subn(lambda _: f"{start}\n\n{table}\n\n{end}", path.read_text(encoding="utf-8"))
     if not found:
-        raise SystemExit(f"docs/{page} has no {start} ... {end} block.")
-    write_whole(DOCS / page, text)
+        raise ValueError(f"{path} has no {start} ... {end} block.")
+    write_whole(path, text)
+
+
+def publish_figure(name: str, figure: Figure) -> None:
+    """The same figure gives the same file."""
+    with rc_context({"svg.hashsalt": name, "svg.fonttype": "none"}):
+        figure.savefig(FIGURES / name, metadata={"Date": None})

@@ -24,7 +24,7 @@ def made(tmp_path, monkeypatch):
     """Stand-ins for the scripts. Returns what they have written."""
     folder = tmp_path / "experiments"
     folder.mkdir()
-    (folder / "__init__.py").touch()
+    shutil.copy(RUNNER.with_name("__init__.py"), folder)
     (folder / "helper.py").write_text("open('helper.out', 'w')")
     (folder / "a_broken.py").write_text(SCRIPT.format(name="nothing", body="raise SystemExit(1)"))
     for name in ("b_speed", "c_speed"):
@@ -46,6 +46,19 @@ def test_all_scripts_run_though_one_fails(made):
 def test_only_those_named_run(made):
     assert remake("c_*").returncode == 0
     assert made() == ["c_speed"]
+
+
+def test_each_script_is_timed(made):
+    assert re.search(r"In all \d+ s: b_speed \d+, c_speed \d+$", remake("*_speed").stdout)
+
+
+def test_the_folder_of_data_reaches_the_scripts(made, tmp_path):
+    body = "import os; print('read', os.environ['SATCAUSAL_DATA'])"
+    (tmp_path / "experiments" / "reader.py").write_text(SCRIPT.format(name="nothing", body=body))
+    (tmp_path / "public").mkdir()
+    assert f"read {tmp_path.resolve() / 'public'}" in remake("reader", "--data", "public").stdout
+    assert "lost is no folder" in remake("b_speed", "--data", "lost").stderr
+    assert not made()
 
 
 def test_listing_runs_nothing(made):

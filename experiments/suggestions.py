@@ -4,19 +4,18 @@ import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import fmean
-from typing import Any
 
 import satcausal as sc
-from experiments.publish import markdown
+from experiments.publish import publish
+from experiments.running import Row, measured, run_parts
 from satcausal.api.result import Result
-from satcausal.batches.runner import run_tasks
 from satcausal.questions.suggest.supposing import claim_statuses
 from satcausal.records.findings import Finding
 from tests.questions.suggest.cases import first_studies, integrated, run_study
 
 VARIABLES, UNMEASURED, STUDIES = 15, 0.4, 3
-CASES, RANDOM_RUNS = 8, 3
-SETTINGS = [(5, 1, None), (9, 1, None), (5, 1, 2000)]
+CASES, RANDOM_RUNS = 6, 2
+SETTINGS = [(5, 1, None), (5, 1, 2000)]
 """The panel size, how many variables a study randomises, and its rows."""
 Plan = tuple[Sequence[str], Sequence[str]]
 
@@ -32,7 +31,7 @@ def is_true(claim: Finding, truth: dict[str, list[list[str]]]) -> bool:
     return {"edge": forward, "confounded": confounded, "joined": forward or backward or confounded}[claim.kind]
 
 
-def one_case(seed: int, size: int, targets: int, rows: int | None) -> dict[str, Any]:
+def one_case(seed: int, size: int, targets: int, rows: int | None) -> Row:
     network, first = first_studies(VARIABLES, UNMEASURED, seed, rows)
     start, rng = integrated(first), random.Random(seed)
     claims = open_claims(start)
@@ -64,17 +63,15 @@ def one_case(seed: int, size: int, targets: int, rows: int | None) -> dict[str, 
 
     runs = {"suggest": [follow(suggested)], "rule": [follow(most_open)]}
     runs["random"] = [follow(at_random) for _ in range(RANDOM_RUNS)]
-    row: dict[str, Any] = {"open": len(claims)}
+    row: Row = {"open": len(claims)}
     for name, counts in runs.items():
         row[name], row[f"{name}, wrong"] = map(fmean, zip(*counts, strict=True))
     return row
 
 
-def summary(size: int, targets: int, rows: int | None) -> dict[str, Any]:
+def summary(size: int, targets: int, rows: int | None) -> Row:
     tasks = [{"seed": seed, "size": size, "targets": targets, "rows": rows} for seed in range(CASES)]
-    cases = run_tasks(one_case, tasks)
-    if failed := [case for case in cases if "error" in case]:
-        raise SystemExit(failed[0])
+    cases = measured(one_case, tasks)
 
     def mean(name: str) -> float:
         return fmean(case[name] for case in cases)
@@ -89,14 +86,13 @@ def summary(size: int, targets: int, rows: int | None) -> dict[str, Any]:
         "`suggest`": settled("suggest"),
         "Rule of thumb": settled("rule"),
         "Random": settled("random"),
-        "`suggest` / random": f"{mean('suggest') / mean('random'):.2f}",
         "Cases ahead of random": f"{sum(case['suggest'] > case['random'] for case in cases)} of {CASES}",
     }
 
 
-def main() -> None:
-    print(markdown([summary(*setting) for setting in SETTINGS]))
+def gain() -> None:
+    publish("questions.md", "suggest", [summary(*setting) for setting in SETTINGS])
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(gain)

@@ -2,10 +2,10 @@
 
 import time
 from statistics import median
-from typing import Any
 
 from experiments.publish import publish
-from satcausal.batches.runner import run_tasks
+from experiments.running import Row, measured, run_parts
+from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.integrators.combine.combine import csat
 from satcausal.integrators.listing.methods import iod, ion
@@ -38,13 +38,14 @@ class CpuLimited(Run):
         return time.process_time() - self.cpu_start > CPU_LIMIT
 
 
-def timed(method: str, size: int, overlap: float, seed: int) -> dict[str, Any]:
+def timed(method: str, size: int, overlap: float, seed: int) -> Row:
+    METHODS[method](two_studies(0, 4, 0.5).studies(), Run(), Testing())  # loads the modules
     studies, run = two_studies(seed, size, overlap).studies(), CpuLimited()
-    record = METHODS[method](studies, run)
+    record = METHODS[method](studies, run, Testing())
     return {"cpu": time.process_time() - run.cpu_start, "complete": record.complete, "pags": len(record.graphs)}
 
 
-def cell(rows: list[dict[str, Any]]) -> str:
+def cell(rows: list[Row]) -> str:
     seconds = [row["cpu"] if row["complete"] else float("inf") for row in rows]
     middle, longest = (
         f"{value:.2f}" if value <= CPU_LIMIT else f">{CPU_LIMIT}" for value in (median(seconds), max(seconds))
@@ -52,19 +53,17 @@ def cell(rows: list[dict[str, Any]]) -> str:
     return f"{middle} ({longest})"
 
 
-def main() -> None:
+def times() -> None:
     table = []
-    for method in METHODS:
-        timed(method, 4, 0.5, 0)  # loads the modules
     for size, overlap, cases in SETTINGS:
         tasks = [{"size": size, "overlap": overlap, "seed": seed} for seed in range(cases)]
-        rows = {method: run_tasks(timed, [{"method": method} | task for task in tasks]) for method in METHODS}
+        rows = {method: measured(timed, [{"method": method} | task for task in tasks]) for method in METHODS}
         most = max(rows["ION"], key=lambda row: row["pags"])
         pags = f"{most['pags']:,}{'' if all(row['complete'] for row in rows['ION']) else ' or more'}"
         head = {"Variables": size, "Overlap": f"{overlap:.0%}", "Cases": cases, "Most PAGs": pags}
         table.append(head | {method: cell(found) for method, found in rows.items()})
-    publish("native.md", "speed", table)
+    publish("exact.md", "listing", table)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(times)

@@ -1,18 +1,13 @@
 """How many perfect experiments each active strategy needs, beside random choice."""
 
-import io
 import random
-from statistics import fmean, stdev
-from typing import Any
 
-from matplotlib import rc_context
-from matplotlib.figure import Figure
+from scipy import stats
 
 import satcausal as sc
 from experiments import local_truth as truth
-from experiments.publish import DOCS, publish
-from satcausal.batches.runner import run_tasks
-from satcausal.core.saving import write_whole
+from experiments.publish import publish, shares
+from experiments.running import Row, gathered, grid, measured, run_parts
 from satcausal.learners.active.odlp import CLUSTERINGS
 from satcausal.learners.active.strategies import STRATEGIES
 
@@ -47,7 +42,7 @@ def random_around(rng: random.Random, arcs: truth.Arcs, target: str) -> int:
     return min(rng.sample([target, *around], len(around) + 1).index(target) + 1, len(around))
 
 
-def one_graph(seed: int) -> dict[str, Any]:
+def one_graph(seed: int) -> Row:
     rng = random.Random(seed)
     names, arcs = dag_without_colliders(rng)
     oracle, target = sc.Oracle(arcs, names), rng.choice(names)
@@ -64,48 +59,15 @@ def one_graph(seed: int) -> dict[str, Any]:
     }
 
 
-def standard_error(values: list[int]) -> float:
-    return stdev(values) / len(values) ** 0.5
-
-
-def plot(needed: dict[str, list[int]]) -> None:
-    figure = Figure(figsize=(7, 4.5), layout="constrained")
-    axes = figure.subplots()
-    place = 0.0
-    for baseline in dict.fromkeys(BASELINES.values()):
-        for name in [*(method for method in BASELINES if BASELINES[method] == baseline), baseline]:
-            colour = "#999999" if name == baseline else "#2a6f97"
-            axes.barh(place, fmean(needed[name]), xerr=standard_error(needed[name]), color=colour)
-            axes.annotate(name, (0, place), (-6, 0), textcoords="offset points", ha="right", va="center")
-            place -= 1
-        place -= 0.7
-    axes.set(yticks=[], xlabel=f"Experiments needed (mean and standard error of {GRAPHS} graphs)")
-    axes.spines[["top", "right"]].set_visible(False)
-    drawing = io.StringIO()
-    with rc_context({"svg.hashsalt": "active", "svg.fonttype": "none"}):
-        figure.savefig(drawing, format="svg", metadata={"Date": None})
-    write_whole(DOCS / "figures/active.svg", drawing.getvalue())
-
-
-def main() -> None:
-    rows = run_tasks(one_graph, [{"seed": seed} for seed in range(GRAPHS)])
-    if failed := [row for row in rows if "error" in row]:
-        raise SystemExit(failed[0])
-    needed = {name: [row[name] for row in rows] for name in [*BASELINES, *BASELINES.values()]}
-    table = []
+def experiments() -> None:
+    rows, table = measured(one_graph, grid(seed=range(GRAPHS))), []
     for method, baseline in BASELINES.items():
-        saved = [row[baseline] - row[method] for row in rows]
-        table.append(
-            {
-                "Method": f"`{method}`",
-                "Experiments": f"{fmean(needed[method]):.2f}",
-                "At random": f"{fmean(needed[baseline]):.2f}",
-                "Saved": f"{fmean(saved):.2f} ± {standard_error(saved):.2f}",
-            }
-        )
-    publish("active.md", "experiments", table)
-    plot(needed)
+        needed, at_random = gathered(rows, method), gathered(rows, baseline)
+        saved = f"{(at_random - needed).mean():.2f} ± {stats.sem(at_random - needed):.2f}"
+        cells = {"Experiments": shares(needed.mean()), "At random": shares(at_random.mean()), "Saved": saved}
+        table.append({"Method": f"`{method}`"} | cells)
+    publish("questions.md", "experiments", table)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(experiments)

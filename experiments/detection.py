@@ -1,15 +1,13 @@
 """False alarms and delays at 10 variables, of the default detector and the published one."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy import signal
 
 import satcausal as sc
-from experiments.online_protocols import checked, gathered
 from experiments.publish import publish
-from satcausal.batches.runner import run_tasks
+from experiments.running import Row, gathered, measured, run_parts
 from satcausal.simulation.random_networks import random_network, rewired
 
 WIDTH, STABLE, PATIENCE = 10, 100_000, 2_000
@@ -76,7 +74,7 @@ def false_alarms() -> None:
         for published, streams in ((False, 50 if noise == "Gaussian" else 10), (True, 3))
         for seed in range(streams)
     ]
-    outcomes, rows = checked(run_tasks(stable, tasks)), []
+    outcomes, rows = measured(stable, tasks), []
     for noise in NOISES:
         ours, theirs = (gathered(outcomes, "alarms", noise=noise, published=published) for published in (False, True))
         skipped = gathered(outcomes, "skipped", noise=noise, published=False)
@@ -101,9 +99,9 @@ def delays() -> None:
         for published, streams in ((False, 31), (True, 5 if age == STABLE else 15))
         for seed in range(streams)
     ]
-    outcomes, rows = checked(run_tasks(changing, tasks)), []
+    outcomes, rows = measured(changing, tasks), []
     for kind, age in CHANGES:
-        row: dict[str, Any] = {"Change": kind, "After rows": f"{age:,}"}
+        row: Row = {"Change": kind, "After rows": f"{age:,}"}
         for title, published in (("Default", False), ("As published", True)):
             found = gathered(outcomes, "delay", kind=kind, age=age, published=published)
             row[f"{title}: median"] = shown(np.median(found))
@@ -114,10 +112,5 @@ def delays() -> None:
     publish("streams.md", "delays", rows)
 
 
-def main() -> None:
-    false_alarms()
-    delays()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(false_alarms, delays)

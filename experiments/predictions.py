@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from experiments.publish import SHARED, publish
+from experiments.publish import publish
+from experiments.running import Row, measured, public, run_parts, skipped_without_data
 from satcausal import Study, predict
-from satcausal.batches.runner import run_tasks
 from satcausal.independence.gaussian import FisherZ
 from satcausal.questions.predict.chain_tests import correlations
 from satcausal.simulation.random_networks import random_network
@@ -29,23 +29,23 @@ LEVEL = 0.05
 def numeric_columns(table: str) -> Table:
     """Those with a correlation to predict, and a value in at least a third of the rows."""
     path, design = TABLES[table]
-    data = load_study(Study(SHARED / "data" / path, drop=design)).studies[0].data
+    data = load_study(Study(public(path), drop=design)).studies[0].data
     assert isinstance(data, Table)
     filled = (~np.isnan(data.values)).mean(axis=0)
     columns = zip(data.names, data.types, filled, strict=True)
     return data.select([name for name, kind, share in columns if kind != "categorical" and share >= 1 / 3])
 
 
-def one_split(data: Table, shared_share: float, rule: str, alpha: float, seed: int) -> dict[str, Any]:
+def one_split(data: Table, shared_share: float, rule: str, alpha: float, seed: int) -> Row:
     rng = np.random.default_rng(seed)
-    *seen, held_out = np.array_split(rng.permutation(data.values), 3)
+    *seen, unseen = np.array_split(rng.permutation(data.values), 3)
     shared, rest = np.split(rng.permutation(len(data.names)), [round(shared_share * len(data.names))])
     own = np.array_split(rest, 2)
     studies = [
         Study({data.names[column]: rows[:, column] for column in (*shared, *columns)}, name=name)
         for name, rows, columns in zip("AB", seen, own, strict=True)
     ]
-    third = Table(data.names, held_out, data.types)
+    third = Table(data.names, unseen, data.types)
     test, observed = FisherZ(third, LEVEL), correlations(third)
     pairs = list(product(own[0].tolist(), own[1].tolist()))
     log_p = test.each([(a, b, ()) for a, b in pairs]).log_p
@@ -68,19 +68,20 @@ def mean(values: Any) -> str:
     return f"{np.mean(values):.3f}" if len(values) else "-"
 
 
-def main() -> None:
-    tables = {name: numeric_columns(name) for name in TABLES}
-    tables[SIMULATED] = random_network(100, 0, degree=2).sample(6000, 0)
+def held_out() -> None:
+    tables = {SIMULATED: random_network(100, 0, degree=2).sample(6000, 0)}
+    for name in TABLES:
+        with skipped_without_data(name):
+            tables[name] = numeric_columns(name)
     tasks = [
         {"table": table, "shared_share": share, "rule": rule, "alpha": alpha, "seed": seed}
         for table, share, splits in DESIGNS
+        if table in tables
         for rule, alpha in SETTINGS
         for seed in range(splits)
     ]
     pooled: dict[tuple[str, float, str, float], dict[str, list]] = defaultdict(lambda: defaultdict(list))
-    for row in run_tasks(lambda table, **rest: one_split(tables[table], **rest), tasks):
-        if "error" in row:
-            raise SystemExit(row)
+    for row in measured(lambda table, **rest: one_split(tables[table], **rest), tasks):
         for part in ("all", "confirmed", "strengths"):
             pooled[row["table"], row["shared_share"], row["rule"], row["alpha"]][part] += row[part]
     rows = []
@@ -100,8 +101,8 @@ def main() -> None:
                 "Error, matching": mean(np.abs(matching - observed)),
             }
         )
-    publish("predict.md", "real", rows)
+    publish("questions.md", "predictions", rows)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(held_out)

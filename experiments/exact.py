@@ -1,25 +1,30 @@
-"""The share of true separations and connections that each method recovers, at 6 variables and 500 rows."""
+"""The accuracy of `asp` and `sat` at 6 variables, and their time by size."""
 
+import os
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-import satcausal
+import satcausal as sc
 from experiments.publish import publish
+from experiments.running import Row, gathered, grid, measured, run_parts
 from satcausal.api.result import Result
-from satcausal.batches.runner import run_tasks
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import is_separated
 from satcausal.records.record import NamedEdges
 
+SIZES = [("asp", 6, 3, 3), ("asp", 7, 3, 3), ("asp", 8, 1, 4), ("sat", 6, 3, 3), ("sat", 8, 1, 2)]
+"""The method, variables, studies and seeds."""
+TIME_LIMIT = 15
+
+
 SEEDS = 20
-METHODS: dict[str, tuple[str, dict[str, Any]]] = {
+METHODS: dict[str, tuple[str, Row]] = {
     "`asp`, log weights": ("asp", {}),
     "`asp`, constant weights": ("asp", {"weights": "constant"}),
     "`asp`, hard dependencies": ("asp", {"weights": "hard-dependencies"}),
     "`sat`": ("sat", {}),
-    "`combine`": ("combine", {"support": False}),
+    "`combine`": ("combine", {"support": False, "jobs": 1}),
     "PC-stable": ("pc-stable", {}),
     "FCI": ("fci", {}),
 }
@@ -41,13 +46,13 @@ def one_graph(result: Result) -> NamedEdges:
     return next(iter(result.graphs(1)), as_marked)
 
 
-def recovered(label: str, seed: int) -> dict[str, Any]:
-    case = satcausal.simulate(variables=6, confounders=2, studies=1, rows=500, unmeasured=0, seed=seed)
+def recovered(label: str, seed: int) -> Row:
+    case = sc.simulate(variables=6, confounders=2, studies=1, rows=500, unmeasured=0, seed=seed)
     method, options = METHODS[label]
     if method in ("pc-stable", "fci"):
-        result = satcausal.learn(case.studies[0], method=method)
+        result = sc.learn(case.studies[0], method=method)
     else:
-        result = satcausal.integrate(case.studies, method, **options)
+        result = sc.integrate(case.studies, method, **options)
     true_edges = [(a, "-->", b) for a, b in case.truth["directed"]]
     true_edges += [(a, "<->", b) for a, b in case.truth["confounded"]]
     names = sorted(result.variables)
@@ -56,10 +61,10 @@ def recovered(label: str, seed: int) -> dict[str, Any]:
     return {name: int(chosen.sum()) for name, chosen in counts.items()} | {"complete": result.complete}
 
 
-def main() -> None:
+def weights() -> None:
     rows = []
     for label in METHODS:
-        runs = run_tasks(recovered, [{"label": label, "seed": seed} for seed in range(SEEDS)])
+        runs = measured(recovered, [{"label": label, "seed": seed} for seed in range(SEEDS)])
         total = {name: sum(run[name] for run in runs) for name in ("apart", "linked", "apart_found", "linked_found")}
         right = np.array([run["apart_found"] + run["linked_found"] for run in runs]) / 240
         rows.append(
@@ -71,8 +76,34 @@ def main() -> None:
                 "Complete": f"{sum(run['complete'] for run in runs)} of {SEEDS}",
             }
         )
-    publish("exact.md", "exact-weights", rows)
+    publish("exact.md", "weights", rows)
+
+
+def timed(method: str, variables: int, studies: int, seed: int) -> Row:
+    """The CPU time includes that of clingo's processes."""
+    design = {"variables": variables, "studies": studies, "experiments": studies - 1, "unmeasured": 0}
+    case, before = sc.simulate(**design, rows=500, confounders=2, seed=seed), sum(os.times()[:4])
+    result = sc.integrate(case.studies, method, time_limit=TIME_LIMIT)
+    return {"complete": result.complete, "tests": result.record.tests, "cpu": sum(os.times()[:4]) - before}
+
+
+def sizes() -> None:
+    table = []
+    for method, variables, studies, seeds in SIZES:
+        runs = measured(timed, grid(method=[method], variables=[variables], studies=[studies], seed=range(seeds)))
+        table.append(
+            {
+                "Method": f"`{method}`",
+                "Variables": variables,
+                "Studies": studies,
+                "Complete": f"{gathered(runs, 'complete').sum()} of {seeds}",
+                "Tests, median": round(np.median(gathered(runs, "tests"))),
+                "Seconds, median": f"{np.median(gathered(runs, 'cpu')):.1f}",
+                "Slowest": f"{gathered(runs, 'cpu').max():.1f}",
+            }
+        )
+    publish("exact.md", "sizes", table)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(weights, sizes)
