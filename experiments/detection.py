@@ -23,7 +23,7 @@ NEW, HALVED, CORRELATED, ONE_ARC = (
     "A new random graph",
     "Standard deviations halved",
     "Correlations 0 to 0.5",
-    "One arc",
+    "One arrow",
 )
 CHANGES = [(NEW, 100), (NEW, 1_000), (NEW, 10_000), (NEW, STABLE)]
 CHANGES += [(kind, age) for kind in (HALVED, CORRELATED) for age in (1_000, STABLE)]

@@ -43,7 +43,7 @@ def whole_graphs() -> None:
             return "not for discrete data"
         return "{:.0f} / {:,.0f} / {:.2f}".format(*(gathered(runs, key).mean() for key in ("shd", "tests", "cpu")))
 
-    titles = {file: f"{file.stem} ({len(sc.read_network(file).arcs)} arcs)" for file in files}
+    titles = {file: f"{file.stem} ({len(sc.read_network(file).arcs)} arrows)" for file in files}
     table = [
         {"Method": f"`{method}`"} | {titles[file]: cell(where(rows, method=method, file=file)) for file in files}
         for method in LEARNERS

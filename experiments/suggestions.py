@@ -1,4 +1,4 @@
-"""How many open claims three further studies settle: those of `suggest`, random ones, and a rule of thumb's."""
+"""How many open claims two further studies settle: those of `suggest`, random ones, and a rule of thumb's."""
 
 import random
 from collections import Counter
@@ -13,9 +13,9 @@ from satcausal.questions.suggest.supposing import claim_statuses
 from satcausal.records.findings import Finding
 from tests.questions.suggest.cases import first_studies, integrated, run_study
 
-VARIABLES, UNMEASURED, STUDIES = 15, 0.4, 3
-CASES, RANDOM_RUNS = 6, 2
-SETTINGS = [(5, 1, None), (5, 1, 2000)]
+VARIABLES, UNMEASURED, STUDIES = 12, 0.4, 2
+CASES, RANDOM_RUNS = 8, 1
+SETTINGS = [(5, 1, 2000)]
 """The panel size, how many variables a study randomises, and its rows."""
 Plan = tuple[Sequence[str], Sequence[str]]
 

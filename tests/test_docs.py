@@ -6,6 +6,7 @@ import shutil
 import tomllib
 from itertools import pairwise
 from pathlib import Path
+from pkgutil import resolve_name
 from unittest.mock import patch
 from urllib.parse import unquote, urlsplit
 
@@ -15,7 +16,6 @@ from markdown_it import MarkdownIt
 import satcausal as sc
 from satcausal.cli.app import COMMANDS, main, parser
 from satcausal.learners.whole.methods import LEARNERS
-from tests.support import shared
 
 ROOT = Path(__file__).resolve().parents[1]
 README, DOCS = ROOT / "README.md", ROOT / "docs"
@@ -47,14 +47,6 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-def put_sachs_as_downloaded(folder):
-    lines = []
-    for number, path in enumerate(sorted(shared("data/sachs").glob("[0-9]*.csv")), 1):
-        names, *rows = text(path).splitlines()
-        lines += [f"{row},{number}" for row in rows]
-    (folder / "sachs.csv").write_text("\n".join([f"{names},experiment", *lines]).replace(",", "\t"))
-
-
 def run_command(line):
     """A command on a file of the reader's own can only be parsed."""
     _, *arguments = shlex.split(line, comments=True)
@@ -68,8 +60,6 @@ def run_command(line):
 
 @each_page
 def test_the_examples_run(page, tmp_path, monkeypatch):
-    if page.name == "tutorial.md":
-        put_sachs_as_downloaded(tmp_path)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
@@ -121,6 +111,11 @@ def test_ci_ends_with_the_readmes_test_command():
 def test_the_api_page_names_all_that_is_public():
     named = set(re.findall(r"`(\w+)", text(DOCS / "api.md")))
     assert {*sc.__all__, *COMMANDS, *(name for name in dir(sc.Result) if not name.startswith("_"))} <= named
+
+
+def test_the_reference_has_all_that_is_public():
+    listed = [resolve_name(path) for path in re.findall(r"^::: (.+)", text(DOCS / "reference.md"), re.MULTILINE)]
+    assert set(listed) == {getattr(sc, name) for name in sc.__all__}
 
 
 def test_the_architecture_page_has_the_layers_that_ci_checks():

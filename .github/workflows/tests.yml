@@ -48,3 +48,4 @@ jobs:
       - run: ruff check . && ruff format --check .
       - run: mypy
       - run: lint-imports --no-cache
+      - run: zensical build --strict --clean

@@ -22,13 +22,18 @@ STUDIES = [
     ("survey", 1200, ["age", "exercise", "calories", "salt", "weight", "blood_pressure"]),
     ("clinic", 800, ["age", "salt", "weight", "blood_pressure", "artery_wall"]),
     ("trial", 400, ["age", "exercise", "weight", "blood_pressure"]),
+    ("drug_trial", 600, ["age", "salt", "weight", "blood_pressure", "artery_wall"]),  # for the tutorial only
 ]
+EXPERIMENTS = {
+    "trial": HEALTH.intervened({"exercise": "hard"}),
+    "drug_trial": Network({**HEALTH.mechanisms, "blood_pressure": Additive(intercept=125, noise=12)}),
+}
 
 
 def main(folder: Path = Path(__file__).parent) -> None:
     rng = np.random.default_rng(0)
     for name, rows, measured in STUDIES:
-        table = HEALTH.sample(rows, rng, {"exercise": "hard"} if name == "trial" else None).select(measured)
+        table = EXPERIMENTS.get(name, HEALTH).sample(rows, rng).select(measured)
         formats = [f"%.{DECIMALS.get(column, 0)}f" for column in measured]
         np.savetxt(folder / f"{name}.csv", table.values, formats, ",", header=",".join(measured), comments="")
 
