@@ -7,9 +7,10 @@ import numpy as np
 
 from satcausal.core import effort
 from satcausal.core.run import Run
+from satcausal.effects.differences import differences_in, warnings_of
 from satcausal.graphs.mixed_graph import Pair, mirrored
 from satcausal.questions.explain.queries import Queries, queries_for
-from satcausal.records.effects import Z95
+from satcausal.records.effects import TURNING, Z95
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
 from satcausal.records.overview import ANSWERS, Overview
@@ -40,7 +41,9 @@ def overview(record: Record, run: Run) -> Overview:
 
             conflicts = list(conflicts)
             fill_in_reasons(replace(record, conflicts=conflicts), run.capped(effort.REPORTING), MOST_TRACED)
-    return Overview(status, probability, *_along_best_paths(record), reasons, conflicts)
+    differences = differences_in(record)
+    notes = [note for note in record.notes if note not in warnings_of(differences)]
+    return Overview(status, probability, *_along_best_paths(record), reasons, conflicts, differences, notes)
 
 
 def _evident(record: Record, probability: np.ndarray | None) -> np.ndarray:
@@ -137,22 +140,21 @@ def _grounds(record: Record, probability: np.ndarray, run: Run) -> Iterator[Reas
         yield Reason(claim, "possible", grounds=grounds_for(claim, kept, record.posterior))
 
 
-def _along_best_paths(record: Record) -> tuple[np.ndarray, np.ndarray]:
+def _along_best_paths(record: Record) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Wright's path tracing. The error is by the delta method, with the arrows' errors taken as independent."""
     size, node = len(record.variables), {name: place for place, name in enumerate(record.variables)}
     effects = {frozenset((edge.a, edge.b)): edge.effect for edge in record.edges}
     arrows = [(a, b) for a, marks, b in record.best or () if marks == "-->"]
     direct, variance, unsized = np.zeros((3, size, size))
     for a, b in arrows:
-        if (effect := effects.get(frozenset((a, b)))) and effect.cause == a and effect.sign != "none":
+        if (effect := effects.get(frozenset((a, b)))) and effect.cause == a and effect.sign not in ("none", *TURNING):
             direct[node[a], node[b]] = effect.size
             variance[node[a], node[b]] = ((effect.high - effect.low) / (2 * Z95)) ** 2
         else:
             unsized[node[a], node[b]] = 1
     if not direct.any():
-        return direct + np.nan, variance
+        return direct + np.nan, variance, unsized > 0
     total = np.linalg.inv(np.eye(size) - direct)
-    reach = _reach(size, ((node[a], node[b]) for a, b in arrows))
-    onward = reach + np.eye(size)
-    known = reach & (onward @ unsized @ onward == 0)
-    return np.where(known, total, np.nan), np.sqrt(total**2 @ variance @ total**2)
+    onward = _reach(size, ((node[a], node[b]) for a, b in arrows)) + np.eye(size)
+    known = _reach(size, ((node[a], node[b]) for a, b in arrows if not unsized[node[a], node[b]]))
+    return np.where(known, total, np.nan), np.sqrt(total**2 @ variance @ total**2), onward @ unsized @ onward > 0

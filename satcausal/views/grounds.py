@@ -10,7 +10,7 @@ from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges, Record
 from satcausal.views.probable import probability_text
-from satcausal.views.sentences import gist, shared_sentence
+from satcausal.views.sentences import gist, narrowed, shared_sentence
 from satcausal.views.sizes import size_text
 from satcausal.views.text import wrapped
 
@@ -33,7 +33,9 @@ def ground_blocks(record: Record, reason: Reason, whole: bool) -> list[list[str]
     ):
         studies = counted(len(edge.effect.by_study), "study", "studies")
         said.append(f"The link between them has the size {size_text(edge.effect)} in {studies}.")
-    sides = {"For it": [*said, *_sentences(grounds.for_it, most)], "Against it": _sentences(grounds.against, most)}
+    ends = {*grounds.path, *reason.claim.variables}
+    pro, con = ([narrowed(one, ends) for one in side] for side in (grounds.for_it, grounds.against))
+    sides = {"For it": [*said, *_sentences(pro, most)], "Against it": _sentences(con, most)}
     return [[title, *wrapped(sentences, "  - ")] for title, sentences in sides.items() if sentences]
 
 
@@ -65,7 +67,7 @@ def example_blocks(record: Record, reason: Reason, whole: bool) -> list[list[str
         own = [edge for edge in graph or () if forward_edges([edge])[0] not in shared]
         near = forward_edges([edge for edge in own if ends.intersection(edge[::2])])
         far = forward_edges([edge for edge in own if ends.isdisjoint(edge[::2])])
-        far = far if len(own) <= MOST_GROUNDS or not far else [f"{counted(len(far), 'edge')} elsewhere"]
+        far = far if not far or (not near and len(far) <= MOST_GROUNDS) else [f"{counted(len(far), 'edge')} elsewhere"]
         edges = listed([*near, *far]) or "nothing more"
         lines += wrapped([f"The one {name} has {edges}."], "  - ")
     return [[*wrapped(lines[0]), *lines[1:]]]

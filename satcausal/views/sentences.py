@@ -1,7 +1,8 @@
 """Findings and numbers in a researcher's words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import listed
@@ -65,12 +66,22 @@ def gist(finding: Finding) -> tuple[object, ...]:
 
 
 def shared_sentence(finding: Finding, also_in: Sequence[str]) -> str:
-    """One study's finding and test, with the other studies that found the same."""
+    """One study's finding and test, with the other studies that found the same. A pooled test is one test."""
     said, origin = sentence(finding), plain_text(f"In {finding.study}, ")
     if not also_in or finding.study is None:
         return said
+    if finding.pooled > len({*also_in}):
+        studies = plain_text(listed(sorted({finding.study, *also_in}), most=4))
+        return f"In {studies}, {said.removeprefix(origin)}"
     others = plain_text(listed(sorted(set(also_in)), most=4))
     return f"{origin}and likewise in {others}, {said.removeprefix(origin)}"
+
+
+def narrowed(finding: Finding, ends: Collection[str]) -> Finding:
+    """A tier bars hundreds of effects in one finding; the reader wants the one at hand."""
+    cause, *effects = finding.variables
+    at_hand = [name for name in effects if name in ends]
+    return replace(finding, variables=(cause, *at_hand)) if finding.kind == "does-not-cause" and at_hand else finding
 
 
 def statement(finding: Finding) -> str:

@@ -3,16 +3,7 @@
 import pytest
 
 import satcausal as sc
-from tests.effects.cases import draw
-
-SYSTEM = {("a", "c"): 0.7, ("b", "c"): 0.7, ("b", "e"): 0.6, ("c", "d"): 0.6, ("d", "e"): -0.7, ("d", "f"): 0.8}
-
-
-def studies(count=4, reverse=(), **changed):
-    """The last study has the fault."""
-    odd = draw(SYSTEM | {tuple(pair): slope for pair, slope in changed.items()}, seed=9)
-    tables = [*(draw(SYSTEM, seed=seed) for seed in range(count - 1)), odd | {name: -odd[name] for name in reverse}]
-    return [sc.Study(table, f"s{number}") for number, table in enumerate(tables)]
+from tests.effects.cases import SYSTEM, draw, planted
 
 
 def found(report):
@@ -35,7 +26,7 @@ def flagged(given):
     ],
 )
 def test_conflicts_tell_the_faults_apart(fault, expected, words):
-    result = sc.integrate(studies(**fault), support=False)
+    result = sc.integrate(planted(**fault), support=False)
     report = result.explain_conflicts(effort=0.1)
     assert found(report) == expected
     assert words in " ".join(str(report).split())
@@ -43,7 +34,7 @@ def test_conflicts_tell_the_faults_apart(fault, expected, words):
 
 
 def test_two_reversed_neighbours_are_both_named():
-    report = sc.integrate(studies(reverse="cd"), support=False).explain_conflicts(effort=0.1)
+    report = sc.integrate(planted(reverse="cd"), support=False).explain_conflicts(effort=0.1)
     assert sorted(one[:3] for one in found(report)) == [("reversed", (name,), ("s3",)) for name in "cd"]
 
 
@@ -66,10 +57,10 @@ def test_two_trials_with_opposite_effects_are_a_dispute():
 
 
 def test_check_finds_a_reversed_column_before_a_run():
-    assert flagged(studies()) == flagged(studies(cd=-0.6)) == []
-    assert flagged(studies(reverse="c")) == [(("c",), ("s3",))]
-    assert flagged(studies(2, reverse="c")) == [(("c",), ("s0", "s1"))]
-    sites = studies(3)
+    assert flagged(planted()) == flagged(planted(cd=-0.6)) == []
+    assert flagged(planted(reverse="c")) == [(("c",), ("s3",))]
+    assert flagged(planted(2, reverse="c")) == [(("c",), ("s0", "s1"))]
+    sites = planted(3)
     for site, labels in zip(sites, ["fm", "fm", "mf"], strict=True):
         site.data["sex"] = [labels[int(value > 0)] for value in site.data.pop("a")]
     assert flagged(sites) == [(("sex",), ("s2",))]

@@ -17,6 +17,7 @@ from satcausal.records.findings import Finding
 from satcausal.records.record import Edge, Record, Regime
 from satcausal.views.edge_filter import forward, select
 from satcausal.views.probable import probability_text
+from tests.effects.cases import planted
 from tests.views.samples import AWKWARD, awkward_record, edge, large_record, sized_record, summary_record
 
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -145,6 +146,49 @@ def test_graph_table_and_panel_follow_the_slider_as_the_library_does(opened):
         table = sc.Result(record).filter(min_probability=least).to_frame()
         assert drawn(page) == tabled(page) == set(table.a + " " + table.marks + " " + table.b)
         assert ("leaves this edge out" in page.inner_text("#evidence")) == (least > 0.4)
+
+
+def test_small_edges_can_be_left_out_but_not_those_of_two_signs(opened):
+    record = sized_record()
+    turning = replace(record.edges[2].effect, sign="trough", size=0.01, cause=record.edges[0].a)
+    record.edges[0] = replace(record.edges[0], effect=turning)
+    (page := opened(record)).select_option("#size", "0.5")
+    reload(page)
+    assert drawn(page) == tabled(page) == {"age --> smoking", "tar --> cancer"}
+    assert "size 0.5 or more" in page.inner_text("#showing") and "Falls, then rises" in page.inner_text("#key")
+    assert "age lowers, then raises smoking" in page.inner_text("#headlines")
+    page.select_option("#size", "")
+    assert "Total effect" not in ask(page, "age", "tar")
+
+
+def test_a_path_without_a_size_is_left_out_of_the_effect_and_named(opened):
+    rng = np.random.default_rng(0)
+    x, noise = rng.normal(size=(2, 3000))
+    group = np.digitize(0.5 * x + rng.normal(size=3000), [-0.5, 0.5])
+    frame = pd.DataFrame({"x": x, "group": np.array([*"pqr"])[group], "y": x + 0.5 * (group == 0) + noise})
+    record = sc.integrate([frame], knowledge={"tiers": [["x"], ["group"], ["y"]]}, no_confounders=True).record
+    panel = ask(opened(record), "x", "y")
+    assert f"Effect {record.edge_between('x', 'y').effect.size:+.2f}" in panel and "are left out" in panel
+
+
+def test_a_reversed_column_leads_the_problems_once(opened):
+    page = opened(sc.integrate(planted(reverse="c"), support=False).record)
+    problems = page.locator("#problems li").all_inner_texts()
+    assert problems[0] == "c seems coded the other way round in s3." and str(problems).count("other way round") == 1
+    page.locator("#differences a").first.click()
+    assert page.locator(".forest tr").count() == 5
+
+
+def test_no_button_or_number_hides_a_variable_or_a_short_edge(opened, health):
+    page = opened(health.record)
+    assert page.locator(".tools").bounding_box()["y"] >= sum(
+        page.locator("#viewport").bounding_box()[k] for k in ("y", "height")
+    )
+    hidden = """() => [...document.querySelectorAll('#graph .edge .line')].flatMap(line => [0, 1].map(end => {
+        const {x, y} = line.getPointAtLength(end * line.getTotalLength()).matrixTransform(line.getScreenCTM());
+        return document.elementFromPoint(x, y)?.closest('.label');
+    })).filter(Boolean).length"""
+    assert page.locator("#graph .label").count() >= 5 and page.evaluate(hidden) == 0
 
 
 def test_a_click_on_an_edge_shows_its_forest_and_its_findings_kept_and_dropped(opened):
@@ -280,6 +324,10 @@ def test_on_a_phone_the_evidence_opens_on_screen_and_fingers_scroll_and_pinch(op
     page.tap("#fit")
     page.touchscreen.tap(*middle_of(page, "1,2"))
     assert 0 < page.locator("#verdict").bounding_box()["y"] < 700
+    page.tap("#close")
+    page.evaluate("scrollTo(0, 0)")
+    ask(page, "tar", "cancer")
+    assert all(0 < nodes(page)[name]["y"] < page.locator("#side").bounding_box()["y"] for name in ("tar", "cancer"))
 
 
 def test_the_filters_of_a_result_without_probabilities_agree_with_the_library(opened):

@@ -7,7 +7,7 @@ import pytest
 
 from satcausal.core.escaping import plain_text
 from satcausal.records.findings import Finding, Kind
-from satcausal.views.sentences import p_value, sentence
+from satcausal.views.sentences import narrowed, p_value, sentence, shared_sentence
 
 
 def test_every_kind_names_its_variables_and_differs_from_the_others():
@@ -59,3 +59,13 @@ def test_control_characters_are_spelled_out(name):
 
 def test_ordinary_names_are_left_alone():
     assert plain_text("Größe 年齢 <b> [x] {y}") == "Größe 年齢 <b> [x] {y}"
+
+
+def test_a_pooled_test_is_not_told_as_replications():
+    own, pooled = (Finding("adjacent", ("a", "b"), "x", (), 9.0, -20.0, 300, count) for count in (1, 3))
+    assert shared_sentence(own, ["y", "z"]).startswith("In x, and likewise in y and z, a and b")
+    assert shared_sentence(pooled, ["y", "z"]).startswith("In x, y and z, a and b")
+
+
+def test_a_tier_is_narrowed_to_the_variables_at_hand():
+    assert narrowed(Finding("does-not-cause", ("z", "a", "b", "c")), {"z", "b"}).variables == ("z", "b")

@@ -3,7 +3,7 @@
 
 const INK = "#1c2430", FONT = "Helvetica, Arial, sans-serif", FONT_SIZE = 14, HALF_HEIGHT = 13, MARGIN = 22;
 const LEAST_SCALE = 11 / FONT_SIZE, LEGIBLE_SCALE = 8 / FONT_SIZE, MOST_FITTED_SCALE = 1.3, MOST_SCALE = 4;
-const MOST_CHECKS = 40000, MOST_LABELS = 150;
+const MOST_CHECKS = 40000, LEAST_BARE = 60;
 const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: `${FONT_SIZE}px ${FONT}` });
 const widthOf = (text, size = FONT_SIZE) => (ruler.measureText(text).width * size) / FONT_SIZE;
 const halfWidth = (label) => widthOf(label) / 2 + 9;
@@ -25,7 +25,7 @@ function along([from, via, to], t) {
 // The least bend that keeps an edge from seeming to end at a third node.
 function clearBend(a, b, nodes) {
   let best = { hits: Infinity };
-  for (const bend of [0, 0.07, -0.07, 0.14, -0.14, 0.22, -0.22, 0.32, -0.32, 0.45, -0.45]) {
+  for (const bend of [0, ...[0.05, 0.1, 0.15, 0.2, 0.26, 0.32, 0.39, 0.47, 0.56].flatMap((size) => [size, -size])]) {
     const curve = [a, controlPoint(a, b, bend), b];
     let hits = 0;
     for (let t = 0.04; t < 1; t += 0.02) {
@@ -129,7 +129,7 @@ class Canvas {
       shape(group, "text", { y: 5, "font-size": FONT_SIZE, "text-anchor": "middle", fill: node.dim ? "#66717e" : INK }, node.label);
       group.onclick = node.onclick;
     }
-    const taken = all.map(({ x, y, half }) => ({ x, y, half: half + 8, up: HALF_HEIGHT + 8 }));
+    const taken = all.map(({ x, y, half }) => ({ x, y, half: half + 3, up: HALF_HEIGHT + 3 }));
     for (const link of links) {
       const a = nodes.get(link.a), b = nodes.get(link.b), opacity = link.dim ? 0.1 : link.lit ? 1 : link.look.opacity;
       const group = shape(null, "g", { class: `edge${link.lit ? " lit" : ""}`, "data-pair": link.key, opacity });
@@ -144,16 +144,20 @@ class Canvas {
       });
       shape(group, "title", {}, link.title);
       group.onclick = link.onclick;
-      if (link.label && !link.dim && labels.childElementCount < MOST_LABELS) this.label(labels, link, curves[0], taken);
+      if (link.label) this.label(labels, link, curves[0], taken);
     }
     this.frame(under, bands);
   }
 
-  // At the first place along its line where it covers no node and no other label.
+  // At the first place on its line where it covers no node and no other label. A short line has it alongside.
   label(parent, link, curve, taken) {
     const half = widthOf(link.label, 12) / 2 + 2, up = 7;
     const isFree = (p) => taken.every((t) => Math.abs(t.x - p.x) > t.half + half || Math.abs(t.y - p.y) > t.up + up);
-    const place = [0.5, 0.4, 0.6, 0.3, 0.7].map((t) => along(curve, t)).find(isFree);
+    const dx = curve[2].x - curve[0].x, dy = curve[2].y - curve[0].y, length = Math.hypot(dx, dy);
+    const covered = 2 * length * Math.min(half / Math.abs(dx), up / Math.abs(dy));
+    const middle = along(curve, 0.5), away = (half * Math.abs(dy) + up * Math.abs(dx)) / length + link.look.width / 2 + 2;
+    const beside = [1, -1].map((side) => ({ x: middle.x + (side * away * dy) / length, y: middle.y - (side * away * dx) / length }));
+    const place = (length - covered < LEAST_BARE ? beside : [0.5, 0.4, 0.6, 0.3, 0.7].map((t) => along(curve, t))).find(isFree);
     if (!place) return;
     taken.push({ ...place, half, up });
     const group = shape(parent, "g", { class: "label", transform: `translate(${place.x} ${place.y})` });

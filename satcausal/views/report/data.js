@@ -43,9 +43,11 @@ const written = (edge) => `${names[edge.a]} ${edge.marks} ${names[edge.b]}`;
 const counted = (number) => number.toLocaleString("en");
 const plainly = (value) => value.toFixed(2).replace("-0.00", "0.00").replace("-", "−");
 const signed = (value) => (value >= 0.005 ? "+" : "") + plainly(value);
-const sizeOf = (effect) => (effect.sign === "none" ? effect.size.toFixed(2) : signed(effect.size));
+const TURNS = { peak: "∩ ", trough: "∪ " };
+const sizeOf = (effect) => (effect.sign === "none" ? effect.size.toFixed(2) : (TURNS[effect.sign] ?? "") + signed(effect.size));
 const intervalOf = (low, high) => `(${plainly(low)} to ${plainly(high)})`;
 const strengthOf = (edge) => Math.abs(edge.effect?.size ?? 0);
+const hasTwoSigns = (edge) => ["mixed", "peak", "trough"].includes(edge.effect?.sign);
 const isFirm = (edge) => (data.fitted ? edge.chance >= LIKELY : edge.group === "present");
 const pairLink = (a, b, ...children) => element(
   "a", { className: "pair", href: `#${new URLSearchParams({ a: names[a], b: names[b] })}` }, ...children,

@@ -10,11 +10,12 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from satcausal.core.escaping import plain_text
-from satcausal.core.phrases import counted
+from satcausal.core.phrases import counted, few_of
 from satcausal.records.overview import Overview
 from satcausal.records.record import FEWEST_VALUES, Conflict, Record, Regime
 from satcausal.records.result_file import plain, to_json
 from satcausal.views import legend
+from satcausal.views.differences import difference_sentence
 from satcausal.views.edge_filter import grouped, has_statuses, is_filtered
 from satcausal.views.formats import edge_table
 from satcausal.views.report.methods import methods_paragraph
@@ -43,6 +44,7 @@ def report(record: Record, overview: Overview) -> str:
     """`overview` is of the whole result, even if the record is a filtered view."""
     titles = legend.group_titles(record)
     conflicts = legend.strongest_first(overview.conflicts)
+    differences = [one for one in overview.differences if {*one.variables} <= {*record.variables}]
     downloads = {"csv": edge_table.write(record)} | ({} if is_filtered(record) else {"json": to_json(record).encode()})
     data = json.dumps(payload(record, overview), separators=(",", ":"), allow_nan=False).encode()
     return _template().render(
@@ -54,7 +56,8 @@ def report(record: Record, overview: Overview) -> str:
         weak=weak_title(record) if any(is_weak(edge, record) for edge in record.edges) else None,
         has_effects=any(edge.effect for edge in record.edges),
         steps=support_steps(record),
-        opposed=[edge for edge in record.edges if edge.effect and edge.effect.sign == "mixed"],
+        differences=[(one, difference_sentence(record.whole or record, one)) for one in differences],
+        notes=overview.notes,
         overlap=list(zip(record.variables, *(_cells(study, record) for study in record.studies), strict=True)),
         fewest=FEWEST_VALUES,
         conflicts=[(one, _pairs(one, record)) for one in conflicts[:MOST_CONFLICTS]],
@@ -122,5 +125,6 @@ def _template() -> "Template":
         "conflict_sentence": conflict_sentence,
         "grouped": "{:,}".format,
         "counted": counted,
+        "few_of": few_of,
     }
     return environment.get_template("page.html")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from satcausal.core.phrases import listed
 from satcausal.records.findings import Finding
 from satcausal.records.record import Conflict, Record
-from satcausal.views.sentences import conflict_sentence, sentence
+from satcausal.views.sentences import conflict_sentence, narrowed, sentence
 
 Ends = frozenset[str]
 Item = tuple[str, tuple[str, ...] | None]
@@ -32,9 +32,9 @@ class PairFindings:
         pair = frozenset((a, b))
         separations = filter(None, (study.find(a, b) for study in self._separations))
         found = {_identity(one): one for one in (*separations, *self._findings.get(pair, ()))}
-        findings = sorted(found.values(), key=lambda one: (len(_narrowed(one, pair).variables), one.rank))
+        findings = sorted(found.values(), key=lambda one: (len(narrowed(one, pair).variables), one.rank))
         dropped = [conflict for one in findings if (conflict := self._dropped.get(_identity(one)))]
-        kept = [_narrowed(one, pair) for one in findings if _identity(one) not in self._dropped]
+        kept = [narrowed(one, pair) for one in findings if _identity(one) not in self._dropped]
         return [(words, None) for words in said_once(kept)] + [
             (conflict_sentence(conflict, reason=False), other_side(conflict)) for conflict in dropped
         ]
@@ -71,11 +71,3 @@ def _identity(finding: Finding) -> Hashable:
     if finding.kind == "separated":
         return finding.study, frozenset(finding.variables)
     return finding.kind, finding.study, finding.variables, finding.given, finding.ends
-
-
-def _narrowed(finding: Finding, pair: Ends) -> Finding:
-    """A tier bars hundreds of effects in one finding; the reader wants the one at hand."""
-    if finding.kind != "does-not-cause":
-        return finding
-    cause = finding.variables[0]
-    return replace(finding, variables=(cause, *(pair - {cause})))

@@ -37,9 +37,12 @@ function answer(a, b, paths) {
     paragraph(`Directly or through other variables. ${gloss}`),
     aside(pairLink(b, a, "The other way round"), `: ${back}.`),
   ];
-  if (traced && paths.length) {
-    parts.push(element("p", { id: "total" }, element("b", {}, `Total effect ${signed(traced[0])}`),
-      ` ${intervalOf(traced[1], traced[2])} standard deviations for one of ${names[a]}, if the best graph is right and its effects are straight lines.`));
+  // Without the main path, the sum of the others would mislead.
+  const isSized = ({ effect }) => effect?.cause && !(effect.sign in TURNS);
+  if (traced && paths.length && (!traced[3] || paths[0].edges.every(isSized))) {
+    parts.push(element("p", { id: "total" }, element("b", {}, `${traced[3] ? "Effect" : "Total effect"} ${signed(traced[0])}`),
+      ` ${intervalOf(traced[1], traced[2])} standard deviations for one of ${names[a]}, if the best graph is right and its effects are straight lines.`,
+      traced[3] && " Paths through an arrow without a signed size are left out; satcausal effect estimates the total."));
   } else if (data.fitted && paths.length) {
     parts.push(aside("The best graph's arrows give no total effect here. The command satcausal effect estimates one from the data."));
   }
@@ -92,7 +95,7 @@ function forest(effect) {
       shape(plot, "path", { d: `M${x(one.low)} 10H${x(one.high)}`, stroke: INK });
       shape(plot, "rect", { x: x(one.size) - 3, y: 7, width: 6, height: 6, fill: INK });
     }
-    const numbers = element("td", {}, `${sizeOf({ ...one, sign: effect.sign })} ${intervalOf(one.low, one.high)}`);
+    const numbers = element("td", {}, `${sizeOf({ ...one, sign: effect.sign === "none" ? "none" : "" })} ${intervalOf(one.low, one.high)}`);
     return element("tr", { className: one.pooled ? "pooled" : "" }, element("th", { scope: "row" }, one.study), element("td", {}, plot), numbers);
   }));
 }
@@ -132,10 +135,10 @@ function evidence(a, b, shown, paths) {
 
 // The firm edges of the current view, the largest first.
 function headlines(shown) {
-  const firm = shown.filter(isFirm).sort((one, other) => strengthOf(other) - strengthOf(one));
+  const firm = shown.filter(isFirm).sort((one, other) => weightOf(other) - weightOf(one));
   if (!firm.length) return [paragraph("No edge of this view is established.")];
   const items = firm.slice(0, HEADLINES).map((edge) => {
-    const isArrow = edge.marks === "-->", verb = { positive: "raises", negative: "lowers" }[edge.effect?.sign] ?? "affects";
+    const isArrow = edge.marks === "-->", verb = { positive: "raises", negative: "lowers", peak: "raises, then lowers", trough: "lowers, then raises" }[edge.effect?.sign] ?? "affects";
     const higher = new Map(edge.effect?.higher);
     const [a, b] = [names[edge.a], names[edge.b]].map((name) => (higher.has(name) ? `${name} (${higher.get(name)})` : name));
     const words = !data.fitted ? filled(edge.wording, edge) : isArrow ? `${a} ${verb} ${b}` : `${a} and ${b} are linked`;

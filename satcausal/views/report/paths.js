@@ -9,7 +9,7 @@ function pathsBetween(from, to, shown) {
   for (const edge of shown) {
     [[edge.a, edge.b], [edge.b, edge.a]].forEach(([a, b], way) => {
       if (edge.ways[way] < UNLIKELY) return;
-      const weight = edge.ways[way] * Math.min(0.9, edge.effect ? strengthOf(edge) : TYPICAL_SIZE * (isFirm(edge) ? 1 : 0.5));
+      const weight = edge.ways[way] * Math.min(0.9, edge.effect ? weightOf(edge) : TYPICAL_SIZE * (isFirm(edge) ? 1 : 0.5));
       onward[a].push({ node: b, edge, weight });
       backward[b].push({ node: a, weight });
     });

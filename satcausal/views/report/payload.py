@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from satcausal.core.escaping import plain_text
-from satcausal.records.effects import Z95, EdgeEffect
-from satcausal.records.explanation import Grounds, Reason
+from satcausal.records.effects import TURNING, Z95, EdgeEffect
+from satcausal.records.explanation import Reason
 from satcausal.records.overview import ANSWERS, Overview
 from satcausal.records.record import FIELDS, Edge, Record
 from satcausal.views import legend
@@ -21,6 +21,7 @@ from satcausal.views.placement import positions
 from satcausal.views.probable import believed, probability_text
 from satcausal.views.report.pair_findings import PairFindings, pairs_of, said_once
 from satcausal.views.rows import tiers_of
+from satcausal.views.sentences import narrowed
 from satcausal.views.sizes import disagreement_words
 
 MOST_FOR_ABSENT_PAIRS = 60
@@ -128,6 +129,8 @@ def _shape(edge: Edge, record: Record) -> _Shape:
 
 def _effect(effect: EdgeEffect) -> dict[str, Any]:
     remarks = disagreement_words(effect.heterogeneity, effect.log_p)
+    if effect.sign in TURNING:
+        remarks.insert(0, f"The effect {TURNING[effect.sign]}, so these are only average slopes.")
     remarks += [f"Higher {name} means {label}." for name, label in (effect.higher or {}).items()]
     return {
         **{part: getattr(effect, part) for part in ("sign", "size", "low", "high")},
@@ -166,11 +169,14 @@ def _answers(record: Record, overview: Overview, number: dict[str, int]) -> dict
     whole = record.whole or record
     node = {name: place for place, name in enumerate(whole.variables)}
     shown = np.ix_(*[[node[name] for name in number]] * 2)
-    size, error = overview.size[shown], overview.error[shown]
+    size, error, partial = overview.size[shown], overview.error[shown], overview.partial[shown]
     answers = {
         "status": _packed(overview.status[shown], ANSWERS),
         "traced": {
-            f"{a},{b}": [round(float(size[a, b] + side * Z95 * error[a, b]), 4) for side in (0, -1, 1)]
+            f"{a},{b}": [
+                *(round(float(size[a, b] + side * Z95 * error[a, b]), 4) for side in (0, -1, 1)),
+                int(partial[a, b]),
+            ]
             for a, b in np.argwhere(~np.isnan(size)).tolist()
         },
         "reasons": dict(_reasons(whole, overview.reasons, number)),
@@ -196,17 +202,20 @@ def _reasons(record: Record, reasons: list[Reason], number: dict[str, int]) -> I
             numbered = Numbered(record, reason.findings, reason.argument)
             steps = [*(reasoning(reason.argument, numbered, record) if reason.argument else ()), *reason.steps]
             key = f"causes {a},{b}" if reason.claim.kind == "causes" else f"joined {_key(a, b)}"
-            yield key, {"findings": numbered.sentences(), "steps": [*map(plain_text, steps), *_grounds(reason.grounds)]}
+            yield key, {"findings": numbered.sentences(), "steps": [*map(plain_text, steps), *_grounds(reason)]}
 
 
-def _grounds(grounds: Grounds | None) -> Iterator[str]:
-    if grounds is None:
+def _grounds(reason: Reason) -> Iterator[str]:
+    if (grounds := reason.grounds) is None:
         return
+    ends = {*grounds.path, *reason.claim.variables}
     if grounds.path_probability is not None:
         path, chance = " → ".join(grounds.path), probability_text(grounds.path_probability)
         yield plain_text(f"The commonest shortest path in the sampled graphs is {path}, with probability {chance}.")
     for title, findings in (("For", grounds.for_it), ("Against", grounds.against)):
-        yield from (f"{title}: {words}" for words in said_once(findings[:MOST_GROUNDS]))
+        yield from (
+            f"{title}: {words}" for words in said_once([narrowed(one, ends) for one in findings])[:MOST_GROUNDS]
+        )
 
 
 def _claim_wordings(record: Record) -> list[str]:

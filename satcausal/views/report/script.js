@@ -1,6 +1,6 @@
 // The view lives in the address. Every control writes it there, and one function shows it in graph, table and panel.
 
-const MOST_DRAWN = 4000, MOST_AROUND = 150, ROWS_AT_ONCE = 200, CROWDED = 150, MOST_KEPT_IN_PLACE = 30;
+const MOST_DRAWN = 4000, MOST_AROUND = 150, ROWS_AT_ONCE = 200, CROWDED = 150, MOST_KEPT_IN_PLACE = 30, MOST_NUMBERED = 24;
 const canvas = new Canvas(byId("viewport"), byId("graph"));
 const boxes = [...document.getElementsByName("group")];
 let current = {};
@@ -14,6 +14,7 @@ function readView() {
   return {
     a: node("a"), b: node("b"), around: node("around"), reach: stated.get("reach") === "2" ? 2 : 1,
     least: data.fitted && least >= 0 && least <= 1 ? least : null,
+    size: [...(byId("size")?.options ?? [])].some((option) => option.value === stated.get("size")) ? stated.get("size") : "",
     support: Object.hasOwn(data.supported, support) ? support : "",
     groups: stated.has("groups") ? stated.get("groups").split(",").filter((group) => usual.includes(group) || group === "unmeasured") : usual,
     fills: stated.has("fill"),
@@ -65,6 +66,10 @@ function neighbourhood(chosen, centre, reach) {
 function show() {
   const before = current, view = readView(), { a, b, around } = view, isAsked = a !== null && b !== null && a !== b;
   let [shown, filter] = filtered(view), places = new Map(data.places.entries());
+  if (view.size) {
+    shown = shown.filter((edge) => Number(strengthOf(edge).toFixed(2)) >= Number(view.size) || hasTwoSigns(edge));
+    filter += `; size ${view.size} or more`;
+  }
   if (around !== null) {
     places = neighbourhood(shown, around, view.reach);
     shown = shown.filter((edge) => places.has(edge.a) && places.has(edge.b));
@@ -90,7 +95,7 @@ function show() {
   if (before.caption?.split(" Lit:")[0] !== caption + cut) showTable(ROWS_AT_ONCE);
 }
 
-function showControls({ a, b, around, reach, least, support, groups, fills }) {
+function showControls({ a, b, around, reach, least, size, support, groups, fills }) {
   byId("cause").value = a ?? "";
   byId("outcome").value = b ?? "";
   byId("reach").value = reach;
@@ -100,7 +105,7 @@ function showControls({ a, b, around, reach, least, support, groups, fills }) {
     byId("least-value").value = least?.toFixed(2) ?? "";
     byId("best").ariaPressed = least === null;
   }
-  if (byId("support")) byId("support").value = support;
+  for (const [id, value] of Object.entries({ size, support })) if (byId(id)) byId(id).value = value;
   for (const box of boxes) [box.checked, box.disabled] = [support ? box.value === "present" : groups.includes(box.value), Boolean(support)];
   document.body.classList.toggle("fills", fills);
   byId("fill").ariaPressed = fills;
@@ -113,6 +118,8 @@ function showPanel(parts, isNew) {
   byId("headlines").replaceChildren(...headlines(current.shown));
   byId("evidence").replaceChildren(...(parts || []));
   if (isNew) byId("side").scrollTop = 0;
+  // On a phone the panel covers the lower half of the screen.
+  if (isNew && getComputedStyle(byId("side")).position === "fixed") byId("explore").scrollIntoView();
 }
 
 function showGraph(places, drawn, pair, paths) {
@@ -122,16 +129,14 @@ function showGraph(places, drawn, pair, paths) {
     picked: pair ? pair.includes(node) : node === current.around,
     onclick: () => change({ around: node === current.around ? null : names[node] }),
   }]));
-  const links = drawn.toSorted((one, other) => strengthOf(other) - strengthOf(one)).map((edge) => {
+  // In a crowd, only the largest effects carry numbers.
+  let numbered = 0;
+  const links = drawn.toSorted((one, other) => weightOf(other) - weightOf(one)).map((edge) => {
     const picked = pair && edge.key === keyOf(...pair), lit = picked || litEdges.has(edge);
     return {
       ...edge, picked, lit, dim: pair && !lit, look: lookOf(edge), title: written(edge),
-      label: labelOf(edge, picked ? 0 : pair ? litEdges.size : drawn.length),
-      onclick: () => {
-        change({ a: names[edge.a], b: names[edge.b] });
-        // On a phone the panel covers the lower half of the screen.
-        if (getComputedStyle(byId("side")).position === "fixed") byId("viewport").scrollIntoView();
-      },
+      label: picked || ((lit || !pair) && numbered++ < MOST_NUMBERED) ? labelOf(edge) : "",
+      onclick: () => change({ a: names[edge.a], b: names[edge.b] }),
     };
   });
   const keepsTiers = current.around === null || names.length <= MOST_KEPT_IN_PLACE;
@@ -205,7 +210,7 @@ if (data.fitted) {
   byId("least").onchange = () => (isSliding = false);
   byId("best").onclick = () => change({ least: null });
 }
-if (byId("support")) byId("support").onchange = () => change({ support: byId("support").value || null });
+for (const id of ["size", "support"]) byId(id)?.addEventListener("change", () => change({ [id]: byId(id).value || null }));
 for (const box of boxes) box.onchange = () => change({ groups: boxes.filter((one) => one.checked).map((one) => one.value).join(",") });
 byId("close").onclick = () => {
   change({ a: null, b: null });

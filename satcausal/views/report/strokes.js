@@ -2,8 +2,9 @@
 
 const SIGNS = {
   positive: ["#1a63a8", "Positive"], negative: ["#c2410c", "Negative"], mixed: ["#7e22ce", "Studies disagree on the sign"],
+  peak: ["#15803d", "∩ Rises, then falls"], trough: ["#15803d", "∪ Falls, then rises"],
 };
-const UNSIGNED = ["#535e6b", "No sign, or no size"];
+const UNSIGNED = ["#535e6b", "No clear sign"];
 const BY_STATUS = {
   present: { colour: INK, width: 1.8 },
   weak: { colour: "#535e6b", width: 1.1, dash: "2 3" },
@@ -11,20 +12,20 @@ const BY_STATUS = {
   unmeasured: { colour: "#8b949e", width: 0.9, dash: "7 5" },
   undecided: { colour: "#b45309", width: 1.6, dash: "2 4" },
 };
-const FEW_EDGES = 24, NOTABLE = 0.2;
+const NOTABLE = 0.2;
+// Opposite effects average to nothing, and must not fade away for that.
+const weightOf = (edge) => Math.max(strengthOf(edge), hasTwoSigns(edge) ? NOTABLE : 0);
 
 function lookOf(edge) {
   if (!data.fitted) return { opacity: 1, ...BY_STATUS[edge.group] };
   const [colour] = SIGNS[edge.effect?.sign] ?? UNSIGNED;
-  // Opposite effects pool to nothing, and must not fade away for that.
-  const strength = Math.min(0.6, Math.max(strengthOf(edge), edge.effect?.sign === "mixed" ? NOTABLE : 0));
+  const strength = Math.min(0.6, weightOf(edge));
   const dash = isFirm(edge) ? "none" : edge.chance >= UNLIKELY ? "6 4" : "1.5 4";
   return { colour, text: colour, width: 0.9 + 6 * strength, dash, opacity: Math.min(1, 0.4 + 3 * strength) };
 }
 
-// In a crowd, only the large effects carry numbers.
-function labelOf(edge, crowd) {
-  if (!data.fitted || (crowd > FEW_EDGES && strengthOf(edge) < NOTABLE)) return "";
+function labelOf(edge) {
+  if (!data.fitted) return "";
   const chance = edge.chance <= 0.99 && `(${edge.claims[0][1]})`;
   return [edge.effect && sizeOf(edge.effect), chance, edge.group === "present" && "✓"].filter(Boolean).join(" ");
 }
@@ -46,7 +47,8 @@ function keyTo(shown) {
   }
   if (data.fitted && !shown.every(isFirm)) entries.set(`Probability under ${LIKELY}`, [{ dash: "6 4" }, "---"]);
   if (shown.some((edge) => edge.marks.includes("o"))) entries.set("End left open", [{}, "--o"]);
-  if (data.fitted) entries.set("Width: standardised size. Label: size (probability, if 0.99 or less), ✓ if proved.", []);
+  if (shown.some((edge) => edge.marks === "<->")) entries.set("Hidden common cause", [{}, "<->"]);
+  if (data.fitted) entries.set("Width and number: standardised size (probability, if 0.99 or less); ✓ the link is proved.", []);
   return [...entries].map(([words, sample]) => [words, ...sample]);
 }
 
