@@ -14,7 +14,7 @@ import pytest
 import satcausal as sc
 from satcausal.core.escaping import plain_text
 from satcausal.records.findings import Finding
-from satcausal.records.record import Edge, Record, Regime
+from satcausal.records.record import Conflict, Edge, Record, Regime
 from satcausal.views.edge_filter import forward, select
 from satcausal.views.probable import probability_text
 from tests.effects.cases import planted
@@ -405,6 +405,19 @@ def test_a_thousand_variables_are_explored_by_neighbourhood(opened):
     assert set(nodes(page)) == near
     page.select_option("#reach", "2")
     assert set(nodes(page)) > near
+
+
+def test_a_large_learned_graph_leads_with_its_firmest_edges_and_shows_a_long_path_by_itself(opened):
+    names = tuple(f"v{number}" for number in range(250))
+    edges = [Edge(a, b, "-->", log_p=-20.0 - place) for place, (a, b) in enumerate(pairwise(names))]
+    clash = Conflict(Finding("collider", names[:3], "one"))
+    page = opened(Record("pc", names, edges, "cpdag", conflicts=[clash]))
+    assert page.locator("#headlines a").first.inner_text() == "v248 is a direct cause of v249"
+    ask(page, "v100", "v103")
+    assert drawn(page) == tabled(page) == {"v100 --> v101", "v101 --> v102", "v102 --> v103"}
+    assert set(nodes(page)) == set(names[100:104]) and page.inner_text("#verdict") == "Perhaps."
+    ask(page, "v103", "v100")
+    assert page.inner_text("#verdict") == "Not found." and len(nodes(page)) == 250
 
 
 @pytest.mark.parametrize(

@@ -23,13 +23,14 @@ const GLOSSES = {
 function verdict(a, b) {
   const status = statusOf(a, b), text = probabilityOf(a, b), chance = parseFloat(text?.replace(/[<>]/, ""));
   if (status === "present" || status === "absent") return status === "present" ? "Yes" : data.summary ? "No" : "Not found";
+  if (!status && !data.summary && !data.filter.length) return pathsBetween(a, b, edges).length ? "Perhaps" : "Not found";
   if (!text) return status ? "Open" : "Not worked out";
   return chance >= LIKELY ? "Probably" : chance < UNLIKELY ? "Probably not" : "Uncertain";
 }
 
 function answer(a, b, paths) {
   const status = statusOf(a, b), chance = probabilityOf(a, b), traced = data.traced[`${a},${b}`];
-  const gloss = status ? `Status: ${status}. ${GLOSSES[status]}` : "This report had no room to ask the solver; satcausal explain does.";
+  const gloss = status ? `Status: ${status}. ${GLOSSES[status]}` : `${data.summary ? "This report had no room to ask the solver" : "This goes by the paths of the graph learned alone"}; satcausal explain gives the status.`;
   const back = `${verdict(b, a).toLowerCase()}${data.fitted ? `, ${probabilityOf(b, a)}` : ""}`;
   const parts = [
     element("h2", {}, `Does ${names[a]} cause ${names[b]}?`),
@@ -149,6 +150,6 @@ function headlines(shown) {
     ];
     return element("span", {}, pairLink(edge.a, edge.b, words), element("small", {}, facts.filter(Boolean).join(", ")));
   });
-  const order = firm[0].effect ? "largest" : "first";
+  const order = firm[0].effect ? "largest" : "firmest";
   return [firm.length > HEADLINES && heading(`The ${HEADLINES} ${order} of ${counted(firm.length)} edges`), list(items)].filter(Boolean);
 }

@@ -60,7 +60,9 @@ def payload(record: Record, overview: Overview) -> dict[str, Any]:
     number, shapes = {name: place for place, name in enumerate(record.variables)}, _Pool()
 
     def listed(view: Record) -> list[tuple[int, int, int]]:
-        edges = chain(*grouped(view).values())
+        edges = list(chain(*grouped(view).values()))
+        if not has_statuses(record):  # a learner's firmest edges have the least p
+            edges.sort(key=lambda edge: edge.log_p or 0)
         return [(number[edge.a], number[edge.b], shapes(_shape(edge, record))) for edge in edges]
 
     present = select(record, "present")

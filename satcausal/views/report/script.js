@@ -63,6 +63,18 @@ function neighbourhood(chosen, centre, reach) {
   return places;
 }
 
+// The variables of the paths in rows, by the most steps that lead to each.
+function alongPaths(paths) {
+  const depth = new Map(), last = paths[0].nodes.at(-1);
+  for (const { nodes } of paths) nodes.forEach((node, step) => depth.set(node, Math.max(depth.get(node) ?? 0, step)));
+  depth.set(last, Math.max(...paths.map(({ nodes }) => nodes.length)) - 1);
+  const room = 2 * Math.max(...[...depth.keys()].map((node) => halfWidth(names[node]))) + 70;
+  return new Map([...depth].map(([node, step]) => {
+    const row = [...depth.keys()].filter((other) => depth.get(other) === step);
+    return [node, [room * (row.indexOf(node) - (row.length - 1) / 2), 90 * step]];
+  }));
+}
+
 function show() {
   const before = current, view = readView(), { a, b, around } = view, isAsked = a !== null && b !== null && a !== b;
   let [shown, filter] = filtered(view), places = new Map(data.places.entries());
@@ -77,10 +89,17 @@ function show() {
     if (places.size >= MOST_AROUND) filter += `, up to ${MOST_AROUND} variables`;
   }
   const paths = isAsked ? pathsBetween(a, b, shown) : [];
+  // In a large graph a path of several steps runs far off the screen.
+  const isFocused = names.length > CROWDED && around === null && paths.length > 0 && paths[0].edges.length > 1;
+  if (isFocused) {
+    const onPaths = new Set(paths.flatMap((path) => path.edges));
+    [places, shown] = [alongPaths(paths), shown.filter((edge) => onPaths.has(edge))];
+    filter += `; on the main paths from ${names[a]} to ${names[b]}`;
+  }
   const caption = `Showing ${counted(shown.length)} of ${counted(edges.length)} edges: ${[filter, ...data.filter].join("; ")}.`;
   const cut = shown.length > MOST_DRAWN ? ` The ${counted(MOST_DRAWN)} firmest are drawn; the table has all.` : "";
-  const lit = paths.length ? ` Lit: the main paths from ${names[a]} to ${names[b]}.` : "";
-  current = { ...view, shown, key: keyTo(shown), caption: caption + cut + lit, pair: isAsked ? `${a},${b}` : "" };
+  const lit = paths.length && !isFocused ? ` Lit: the main paths from ${names[a]} to ${names[b]}.` : "";
+  current = { ...view, shown, key: keyTo(shown), caption: caption + cut + lit, pair: isAsked ? `${a},${b}` : "", focus: isFocused && `${a},${b}` };
 
   showControls(view);
   byId("showing").textContent = current.caption;
@@ -90,7 +109,7 @@ function show() {
   )));
   showPanel(isAsked && evidence(a, b, shown.find((edge) => edge.key === keyOf(a, b)), paths), before.pair !== current.pair);
   const nodes = showGraph(places, shown.slice(0, MOST_DRAWN), isAsked ? [a, b] : null, paths);
-  if (["around", "reach", "fills"].some((part) => before[part] !== view[part])) canvas.reset();
+  if (["around", "reach", "fills", "focus"].some((part) => before[part] !== view[part])) canvas.reset();
   if (isAsked && before.pair !== current.pair && nodes.has(a) && nodes.has(b)) canvas.centre([nodes.get(a), nodes.get(b)]);
   if (before.caption?.split(" Lit:")[0] !== caption + cut) showTable(ROWS_AT_ONCE);
 }
@@ -139,7 +158,7 @@ function showGraph(places, drawn, pair, paths) {
       onclick: () => change({ a: names[edge.a], b: names[edge.b] }),
     };
   });
-  const keepsTiers = current.around === null || names.length <= MOST_KEPT_IN_PLACE;
+  const keepsTiers = (current.around === null && !current.focus) || names.length <= MOST_KEPT_IN_PLACE;
   const bands = (keepsTiers ? data.tiers : []).map((tier, place) => ({
     label: place < data.tiers.length - 1 ? `Tier ${place + 1}` : "No tier", nodes: tier.filter((node) => nodes.has(node)).map((node) => nodes.get(node)),
   }));
