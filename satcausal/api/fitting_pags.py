@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from satcausal.api.integrate import given_pags
-from satcausal.core.options import honoured, method_options, pick
 from satcausal.core.run import Progress, Run
-from satcausal.integrators.listing import methods
 from satcausal.integrators.listing.listing import Listing
-from satcausal.studies.loading import load_studies
+from satcausal.integrators.listing.methods import open_listing
 
 
 def fitting_pags(
@@ -25,11 +22,4 @@ def fitting_pags(
     It takes what `integrate` takes. A time limit runs from this call. When the iterator
     ends, its `complete` says whether that was all, and its `stopped_by` what cut it short.
     """
-    run = Run(time_limit, progress, effort)
-    integrator = pick(method, {"ion": methods.ion, "iod": methods.iod})
-    if pags := given_pags(studies, method):
-        options = honoured("ion on PAGs", methods.ion_from_pags, options)
-        return methods.list_from_pags(pags, knowledge, run, **options)
-    testing, options = method_options(method, integrator, options)
-    loaded = load_studies(studies, knowledge)
-    return methods.list_pags(method, loaded, testing, run, **options)
+    return open_listing(studies, method, knowledge, Run(time_limit, progress, effort), options)

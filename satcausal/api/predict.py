@@ -5,17 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from satcausal import __version__
 from satcausal.api.result import Result, load
-from satcausal.core.effort import PREDICTING
 from satcausal.core.errors import optional
-from satcausal.core.options import honoured
 from satcausal.core.run import Progress, Run
 from satcausal.core.saving import Answer
-from satcausal.questions.predict.inca import inca
+from satcausal.questions.predict.forecasting import make_forecast
 from satcausal.records.predictions import Forecast, Prediction
 from satcausal.studies.inputs import keeps_inputs
-from satcausal.studies.loading import load_studies
 from satcausal.views import predictions as views
 
 
@@ -77,22 +73,9 @@ def predict(
         For studies: `rule` ("full" or "minimal"), `test`, `alpha` (0.001), `independent_above` (0.3) and
         `min_rows_per_cell`. A result takes none.
     """
-    run = Run(time_limit, progress, effort).bounded(PREDICTING)
-    if result := _as_result(source):
-        from satcausal.questions.predict.always_dependent import always_dependent  # loads the solver
-
-        options = honoured("predict from a result", always_dependent, options)
-        forecast = always_dependent(result.record, run)
-    else:
-        options = honoured("predict", inca, options)
-        studies = load_studies(source)
-        forecast = inca(studies, run, **options)
-        forecast.notes[:0] = studies.notes
-    if not forecast.pairs:
-        forecast.notes.append("Every pair of variables was measured together in some study: none is left to predict.")
-    forecast.settings = options | run.limits
-    forecast.version, forecast.seconds = __version__, round(run.seconds, 3)
-    return Predictions(forecast)
+    result = _as_result(source)
+    run = Run(time_limit, progress, effort)
+    return Predictions(make_forecast(result.record if result else source, run, options))
 
 
 def _as_result(source: Any) -> Result | None:

@@ -4,11 +4,12 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from satcausal.api.integrate import load_for, refuse_lost_knowledge
+from satcausal.api.integrate import refuse_lost_knowledge
 from satcausal.api.reports import StabilityReport
 from satcausal.core.options import method_options, pick, plain_values
 from satcausal.core.run import Progress, Run
 from satcausal.integrators.methods import INTEGRATORS
+from satcausal.integrators.running import load_for
 from satcausal.questions.stability import Resampling, measure_stability
 from satcausal.studies.inputs import keeps_inputs
 

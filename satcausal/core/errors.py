@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
+from typing import Any
 
 EXTRAS = {
     "duckdb": "formats",
@@ -37,3 +38,9 @@ def optional(package: str, purpose: str = "This") -> ModuleType:
     if not find_spec(package):
         raise InputError(f"{purpose} needs {package}. Install it with: pip install 'satcausal[{EXTRAS[package]}]'")
     return import_module(package)
+
+
+def first_fault(error: Any, depth: int = 0) -> tuple[str, str]:
+    """Of one of pydantic's errors: where, below so many levels, and what."""
+    first = error.errors()[0]
+    return ".".join(map(str, first["loc"][depth:])), first["msg"]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from satcausal.core.errors import InputError, optional, unknown
+from satcausal.core.errors import InputError, first_fault, optional, unknown
 from satcausal.core.escaping import plain_text
 from satcausal.core.memory import within_memory
 
@@ -117,21 +117,43 @@ def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
             draft.unlink()
 
 
+def json_by_lines(stored: Mapping[str, Any], default: Any = None) -> str:
+    """A line for each key, and for each entry of a list that is not of names, so that files can be compared."""
+    dumped = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=default).encode
+
+    def entry(value: Any) -> str:
+        listed = isinstance(value, list) and value and not isinstance(value[0], str)
+        return "[\n  " + ",\n  ".join(map(dumped, value)) + "]" if listed else dumped(value)
+
+    return "{" + ",\n ".join(f'"{key}": {entry(value)}' for key, value in stored.items()) + "}\n"
+
+
 def read_stored(path: str | os.PathLike[str], kind: str, newest: int, shape: Any, remedy: str, hook: Any = None) -> Any:
     """A JSON file that says it is of this `kind`, as a `shape`. `hook` unpacks its objects, as in `json.loads`."""
+    if (stored := read_json(path, f"saved {kind}", newest, remedy, hook)).get("kind") != kind:
+        raise InputError(f"{path}: not a saved {kind}. {remedy}")
+    return shaped(stored, shape, f"{path}: damaged", remedy)
+
+
+def read_json(path: str | os.PathLike[str], what: str, newest: int, remedy: str, hook: Any = None) -> dict[str, Any]:
+    try:
+        stored = json.loads(Path(path).read_bytes(), object_hook=hook)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror or error}). {remedy}") from error
+    except (ValueError, TypeError, EOFError, RecursionError, zlib.error) as error:
+        raise InputError(f"{path}: not JSON that can be read ({error}). {remedy}") from error
+    if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
+        raise InputError(f"{path}: not a {what}. {remedy}")
+    if stored["format"] > newest:
+        raise InputError(f"{path}: format {stored['format']} is from a later release. Upgrade satcausal.")
+    return stored
+
+
+def shaped(stored: Mapping[str, Any], shape: Any, complaint: str, remedy: str) -> Any:
     from pydantic import ConfigDict, TypeAdapter, ValidationError  # slow to import, and only loading needs it
 
     try:
-        stored = json.loads(Path(path).read_bytes(), object_hook=hook)
-    except (OSError, ValueError, TypeError, EOFError, RecursionError, zlib.error) as error:
-        raise InputError(f"{path}: cannot be read as JSON ({getattr(error, 'strerror', error)}). {remedy}") from error
-    if not isinstance(stored, dict) or stored.get("kind") != kind or not isinstance(stored.get("format"), int):
-        raise InputError(f"{path}: not a saved {kind}. {remedy}")
-    if stored["format"] > newest:
-        raise InputError(f"{path}: format {stored['format']} is from a later release. Upgrade satcausal.")
-    try:
         return TypeAdapter(list[shape], config=ConfigDict(arbitrary_types_allowed=True)).validate_python([stored])[0]
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"][1:]))
-        raise InputError(f"{path}: damaged at {place} ({first['msg']}). {remedy}") from error
+        place, fault = first_fault(error, 1)
+        raise InputError(f"{complaint} at {place} ({fault}). {remedy}") from error

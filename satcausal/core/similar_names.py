@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Set
 from difflib import SequenceMatcher
 from itertools import combinations
 
+from satcausal.core.phrases import few_of
+
 MOST_ALIKE = 200
 """Among more names than this with the same first letter and digits, only case and punctuation are compared."""
 SLIP = 0.85
@@ -26,6 +28,12 @@ def similar_names(studies_of: Mapping[str, Set[str]]) -> Iterator[tuple[str, str
             apart = [(a, b) for a in group[first] for b in group[second] if studies_of[a].isdisjoint(studies_of[b])]
             if apart and _alike(*sorted((first, second), key=len)):
                 yield from apart
+
+
+def similar_names_notes(sources_of: Mapping[str, Set[str]], place: str = "") -> list[str]:
+    alike = few_of([f"{a!r} with {b!r}" for a, b in similar_names(sources_of)])
+    start = f"{place}: similar" if place else "Similar"
+    return [f"{start} names were read as different variables: {alike}."] if alike else []
 
 
 def _alike(short: str, long: str) -> bool:

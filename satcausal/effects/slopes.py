@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from satcausal.core.gaussian import REDUNDANT, cholesky
+from satcausal.core.terms import orthonormal
 from satcausal.effects.pooling import Slope
 from satcausal.fitting.scales import Scale, rescaled
 from satcausal.records.effects import Z95
@@ -123,9 +124,7 @@ class Regressions:
         both = np.hstack([ends, *others]).astype(float)
         both = (both - weights @ both / weights.sum()) * np.sqrt(weights)[:, None]
         ends, design = np.hsplit(both, [ends.shape[1]])
-        design = design / np.maximum(np.linalg.norm(design, axis=0), 1e-300)
-        spread, axes = np.linalg.eigh(design.T @ design)
-        basis = design @ (axes[:, spread > REDUNDANT] / np.sqrt(spread[spread > REDUNDANT]))
+        basis = orthonormal(design.T).T
         left, freedom = ends - basis @ (basis.T @ ends), len(ends) - basis.shape[1] - 2
         if freedom < LEAST_FREEDOM or (np.square(left).sum(axis=0) <= REDUNDANT * np.square(ends).sum(axis=0)).any():
             return None

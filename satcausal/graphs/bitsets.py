@@ -35,3 +35,17 @@ def closure(steps: Sequence[int], start: int, dead_ends: int = 0, barred: int = 
         frontier = union(steps, frontier & ~dead_ends) & ~(reached | barred)
         reached |= frontier
     return reached
+
+
+def shortest_path(steps: Sequence[int], source: int, targets: int, barred: int = 0) -> list[int]:
+    """The nodes of a shortest path of one step or more to any target; empty if there is none."""
+    layers = [1 << source]
+    while not (frontier := union(steps, layers[-1]) & ~barred) & targets:
+        if not frontier:
+            return []
+        barred |= frontier
+        layers.append(frontier)
+    path = [next(members(frontier & targets))]
+    for layer in reversed(layers):
+        path.append(next(node for node in members(layer) if steps[node] >> path[-1] & 1))
+    return path[::-1]

@@ -151,16 +151,6 @@ class MixedGraph:
             graph.toggle(a, marks, b)
         return graph
 
-    def manipulated(self, targets: Iterable[int]) -> "MixedGraph":
-        """The graph after a hard intervention: no arrowhead at a target is left."""
-        graph = self.copy()
-        for target in targets:
-            for other in graph.matching(target, "<-*"):
-                for marks in graph.between(target, other):
-                    if marks[0] == "<":
-                        graph.toggle(target, marks, other)
-        return graph
-
     def __eq__(self, other: object) -> bool:
         return isinstance(other, MixedGraph) and self._kinds == other._kinds
 

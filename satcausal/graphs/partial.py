@@ -5,7 +5,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from satcausal.graphs.bitsets import bitset, closure, members, union
+from satcausal.graphs.bitsets import bitset, closure, members, shortest_path
 from satcausal.graphs.mixed_graph import MixedGraph
 
 
@@ -25,16 +25,7 @@ def without_step(steps: Sequence[int], a: int, b: int) -> list[int]:
 
 def shortest_route(steps: Sequence[int], a: int, b: int) -> list[int]:
     """The nodes of a shortest route from a to b; empty if there is none."""
-    layers, seen = [1 << a], 1 << a
-    while not seen >> b & 1:
-        if not (frontier := union(steps, layers[-1]) & ~seen):
-            return []
-        seen |= frontier
-        layers.append(frontier)
-    route = [b]
-    for layer in reversed(layers[:-1]):
-        route.append(next(node for node in members(layer) if steps[node] >> route[-1] & 1))
-    return route[::-1]
+    return [a] if a == b else shortest_path(steps, a, 1 << b)
 
 
 def components(neighbours: Sequence[int], nodes: int) -> Iterator[int]:

@@ -4,7 +4,7 @@ Sets of nodes are bitsets. `cut` holds the targets of a hard intervention: edges
 count as absent. Edges with a circle are ignored. Directed cycles are allowed (d-separation).
 """
 
-from satcausal.graphs.bitsets import bitset, closure, members, union
+from satcausal.graphs.bitsets import bitset, closure, members, shortest_path, union
 from satcausal.graphs.mixed_graph import MixedGraph
 
 Step = tuple[int, str, int]
@@ -91,16 +91,7 @@ class Walks:
 
 def directed_path(graph: MixedGraph, source: int, targets: int, cut: int = 0) -> list[int]:
     """The nodes of a shortest directed path of one edge or more to any target; empty if there is none."""
-    layers, seen = [1 << source], 0
-    while not (frontier := union(graph.children, layers[-1]) & ~(seen | cut)) & targets:
-        if not frontier:
-            return []
-        seen |= frontier
-        layers.append(frontier)
-    path = [next(members(frontier & targets))]
-    for layer in reversed(layers):
-        path.append(next(members(graph.parents[path[-1]] & layer)))
-    return path[::-1]
+    return shortest_path(graph.children, source, targets, cut)
 
 
 def is_separated(graph: MixedGraph, xs: int, ys: int, given: int = 0, cut: int = 0) -> bool:

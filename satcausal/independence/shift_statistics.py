@@ -13,6 +13,7 @@ from scipy import special
 from scipy.linalg import lapack
 
 from satcausal.core.gaussian import REDUNDANT, RIDGE, cholesky
+from satcausal.core.terms import hinges, indicators, orthonormal
 
 DEPARTURE = 1e-4
 """The level of each check for a departure from the linear Gaussian model."""
@@ -119,11 +120,11 @@ def robust(blocks: Sequence[np.ndarray], discrete: np.ndarray, rows_per_cell: fl
     columns = np.hstack([block.T for block in blocks])
     study = np.repeat([0.0, 1.0], [len(block) for block in blocks])
     lines, bends = _terms(columns[:-1], discrete[:-1], len(study))
-    levels = _indicators(columns[-1]) if discrete[-1] else np.empty((0, len(study)))
+    levels = indicators(columns[-1]) if discrete[-1] else np.empty((0, len(study)))
     if len(lines) > 2:  # a probability flattens along the fitted line, which hinges in single predictors cannot follow
-        straight = _basis(lines)
-        bends = np.vstack([bends, *map(_hinges, levels @ straight.T @ straight)])
-    common = _basis(np.vstack([lines, bends]) if len(study) >= ROWS_PER_BEND * len(bends) else lines)
+        straight = orthonormal(lines)
+        bends = np.vstack([bends, *(hinges(line, KNOTS) for line in levels @ straight.T @ straight)])
+    common = orthonormal(np.vstack([lines, bends]) if len(study) >= ROWS_PER_BEND * len(bends) else lines)
 
     def residuals(values: np.ndarray) -> np.ndarray:
         return values - (values @ common.T) @ common
@@ -141,7 +142,7 @@ def robust(blocks: Sequence[np.ndarray], discrete: np.ndarray, rows_per_cell: fl
         return UNDECIDABLE
     if errors[0].var() <= REDUNDANT * columns[-1].var():
         return UNDECIDABLE
-    scores = _basis((own[:, None] * errors).reshape(-1, len(study)))
+    scores = orthonormal((own[:, None] * errors).reshape(-1, len(study)))
     return Statistic(float(np.square(scores.sum(axis=1)).sum()), len(scores), 4 * np.square(residuals(study)).sum())
 
 
@@ -150,28 +151,10 @@ def _terms(predictors: np.ndarray, discrete: np.ndarray, rows: int) -> tuple[np.
     groups, bends = [], [np.empty((0, rows))]
     for values, is_discrete in zip(predictors, discrete, strict=True):
         if is_discrete:
-            groups.append(_indicators(values))
+            groups.append(indicators(values))
         else:
             groups.append((values[None] - values.mean()) / (values.std() or 1))
-            bends.append(_hinges(groups[-1][0]))
+            bends.append(hinges(groups[-1][0], KNOTS))
     if sum(len(a) * len(b) for a, b in combinations(groups, 2)) <= MOST_PRODUCTS:
         bends += [(a[:, None] * b).reshape(-1, rows) for a, b in combinations(groups, 2)]
     return np.vstack([np.ones(rows), *groups]), np.vstack(bends)
-
-
-def _hinges(values: np.ndarray) -> np.ndarray:
-    return np.maximum(values - np.quantile(values, KNOTS)[:, None], 0)
-
-
-def _indicators(values: np.ndarray) -> np.ndarray:
-    """A row for each level but the commonest."""
-    levels, counts = np.unique(values, return_counts=True)
-    return (values == np.delete(levels, counts.argmax())[:, None]).astype(float)
-
-
-def _basis(terms: np.ndarray) -> np.ndarray:
-    """Orthonormal rows that span the terms."""
-    terms = terms / (np.linalg.norm(terms, axis=1, keepdims=True) + 1e-300)
-    sizes, directions = np.linalg.eigh(terms @ terms.T)
-    kept = sizes > REDUNDANT
-    return (directions[:, kept] / np.sqrt(sizes[kept])).T @ terms

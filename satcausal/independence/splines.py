@@ -5,7 +5,8 @@ import math
 import numpy as np
 from scipy import special
 
-from satcausal.core.gaussian import standardised
+from satcausal.core.gaussian import REDUNDANT, standardised
+from satcausal.core.terms import hinges, indicators, orthonormal
 from satcausal.independence.rank import fences, normal_scores
 
 MOST_KNOTS, MOST_FINE_KNOTS, MOST_DETAILS = 5, 40, 3
@@ -23,7 +24,7 @@ def line_of(values: np.ndarray, ranked: bool) -> tuple[np.ndarray, np.ndarray]:
 def splines(line: np.ndarray, plain: np.ndarray, others: np.ndarray) -> np.ndarray:
     """A cubic spline of the line, the `plain` values, and the details that it takes to follow the `others`."""
     knots = int(np.clip(round(0.7 * math.log2(len(line) / 100)), 0, MOST_KNOTS))
-    bends = np.maximum(line - np.quantile(line, np.arange(1, knots + 1) / (knots + 1))[:, None], 0)
+    bends = hinges(line, np.arange(1, knots + 1) / (knots + 1))
     smooth = _apart(np.vstack([line, line * line, line * line * line, plain, bends * bends * bends]))
     return np.vstack([smooth[:3], _details(smooth, others), smooth[3:]])
 
@@ -35,8 +36,7 @@ def _details(smooth: np.ndarray, others: np.ndarray) -> np.ndarray:
     knots = np.concatenate([even, np.quantile(line, np.linspace(0, 1, 2 * count // 3 + 2)[1:-1])])
     fine = np.maximum(line - np.unique(knots)[:, None], 0)
     fine -= fine.mean(axis=1, keepdims=True) + fine @ smooth.T @ smooth / len(line)
-    sizes, axes = np.linalg.eigh(fine @ fine.T)
-    fine = (axes[:, sizes > 1e-8 * len(line)] / np.sqrt(sizes[sizes > 1e-8 * len(line)])).T @ fine
+    fine = orthonormal(fine, REDUNDANT * len(line))
     left = others - others.mean(axis=1, keepdims=True) - others @ smooth.T @ smooth / len(line)
     scores = left @ fine.T / (left.std(axis=1, keepdims=True) + 1e-6)
     limit = special.chdtri(max(len(fine), 1), DETAIL_BY_CHANCE / max(len(others), 1))
@@ -48,13 +48,13 @@ def _details(smooth: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def contrasts(values: np.ndarray, ordered: bool) -> np.ndarray:
-    levels, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    levels, codes = np.unique(values, return_inverse=True)
     if len(levels) < 2:
         return np.zeros((1, len(values)))
     if ordered:
         powers = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(levels)), len(levels) - 1)
         return _apart(powers[codes, 1:].T)
-    return standardised((codes[:, None] == np.delete(np.arange(len(levels)), counts.argmax())).astype(float)).T
+    return standardised(indicators(values).T).T
 
 
 def _apart(terms: np.ndarray) -> np.ndarray:

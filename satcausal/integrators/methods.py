@@ -10,3 +10,5 @@ INTEGRATORS = {
     "slpr": "satcausal.integrators.listing.methods:slpr",
 }
 """Each takes a `StudySet`, a `Run` and a `Testing`, and its own options by keyword, and returns a `Record`."""
+PAG_INTEGRATORS = {"ion": "satcausal.integrators.listing.methods:ion_from_pags"}
+"""Those that also join earlier results. Each takes their records, the knowledge and a `Run`."""

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import json
 import os
 import zlib
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from satcausal.core.errors import InputError
-from satcausal.core.saving import read_stored
+from satcausal.core.saving import json_by_lines, read_stored
 from satcausal.online.categories import Categories
 from satcausal.online.chunks import Bookmark
 from satcausal.online.detectors import Detector, WindowDetector, start_detector
@@ -71,8 +70,7 @@ class State:
 
 def state_text(state: State) -> str:
     stored = {"kind": KIND, "format": FORMAT} | asdict(state) | {"settings": state.settings.model_dump()}
-    lines = (f'"{key}": {json.dumps(value, default=_packed, allow_nan=False)}' for key, value in stored.items())
-    return "{" + ",\n ".join(lines) + "}\n"
+    return json_by_lines(stored, default=_packed)
 
 
 def read_state(path: str | os.PathLike[str]) -> State:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from satcausal.core.errors import InputError
+from satcausal.core.saving import json_by_lines, read_json, shaped
 from satcausal.records.consistency import checksums, inconsistencies
 from satcausal.records.posterior import Posterior
 from satcausal.records.record import DETAILS, PAYLOADS, Record
@@ -48,31 +49,12 @@ def _omitted(kind: type) -> dict[str, Any]:
 
 
 def to_json(record: Record) -> str:
-    """One line for each edge, conflict and finding, so that the file can be read and compared."""
-
-    def dumped(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
-
-    def entry(value: Any) -> str:
-        listed = isinstance(value, list) and value and not isinstance(value[0], str)
-        return "[\n  " + ",\n  ".join(map(dumped, value)) + "]" if listed else dumped(value)
-
-    stored = {"format": FORMAT} | plain(record) | {"checksums": checksums(record)}
-    return "{" + ",\n ".join(f'"{key}": {entry(value)}' for key, value in stored.items()) + "}\n"
+    return json_by_lines({"format": FORMAT} | plain(record) | {"checksums": checksums(record)})
 
 
 def read_record(path: str | os.PathLike[str]) -> Record:
     remedy = "Give a .json file that satcausal saved."
-    try:
-        stored = json.loads(Path(path).read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). {remedy}") from error
-    except ValueError as error:
-        raise InputError(f"{path}: not JSON ({error}). {remedy}") from error
-    if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
-        raise InputError(f"{path}: not a satcausal result. {remedy}")
-    if stored["format"] > FORMAT:
-        raise InputError(f"{path}: format {stored['format']} is from a later release. Upgrade satcausal.")
+    stored = read_json(path, "satcausal result", FORMAT, remedy)
     record = _validated(stored, f"{path}: the result is damaged", remedy)
     saved = stored["checksums"] if isinstance(stored.get("checksums"), dict) else {}
     changed = (
@@ -86,8 +68,6 @@ def read_record(path: str | os.PathLike[str]) -> Record:
 
 
 def _validated(stored: dict[str, Any], complaint: str, remedy: str) -> Record:
-    from pydantic import ConfigDict, TypeAdapter, ValidationError  # slow to import, and only loading needs it
-
     try:
         separations = [Separations.from_json(study) for study in stored.get("separations", [])]
     except (KeyError, TypeError, ValueError, zlib.error) as error:
@@ -98,16 +78,8 @@ def _validated(stored: dict[str, Any], complaint: str, remedy: str) -> Record:
         raise InputError(f"{complaint} in 'posterior'. {remedy}") from error
     if not isinstance(details := stored.get("details", {}), dict):
         raise InputError(f"{complaint} in 'details'. {remedy}")
-    adapter = TypeAdapter(list[Record], config=ConfigDict(arbitrary_types_allowed=True))
-    try:
-        (record,) = adapter.validate_python(
-            [stored | _typed(details) | {"separations": separations, "posterior": posterior}]
-        )
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"][1:]))
-        raise InputError(f"{complaint} at {place} ({first['msg']}). {remedy}") from error
-    return record
+    parts = {"separations": separations, "posterior": posterior}
+    return shaped(stored | _typed(details) | parts, Record, complaint, remedy)
 
 
 def _typed(details: dict[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from satcausal.core.saving import Answer, Format
 from satcausal.graphs.bitsets import members
 from satcausal.graphs.mixed_graph import MixedGraph, ordered
 from satcausal.graphs.separation import descendants
+from satcausal.records.posterior import LIKELY
 from satcausal.records.record import Edge, Record
 from satcausal.simulation.metrics import Counts, graph_counts, integration_counts, ratios, score
 from satcausal.simulation.truth import CAUSAL, Truth, read_truth
@@ -25,7 +26,6 @@ from satcausal.studies.inputs import inputs_of, keeps_inputs
 from satcausal.views.formats.spreadsheet import to_csv
 from satcausal.views.text import aligned, wrapped
 
-LIKELY = 0.9
 ASKED = 15
 """How many pairs with a causal path, and how many without, are put to `causes`. Each can take a solver's search."""
 BINS = (0.1, 0.3, 0.5, 0.7, 0.9)

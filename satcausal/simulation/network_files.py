@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from satcausal.core.errors import InputError, unknown
+from satcausal.core.errors import InputError, first_fault, unknown
 from satcausal.simulation.mechanisms import Additive, Categorical, Mechanism
 from satcausal.simulation.network import Network
 from satcausal.tables.text import decode, read_bytes
@@ -102,10 +102,9 @@ def _from_json(text: str, path: str) -> dict[str, Mechanism]:
     try:
         equations = _GaussianFile.model_validate_json(text).parameters
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ", ".join(filter(None, (path, ".".join(map(str, first["loc"])))))
+        place, fault = first_fault(error)
         remedy = 'Under "parameters", give each variable its "intercept", "coefficients" and "variance".'
-        raise InputError(f"{place}: {first['msg']}. {remedy}") from error
+        raise InputError(f"{', '.join(filter(None, (path, place)))}: {fault}. {remedy}") from error
     mechanisms: dict[str, Mechanism] = {}
     for name, equation in equations.items():
         parents, weights = tuple(equation.coefficients), tuple(equation.coefficients.values())

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from satcausal.api.exchange import read_graph
 from satcausal.api.result import Result, load
-from satcausal.core.errors import InputError
+from satcausal.core.errors import InputError, first_fault
 from satcausal.records.record import NamedEdges
 from satcausal.simulation.network import Network, projected
 from satcausal.simulation.network_files import read_network
@@ -101,11 +101,8 @@ def _from_pairs(content: Mapping[str, Any], place: str) -> Truth:
     try:
         truth = _TruthFile.model_validate(content)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(
-            f"{', '.join(map(str, (place, *first['loc'])))}: {first['msg']}. "
-            'Give lists of pairs under "directed" and "confounded".'
-        ) from error
+        remedy = 'Give lists of pairs under "directed" and "confounded".'
+        raise InputError(f"{place}, {': '.join(first_fault(error))}. {remedy}") from error
     if truth.format > TRUTH_FORMAT:
         raise InputError(f"{place}: format {truth.format} is from a later release. Upgrade satcausal.")
     return Truth.causal(truth.variables, vars(truth))

@@ -44,6 +44,16 @@ class Judge:
             self._compiled[finding] = compile_finding(finding, 0, self._settings[finding.study], self.node)
         return self._compiled[finding]
 
+    def thinned(self, graph: MixedGraph, findings: Sequence[Finding], kept: MixedGraph | None = None) -> MixedGraph:
+        """A copy without the edges that no finding needs, unless they are to be `kept`."""
+        graph, fragile = graph.copy(), [finding for finding in findings if finding.is_fragile]
+        for edge in graph.edges():
+            if kept is None or not kept.has(*edge):
+                graph.toggle(*edge)
+                if not all(self.holds(finding, graph) for finding in fragile):
+                    graph.toggle(*edge)
+        return graph
+
     def holds(self, finding: Finding, graph: MixedGraph) -> bool:
         if constraint := self.constraint(finding):
             return constraint.holds(graph)

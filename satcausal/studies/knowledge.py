@@ -1,9 +1,9 @@
 """What the user knows without the data, and refusing what no causal graph can satisfy."""
 
 import os
-from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -131,10 +131,6 @@ def merged(first: Knowledge, second: Knowledge) -> Knowledge:
     )
 
 
-Arrows = dict[str, dict[str, str]]
-"""For each cause, its known effects, each with the statement that says so."""
-
-
 def refuse_contradictions(knowledge: Knowledge) -> None:
     """Raise an `InputError` that names a smallest set of statements that cannot all hold.
 
@@ -159,29 +155,25 @@ def _clashes(knowledge: Knowledge) -> Iterator[list[str]]:
         for pair in ((a, b), (b, a)):
             if pair in required:
                 yield [required[pair], f"no edge joins {a!r} and {b!r} (not_adjacent)"]
-    arrows: Arrows = defaultdict(dict)
-    for (a, b), statement in ({(a, b): f"{a!r} causes {b!r} (causes)" for a, b in knowledge.causes} | required).items():
-        arrows[a][b] = statement
+    arrows = {(a, b): f"{a!r} causes {b!r} (causes)" for a, b in knowledge.causes} | required
     denied = {(a, b) for a, b in knowledge.does_not_cause}
-    for cause in sorted(arrows):
-        for effect, chain in _shortest_chains(arrows, cause):
-            if effect == cause:
-                yield [*chain[:-1], f"{chain[-1]}, but nothing causes itself"]
-            elif (cause, effect) in denied:
-                yield [*chain, f"{cause!r} does not cause {effect!r} (does_not_cause)"]
-            elif effect in knowledge.exogenous:
-                yield [*chain, f"nothing causes {effect!r} (exogenous)"]
-            elif effect in tier and tier[effect] < tier.get(cause, 0):
-                yield [*chain, f"{effect!r} comes before {cause!r} (tiers)"]
+    for cause, effect, chain in _shortest_chains(arrows) if arrows else ():
+        if effect == cause:
+            yield [*chain[:-1], f"{chain[-1]}, but nothing causes itself"]
+        elif (cause, effect) in denied:
+            yield [*chain, f"{cause!r} does not cause {effect!r} (does_not_cause)"]
+        elif effect in knowledge.exogenous:
+            yield [*chain, f"nothing causes {effect!r} (exogenous)"]
+        elif effect in tier and tier[effect] < tier.get(cause, 0):
+            yield [*chain, f"{effect!r} comes before {cause!r} (tiers)"]
 
 
-def _shortest_chains(arrows: Arrows, cause: str) -> Iterator[tuple[str, list[str]]]:
-    queue: deque[tuple[str, list[str]]] = deque([(cause, [])])
-    seen = set()
-    while queue:
-        last, chain = queue.popleft()
-        for effect, statement in sorted(arrows.get(last, {}).items()):
-            if effect not in seen:
-                seen.add(effect)
-                queue.append((effect, [*chain, statement]))
-                yield queue[-1]
+def _shortest_chains(arrows: Mapping[tuple[str, str], str]) -> Iterator[tuple[str, str, list[str]]]:
+    """The statements that lead from each cause to each of its effects, and round to itself."""
+    import networkx  # slow to import
+
+    graph = networkx.DiGraph(sorted(arrows))
+    for cause in sorted(graph):
+        paths = list(networkx.single_source_shortest_path(graph, cause).values())
+        for path in [*paths[1:], *([*path, cause] for path in paths if graph.has_edge(path[-1], cause))]:
+            yield cause, path[-1], [arrows[step] for step in pairwise(path)]

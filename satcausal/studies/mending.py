@@ -14,7 +14,7 @@ from satcausal.studies.tidy import by_column
 from satcausal.studies.unprepared import Draft
 from satcausal.studies.waves import repetition
 from satcausal.tables import identifiers
-from satcausal.tables.design_effect import design_effect
+from satcausal.tables.design_effect import design_effect, most_clustered
 from satcausal.tables.meanings import category_codes, has_few_levels, names_groups, others_follow
 from satcausal.tables.repeats import stacked_copies, without_copies, without_imputations
 from satcausal.tables.serial import Series, find_series, prewhitened, sort_keys
@@ -129,8 +129,7 @@ def _with_groups(draft: Draft, table: Table, exempt: set[str]) -> tuple[Table, l
         else:
             table, choices[name] = _set_aside(draft, table, [name], identifiers.IDENTIFIER), codes
     if choices and table.names and not draft.study.cluster and not draft.study.independent_rows:
-        draft.clustered_by = max(sorted(choices), key=lambda by: design_effect(replace(table, clusters=choices[by])))
-        table = replace(table, clusters=choices[draft.clustered_by])
+        draft.clustered_by, table = most_clustered(table, choices)
     return table, categories
 
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from satcausal.core.errors import InputError
+from satcausal.core.gaussian import to_correlations
 from satcausal.core.phrases import counted, few_of
 from satcausal.core.random_effects import between_studies
-from satcausal.core.similar_names import similar_names
+from satcausal.core.similar_names import similar_names_notes
 from satcausal.studies.prepared import PreparedStudy
 from satcausal.studies.unprepared import Columns, Draft
 from satcausal.tables.long_correlations import Reported, read_long_table
@@ -141,8 +142,7 @@ def _possible(names: Sequence[str], values: np.ndarray, place: str, notes: list[
             f"Look for a wrong sign or digit among {involved}, or `drop` one of them."
         )
     notes.append(f"{place}: the pooled correlations of {involved} did not quite fit together, and were moved to fit.")
-    mended = axes * np.maximum(sizes, LEAST_EIGENVALUE) @ axes.T
-    return mended / np.sqrt(np.outer(mended.diagonal(), mended.diagonal()))
+    return to_correlations(axes * np.maximum(sizes, LEAST_EIGENVALUE) @ axes.T)
 
 
 def _each_paper(reported: Reported) -> Iterator[tuple[str, Correlations]]:
@@ -169,8 +169,7 @@ def _cautions(reported: Reported, papers: Sequence[tuple[str, Correlations]], pl
             "all the same; look there for a wrong sign or digit."
         )
     reporting = {name: {title for title, paper in papers if name in paper.names} for name in reported.names}
-    if alike := [f"{a!r} with {b!r}" for a, b in similar_names(reporting)]:
-        yield f"{place}: similar names were read as different variables: {few_of(alike)}."
+    yield from similar_names_notes(reporting, place)
 
 
 def papers_of(studies: Sequence[PreparedStudy]) -> list[PreparedStudy]:

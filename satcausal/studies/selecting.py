@@ -57,13 +57,8 @@ def _admitted(column: Column, wanted: Any, place: str) -> np.ndarray:
 
 def blanked(sheet: Sheet, chosen: np.ndarray) -> Sheet:
     """With the other rows empty, so that an error still names the right line."""
-    texts = {}
-    for position, (codes, labels) in sheet.texts.items():
-        filled = chosen & (codes != NO_TEXT)
-        if filled.any():
-            kept = np.full(len(codes), NO_TEXT, np.int32)
-            used, kept[filled] = np.unique(codes[filled], return_inverse=True)
-            texts[position] = Texts(kept, [labels[code] for code in used])
+    left = {at: Texts(np.where(chosen, codes, NO_TEXT), labels).in_use() for at, (codes, labels) in sheet.texts.items()}
+    texts = {at: text for at, text in left.items() if text.labels}
     return replace(sheet, numbers=np.where(chosen[:, None], sheet.numbers, np.nan), texts=texts)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import few_of
-from satcausal.core.similar_names import similar_names
+from satcausal.core.similar_names import similar_names_notes
 from satcausal.studies.design import EMPTY
 from satcausal.studies.naming import content_hash
 from satcausal.studies.papers import read_papers
@@ -87,10 +87,10 @@ def _matrix(source: Any, study: Study, place: str, as_rows: bool = False) -> lis
     whole.notes += matrix.notes
     if study.n is None:
         whole.notes.append(f"{source.place}: n is {rows:,}, as the file says.")
-    return _without_gaps(whole, from_file=isinstance(source, TableFile))
+    return _complete_parts(whole, from_file=isinstance(source, TableFile))
 
 
-def _without_gaps(whole: Draft, from_file: bool) -> list[Draft]:
+def _complete_parts(whole: Draft, from_file: bool) -> list[Draft]:
     """Where some pairs lack a correlation, each largest part that lacks none is a study.
 
     A variable that has none was not measured, if the matrix is from a file; in memory, that is how a constant column
@@ -162,8 +162,7 @@ def _statements(source: Any, study: Study, place: str) -> list[Draft]:
             kept.append(Statement(x, y, given, claim.independent, claim.weight))
             for name in (x, y, *given):
                 named_in[name].add(str(row))
-    if alike := [f"{a!r} with {b!r}" for a, b in similar_names(named_in)]:
-        notes.append(f"{place}: similar names were read as different variables: {few_of(alike)}.")
+    notes += similar_names_notes(named_in, place)
     return [Draft(study, place, columns, statements=tuple(sorted(kept)), notes=notes, sha256=_sha256(source))]
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.studies.prepared import Statement
-from satcausal.tables.cells import AmbiguousNumber, clean, decimal_mark, label_of, number
+from satcausal.tables.cells import AmbiguousNumber, clean, label_of, mark_of_column, number
 from satcausal.tables.files import TableFile
-from satcausal.tables.header import Grid, ambiguous
+from satcausal.tables.header import Grid, ambiguous, columns_headed
 from satcausal.tables.study import Study
 
 HEADER = ("x", "y", "given", "relation", "weight")
@@ -27,17 +27,11 @@ def read_statements(source: Any, study: Study, place: str) -> tuple[list[Stateme
     else:
         names = [clean(name) for name in getattr(source, "columns", source if isinstance(source, Mapping) else HEADER)]
         entries, notes = list(_from_memory(source, place)), []
-    names = [name.lower() for name in names]
-    for name in HEADER:
-        if names.count(name) != 1:
-            raise InputError(
-                f"{place}: there must be one column {name!r}. Statements have the columns {', '.join(HEADER)}."
-            )
+    columns = columns_headed(HEADER, names, place, f"Statements have the columns {', '.join(HEADER)}.")
     if not entries:
         raise InputError(f"{place}: there are no statements. Give a row for each.")
-    columns = [names.index(name) for name in HEADER]
     weights = [cells[columns[-1]] for _, cells in entries]
-    decimal = study.decimal or decimal_mark(weights) or (None if any("," in weight for weight in weights) else ".")
+    decimal = study.decimal or mark_of_column(weights)
     return [_statement(where, decimal, *(cells[column] for column in columns)) for where, cells in entries], notes
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
-from satcausal.core.errors import InputError, unknown
+from satcausal.core.errors import InputError, first_fault, unknown
 from satcausal.core.memory import check_pairs
 from satcausal.core.phrases import few_of
 from satcausal.studies.concerns import KINDS
@@ -159,10 +159,7 @@ def read_summary(source: Any, place: str) -> tuple[SummaryFile, str]:
     try:
         summary = SummaryFile.model_validate(content)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(
-            f"{place}, {'.'.join(map(str, first['loc']))}: {first['msg']}. Ask for the file again."
-        ) from None
+        raise InputError(f"{place}, {': '.join(first_fault(error))}. Ask for the file again.") from None
     return summary.model_copy(update={"notes": [*summary.notes, *notes]}), sha256
 
 

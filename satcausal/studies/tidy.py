@@ -12,7 +12,7 @@ from satcausal.studies.unprepared import Columns, Draft
 from satcausal.tables import identifiers
 from satcausal.tables.cells import label_of
 from satcausal.tables.column import Column, cell_value
-from satcausal.tables.design_effect import design_effect
+from satcausal.tables.design_effect import most_clustered
 from satcausal.tables.matrices import refuse_matrix
 from satcausal.tables.repeats import IMPUTATION
 from satcausal.tables.sheet import Sheet
@@ -120,7 +120,7 @@ def _with_clusters(draft: Draft, table: Table, candidates: list[list[Column]], r
     """By `cluster`, or else by the identifier within whose repeats the rows are most alike."""
     if not table.names or (draft.study.independent_rows and not draft.study.cluster):
         return table
-    tables = {}
+    choices = {}
     for columns in candidates:
         units = np.unique(units_of(columns)[rows], return_inverse=True)[1]
         if draft.study.cluster and units.max() < FEWEST_CLUSTERS - 1:
@@ -129,11 +129,10 @@ def _with_clusters(draft: Draft, table: Table, candidates: list[list[Column]], r
                 "Leave `cluster` out and call the column categorical under `types`, or `split_by` it."
             )
         if FEWEST_CLUSTERS <= units.max() + 1 < table.rows:
-            tables[" and ".join(column.name for column in columns)] = replace(table, clusters=units)
-    if not tables:
-        return table
-    draft.clustered_by = max(sorted(tables), key=lambda name: design_effect(tables[name]))
-    return tables[draft.clustered_by]
+            choices[" and ".join(column.name for column in columns)] = units
+    if choices:
+        draft.clustered_by, table = most_clustered(table, choices)
+    return table
 
 
 def _declare_types(draft: Draft, sheet: Sheet) -> None:

@@ -34,7 +34,7 @@ def repetition(tables: Sequence[Table]) -> np.ndarray:
     for at, table in enumerate(tables):
         _, who, rows = np.intersect1d(shared, _people(table).astype(shared.dtype), return_indices=True)
         columns = [column for column, name in enumerate(table.names) if name in place]
-        own = standardised(standardised(table.values[np.ix_(rows, columns)]).clip(-3, 3))
+        own = standardised(standardised(table.values[rows][:, columns]).clip(-3, 3))
         values[np.array([place[table.names[column]] for column in columns], int)[:, None], at, who] = own.T
         present[at, who] = 1
     both, beside = present @ present.T, present[:, 1:] @ present[:, :-1].T

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from string import ascii_lowercase
 
 MISSING = frozenset(
@@ -85,3 +85,8 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
             if abs(lead) > 200:
                 break
     return None if not lead else "." if lead > 0 else ","
+
+
+def mark_of_column(cells: Sequence[str]) -> str | None:
+    """The decimal mark of a column that came without a separator to hint at it."""
+    return decimal_mark(cells[:1000]) or (None if any("," in cell for cell in cells) else ".")

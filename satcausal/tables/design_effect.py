@@ -1,5 +1,8 @@
 """How much weights, clusters and serial dependence raise the variance of a correlation."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 
 from satcausal.tables.meanings import witnesses
@@ -45,3 +48,9 @@ def design_effect_of_means(table: Table) -> float:
         return table.design_effect
     columns = np.vstack([np.ones(table.rows), witnesses(table)[1].T])
     return max(table.design_effect, inflation(columns, None, table.clusters, table.serial)[0, 1:].max())
+
+
+def most_clustered(table: Table, choices: Mapping[str, np.ndarray]) -> tuple[str, Table]:
+    """Of several ways to group the rows, that within whose groups they are most alike."""
+    tables = [(name, replace(table, clusters=choices[name])) for name in sorted(choices)]
+    return max(tables, key=lambda entry: design_effect(entry[1]))

@@ -8,7 +8,7 @@ import numpy as np
 
 from satcausal.core.errors import InputError
 from satcausal.tables import limits
-from satcausal.tables.cells import AmbiguousNumber, clean, decimal_mark, label_of
+from satcausal.tables.cells import AmbiguousNumber, clean, label_of, mark_of_column
 from satcausal.tables.header import ambiguous, further_headings, headings_note
 from satcausal.tables.sheet import NO_TEXT, Sheet, Texts, parse_cells
 from satcausal.tables.table import Table
@@ -77,8 +77,7 @@ def _from_table(place: str, names: list[str], table: Table) -> Sheet:
             sheet.categories.add(position)
         if name in table.levels:
             codes = np.nan_to_num(sheet.numbers[:, position], nan=NO_TEXT).astype(np.int32)
-            seen, codes[codes != NO_TEXT] = np.unique(codes[codes != NO_TEXT], return_inverse=True)
-            sheet.texts[position] = Texts(codes, [table.levels[name][code] for code in seen])
+            sheet.texts[position] = Texts(codes, list(table.levels[name])).in_use()
             sheet.numbers[:, position] = np.nan
             if kind == "ordinal":
                 sheet.orders[position] = table.levels[name]
@@ -124,7 +123,7 @@ def _fill(sheet: Sheet, position: int, column: Any, decimal: str | None) -> None
         return
     cells = list(map(_cell, values))
     labels: dict[str, int] = {}
-    mark = decimal or decimal_mark(cells[:1000]) or (None if any("," in cell for cell in cells) else ".")
+    mark = decimal or mark_of_column(cells)
     sheet.numbers[:, position], codes = parse_cells(cells, mark, labels)
     if codes is not None:
         sheet.texts[position] = Texts(codes, list(labels))

@@ -224,3 +224,12 @@ def read_delimited(content: bytes, place: str, names: Sequence[str] | None, deci
             if numbers.shape[1] == len(grid.names) and not np.isinf(numbers).any():
                 return Sheet(place, grid.names, numbers, notes=grid.notes)
     return grid.sheet(decimal, usual)
+
+
+def columns_headed(wanted: Sequence[str], names: Sequence[str], place: str, remedy: str) -> list[int]:
+    """Where each of the wanted headings stands, in any letter case."""
+    names = [name.lower() for name in names]
+    for name in wanted:
+        if names.count(name) != 1:
+            raise InputError(f"{place}: there must be one column {name!r}. {remedy}")
+    return [names.index(name) for name in wanted]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from satcausal.tables.limits import MAX_LEVELS
+from satcausal.tables.table import without_gaps
 
 IDENTIFIER, DATE, FREE_TEXT = "an identifier", "a date or time", "text with too many different values"
 FEW = 12
@@ -83,7 +84,7 @@ def may_be_dates(numbers: np.ndarray) -> np.ndarray:
 
 
 def counts_rows(values: np.ndarray) -> bool:
-    values = values[~np.isnan(values)]
+    values = without_gaps(values)
     return bool(len(values) > 2 * FEW and values[0] in (0, 1) and (np.diff(values) == 1).all())
 
 
@@ -145,7 +146,7 @@ def may_count_rows(numbers: np.ndarray) -> np.ndarray:
 
 def reason_for_numbers(name: str, values: np.ndarray) -> str | None:
     """Numbers are set aside by their name, or if they are dates or count the rows."""
-    values = values[~np.isnan(values)]
+    values = without_gaps(values)
     if len(values) and _DATE_NAME.fullmatch(name) and not _AMOUNT.search(name):
         return DATE if values.min() > 10_000 else None  # a spreadsheet's count of days, perhaps with the time of day
     if not len(values) or (values != values.round()).any():

@@ -9,6 +9,7 @@ import numpy as np
 from satcausal.core.errors import InputError
 from satcausal.tables import limits
 from satcausal.tables.cells import AmbiguousNumber, label_of, number
+from satcausal.tables.header import columns_headed
 from satcausal.tables.sheet import NO_TEXT, Sheet
 
 HEADER = ("study", "n", "x", "y", "r")
@@ -32,14 +33,9 @@ def is_long_table(sheet: Sheet) -> bool:
 
 def read_long_table(sheet: Sheet) -> Reported:
     """A blank r is one that the paper did not report. A study, label or n left blank is that of the row above."""
-    headings = [name.lower() for name in sheet.names]
-    for name in HEADER:
-        if headings.count(name) != 1:
-            raise InputError(
-                f"{sheet.place}: there must be one column {name!r}. A table of correlations has the columns "
-                f"{', '.join(HEADER)}, and a row for each correlation."
-            )
-    column = {name: headings.index(name) for name in (*HEADER, "label") if name in headings}
+    remedy = f"A table of correlations has the columns {', '.join(HEADER)}, and a row for each correlation."
+    column = dict(zip(HEADER, columns_headed(HEADER, sheet.names, sheet.place, remedy), strict=True))
+    column |= {name.lower(): at for at, name in enumerate(sheet.names) if name.lower() == "label"}
     entries: dict[tuple[str, str, str], tuple[float, float]] = {}
     labels: dict[str, str] = {}
     study, size = "", math.nan

@@ -7,7 +7,7 @@ from scipy import special
 
 from satcausal.core.gaussian import NEARLY_ONE, correlate, standardised
 from satcausal.tables import identifiers
-from satcausal.tables.table import Table
+from satcausal.tables.table import Table, without_gaps
 
 FEWEST_CODES, MOST_CODES, ROWS_PER_CODE = 5, 100, 5
 """Up to four levels, a cubic trend already gives each level its own effect."""
@@ -50,7 +50,7 @@ def category_codes(table: Table, exempt: Collection[str]) -> Iterator[str]:
 
 def has_few_levels(values: np.ndarray) -> bool:
     """Few enough to test as categories."""
-    values = values[~np.isnan(values)]
+    values = without_gaps(values)
     return len(np.unique(values)) <= min(MOST_CODES, len(values) / ROWS_PER_CODE)
 
 

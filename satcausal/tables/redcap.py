@@ -38,8 +38,7 @@ def row_for_each_record(sheet: Sheet, split_by: str | None) -> Sheet:
         if text is not None:
             codes = np.full(len(numbers), NO_TEXT, np.int32)
             codes[records[filled]] = text.codes[filled]
-            used, codes[codes != NO_TEXT] = np.unique(codes[codes != NO_TEXT], return_inverse=True)
-            texts[column] = Texts(codes, [text.labels[code] for code in used])
+            texts[column] = Texts(codes, text.labels).in_use()
     note = (
         f"{sheet.place}: its {len(records):,} rows are visits or repeated forms, and were made into {len(numbers):,}, "
         "one for each record. Each variable is from the first visit at which most records have it."

@@ -11,9 +11,10 @@ import numpy as np
 from scipy import special
 
 from satcausal.core.gaussian import standardised
+from satcausal.core.terms import hinges
 from satcausal.tables.identifiers import FEW
 from satcausal.tables.meanings import witnesses
-from satcausal.tables.table import Table
+from satcausal.tables.table import Table, without_gaps
 
 FEWEST_ROWS = 30
 BY_CHANCE = 0.01
@@ -121,7 +122,7 @@ def _is_ranked_by_total(values: np.ndarray) -> bool:
 
 def _is_set(table: Table, column: int) -> bool:
     values = table.values[:, column]
-    steps = np.diff(values[~np.isnan(values)]).round(9)
+    steps = np.diff(without_gaps(values)).round(9)
     if table.names[column] in table.levels or table.types[column] != "continuous" or len(np.unique(values)) <= FEW:
         return True
     return bool(np.unique(steps, return_counts=True)[1].max() >= STEADY * len(steps))
@@ -129,12 +130,12 @@ def _is_set(table: Table, column: int) -> bool:
 
 def _has_runs_by_chance(column: np.ndarray) -> bool:
     """Unlike the blocks of a design, which are few or of a few lengths."""
-    lengths = np.diff(np.flatnonzero(np.diff(column[~np.isnan(column)])))
+    lengths = np.diff(np.flatnonzero(np.diff(without_gaps(column))))
     return len(np.unique(lengths)) > 3
 
 
-def _hinges(values: np.ndarray, knots: int) -> np.ndarray:
-    return np.maximum(values[:, None] - np.quantile(values, np.arange(knots + 1) / (knots + 1)), 0)
+def _broken_line(values: np.ndarray, knots: int) -> np.ndarray:
+    return hinges(values, np.arange(knots + 1) / (knots + 1)).T
 
 
 def _terms(table: Table, columns: list[int]) -> np.ndarray:
@@ -144,7 +145,7 @@ def _terms(table: Table, columns: list[int]) -> np.ndarray:
         values = standardised(table.values[:, [column]])
         levels = np.unique(values)
         few = len(levels) <= max(FEW, min(100, table.rows // 10))
-        parts.append(values == levels[1:] if few else _hinges(values[:, 0], min(8, table.rows // 30)))
+        parts.append(values == levels[1:] if few else _broken_line(values[:, 0], min(8, table.rows // 30)))
     return np.hstack(parts)
 
 
@@ -160,7 +161,7 @@ def prewhitened(table: Table, series: Series) -> Table | None:
     kept, time = _terms(table, series.settings), np.linspace(0, 1, table.rows)
     cycles, best = np.empty((table.rows, 0)), None
     for lags in LAGS:
-        trend = np.hstack([_hinges(time, min(8, table.rows // 60)), cycles])
+        trend = np.hstack([_broken_line(time, min(8, table.rows // 60)), cycles])
         if (count := kept.shape[1] + trend.shape[1] + lags * past.shape[1]) * ROWS_PER_TERM > table.rows:
             break
         foretelling = np.hstack([trend[lags:], *(past[lags - lag : -lag] for lag in range(1, lags + 1))])

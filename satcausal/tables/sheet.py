@@ -19,6 +19,12 @@ class Texts(NamedTuple):
     codes: np.ndarray
     labels: list[str]
 
+    def in_use(self) -> "Texts":
+        """Without the labels that no row has."""
+        codes, filled = np.full(len(self.codes), NO_TEXT, np.int32), self.codes != NO_TEXT
+        used, codes[filled] = np.unique(self.codes[filled], return_inverse=True)
+        return Texts(codes, [self.labels[code] for code in used])
+
 
 @dataclass
 class Sheet:

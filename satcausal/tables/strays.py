@@ -9,7 +9,7 @@ import numpy as np
 from satcausal.core.gaussian import standardised
 from satcausal.tables.identifiers import FEW
 from satcausal.tables.meanings import witnesses
-from satcausal.tables.table import Table
+from satcausal.tables.table import Table, without_gaps
 
 ENOUGH = 20
 """With fewer other values, nothing stands apart."""
@@ -55,7 +55,7 @@ def strays(table: Table, exempt: set[str]) -> Iterator[Strays]:
         name, values = table.names[column], table.values[:, column]
         if name in exempt or name in table.levels:
             continue
-        distinct, ends = np.unique(values[~np.isnan(values)]), _coded_ends(values)
+        distinct, ends = np.unique(without_gaps(values)), _coded_ends(values)
         if codes := [code for end in ends if end and not _continues_a_trend(table, column, end) for code in end]:
             yield Strays(column, np.flatnonzero(np.isin(values, codes)), tuple(sorted(codes)))
             values = np.where(np.isin(values, codes), np.nan, values)
@@ -64,7 +64,7 @@ def strays(table: Table, exempt: set[str]) -> Iterator[Strays]:
 
 
 def _coded_ends(values: np.ndarray) -> tuple[list[float], list[float]]:
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    distinct, counts = np.unique(without_gaps(values), return_counts=True)
     return _codes(distinct, counts, 1), _codes(distinct[::-1], counts[::-1], -1)
 
 
@@ -137,7 +137,7 @@ def _continues_a_trend(table: Table, column: int, codes: list[float]) -> bool:
 
 def _far(values: np.ndarray) -> np.ndarray:
     """The rows beyond the first wide gap in the distances from the median."""
-    present = values[~np.isnan(values)]
+    present = without_gaps(values)
     if len(present) <= ENOUGH:
         return np.empty(0, np.intp)
     first, middle, third = np.quantile(present, [0.25, 0.5, 0.75])
@@ -147,7 +147,7 @@ def _far(values: np.ndarray) -> np.ndarray:
     needed[-A_HANDFUL:][(distances[1:] > 4.5 * (third - first))[-A_HANDFUL:] & (needed[-A_HANDFUL:] == FAR)] = NEAR
     wide = [
         at
-        for at in np.flatnonzero(distances[1:] > needed * distances[:-1])
+        for at in np.flatnonzero(distances[1:] > needed * distances[:-1]).tolist()
         if distances[at + 1] > 2 * VERY_FAR * distances[at]
         or _chance_of_gap(np.sqrt(everyone), len(distances) - 1 - at) < BY_CHANCE
     ]

@@ -121,3 +121,7 @@ class Correlations:
         means, deviations = (None if part is None else part[columns] for part in (self.means, self.deviations))
         values = self.values[np.ix_(columns, columns)]
         return Correlations(tuple(names), values, self.rows, means, deviations, self.papers)
+
+
+def without_gaps(column: np.ndarray) -> np.ndarray:
+    return column[~np.isnan(column)]

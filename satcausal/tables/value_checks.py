@@ -9,16 +9,12 @@ import numpy as np
 
 from satcausal.core.phrases import few_of
 from satcausal.tables.cells import label_of
-from satcausal.tables.table import Table
+from satcausal.tables.table import Table, without_gaps
 
 CODES_FOR_MISSING = (-9999, -999, -99, -9, 99, 999, 9999, 99999)
 HEAVY_SKEW = 2.0
 SCALE_RATIO = 8.0
 ENOUGH = 20
-
-
-def _present(column: np.ndarray) -> np.ndarray:
-    return column[~np.isnan(column)]
 
 
 def piles(table: Table) -> Iterator[tuple[str, float, int]]:
@@ -28,7 +24,7 @@ def piles(table: Table) -> Iterator[tuple[str, float, int]]:
             value, kind = float(ends[column]), table.types[column]
             if table.names[column] in table.levels or not (kind == "continuous" or (kind == "ordinal" and value)):
                 continue
-            values = _present(table.values[:, column])
+            values = without_gaps(table.values[:, column])
             rest = np.sort(np.abs(values[values != value] - value))
             count = len(values) - len(rest)
             if len(rest) >= ENOUGH and (value or count >= 5):
@@ -39,7 +35,7 @@ def piles(table: Table) -> Iterator[tuple[str, float, int]]:
 
 def mostly_missing(table: Table) -> Iterator[str]:
     for column in np.flatnonzero(table.gaps):
-        if 2 * len(_present(table.values[:, column])) < table.rows:
+        if 2 * len(without_gaps(table.values[:, column])) < table.rows:
             yield table.names[column]
 
 
@@ -47,7 +43,7 @@ def respelt_labels(table: Table) -> Iterator[tuple[str, list[str]]]:
     """Labels of one column that differ only in letter case, width, spaces or a full stop. They may still be two."""
     for name, column in zip(table.names, table.values.T, strict=True):
         alike = defaultdict(list)
-        for code in np.unique(_present(column)) if name in table.levels else ():
+        for code in np.unique(without_gaps(column)) if name in table.levels else ():
             label = table.levels[name][int(code)]
             alike["".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")].append(label)
         yield from ((name, labels) for labels in alike.values() if len(labels) > 1)
@@ -55,7 +51,7 @@ def respelt_labels(table: Table) -> Iterator[tuple[str, list[str]]]:
 
 def _continuous(table: Table) -> Iterator[tuple[str, np.ndarray]]:
     for name, kind, column in zip(table.names, table.types, table.values.T, strict=True):
-        if kind == "continuous" and len(values := _present(column)) >= ENOUGH:
+        if kind == "continuous" and len(values := without_gaps(column)) >= ENOUGH:
             yield name, values
 
 
@@ -93,8 +89,8 @@ def label_differences(
     seen: dict[str, dict[frozenset[str], str]] = defaultdict(dict)
     for study, table in tables.items():
         for name, kind, column in zip(table.names, table.types, table.values.T, strict=True):
-            if kind != "continuous" and (study, name) not in targets and len(_present(column)) >= ENOUGH:
-                values = np.unique(_present(column)).tolist()
+            if kind != "continuous" and (study, name) not in targets and len(without_gaps(column)) >= ENOUGH:
+                values = np.unique(without_gaps(column)).tolist()
                 labels = (
                     [table.levels[name][int(code)] for code in values]
                     if name in table.levels

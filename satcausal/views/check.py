@@ -8,9 +8,10 @@ from itertools import groupby
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import listed
 from satcausal.records.checkup import Checkup, StudyOverview
-from satcausal.views.text import aligned, wrapped
+from satcausal.views.text import aligned, paragraphs, rest_of, wrapped
 
 MOST_VARIABLES, MOST_ITEMS, STUDIES_ACROSS = 120, 12, 10
+_SAVE = "save the check as .txt to see them"
 
 
 def as_text(checkup: Checkup, *, whole: bool = False) -> str:
@@ -25,7 +26,7 @@ def as_text(checkup: Checkup, *, whole: bool = False) -> str:
         blocks.append(["In reading the files", *_items(checkup.notes, most)])
     if not checkup.flags:
         blocks.append(["Nothing else looks wrong." if checkup.notes else "Nothing looks wrong."])
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def as_json(checkup: Checkup) -> str:
@@ -67,7 +68,7 @@ def _variables(checkup: Checkup, most: int | None) -> Iterator[list[str]]:
             if start
             else f"Variables ({len(names):,}): usable rows in each study; a dot is not measured"
         )
-        yield [title, *aligned(rows), *_rest(len(names), most)]
+        yield [title, *aligned(rows), *rest_of(len(names), most, _SAVE)]
 
 
 def _apart(checkup: Checkup, most: int | None) -> list[str]:
@@ -83,8 +84,4 @@ def _apart(checkup: Checkup, most: int | None) -> list[str]:
 
 
 def _items(texts: list[str], most: int | None) -> list[str]:
-    return [*wrapped(texts[:most], "  - "), *_rest(len(texts), most)]
-
-
-def _rest(count: int, most: int | None) -> list[str]:
-    return [f"  ... and {count - most:,} more; save the check as .txt to see them"] if most and count > most else []
+    return [*wrapped(texts[:most], "  - "), *rest_of(len(texts), most, _SAVE)]

@@ -20,7 +20,7 @@ from satcausal.views import legend
 from satcausal.views.differences import difference_blocks
 from satcausal.views.explanation import Numbered, interventions, reasoning, strength_text
 from satcausal.views.sentences import quoted, sentence
-from satcausal.views.text import aligned, wrapped
+from satcausal.views.text import aligned, paragraphs, wrapped
 
 MOST = {"groups": 12, "clashes": 3, "findings": 8, "changes": 6}
 _CAUSES: dict[Suspicion, tuple[str, str]] = {
@@ -72,7 +72,7 @@ def conflicts_text(record: Record, found: Disagreement, *, whole: bool = False) 
         blocks += group_blocks(record, group, f"Group {number}", most)
     if left := len(found.groups) - len(shown):
         blocks.append([f"... and {counted(left, 'more group')}; --all lists them"])
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def cause_words(cause: Cause) -> str:

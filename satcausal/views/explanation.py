@@ -13,7 +13,7 @@ from satcausal.views import legend
 from satcausal.views.edge_filter import is_summary
 from satcausal.views.grounds import example_blocks, forward_edges, ground_blocks
 from satcausal.views.sentences import gist, sentence, shared_sentence, statement
-from satcausal.views.text import wrapped
+from satcausal.views.text import paragraphs, wrapped
 from satcausal.views.verdicts import verdict
 
 GROUPED_FROM = 4
@@ -101,7 +101,7 @@ def explanation_text(record: Record, reasons: Sequence[Reason], *, whole: bool =
     blocks = [wrapped(legend.cautions(record))]
     for reason in reasons:
         blocks += _about_claim(record, reason, whole)
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def reasoning(argument: Argument, numbered: Numbered, record: Record) -> list[str]:

@@ -1,17 +1,16 @@
 """Predictions as text, CSV and JSON."""
 
-import json
 import math
 from typing import Any
 
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted
-from satcausal.core.saving import Format
+from satcausal.core.saving import Format, json_by_lines
 from satcausal.records.predictions import Forecast, Prediction
 from satcausal.records.result_file import plain
 from satcausal.views.formats.spreadsheet import guarded, to_csv
 from satcausal.views.sentences import sentence
-from satcausal.views.text import aligned
+from satcausal.views.text import aligned, paragraphs, rest_of
 
 FORMAT = 1
 COLUMNS: tuple[str, ...] = (
@@ -59,8 +58,7 @@ def as_text(forecast: Forecast, *, whole: bool = False) -> str:
         blocks.append(aligned([(plain_text(one.a), plain_text(one.b)) for one in shown]))
     elif shown:
         blocks.append(aligned([COLUMNS[:7], *([_cell(row(one)[name]) for name in COLUMNS[:7]] for one in shown)]))
-    if hidden := len(forecast.predictions) - len(shown):
-        blocks[-1].append(f"  ... and {hidden:,} more; save as .csv, .json or .txt to see them")
+    blocks[-1] += rest_of(len(forecast.predictions), len(shown), "save as .csv, .json or .txt to see them")
     for one in shown if whole else shown[:1]:
         if one.because:
             tests = (f"  - {sentence(test)}" for test in one.because.tests)
@@ -69,7 +67,7 @@ def as_text(forecast: Forecast, *, whole: bool = False) -> str:
         blocks.append(_LEGEND)
     if whole:
         blocks.append([f"Note: {plain_text(note)}" for note in forecast.notes])
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def row(prediction: Prediction) -> dict[str, Any]:
@@ -87,11 +85,8 @@ def as_csv(forecast: Forecast) -> bytes:
 
 
 def as_json(forecast: Forecast) -> str:
-    """One line for each prediction."""
-    head = {"format": FORMAT} | plain(vars(forecast) | {"predictions": None})
-    del head["predictions"]
-    lines = (json.dumps(plain(row(one) | {"tests": _tests(one)}), ensure_ascii=False) for one in forecast.predictions)
-    return json.dumps(head, ensure_ascii=False)[:-1] + ',\n "predictions": [\n  ' + ",\n  ".join(lines) + "]}\n"
+    rows = [row(one) | {"tests": _tests(one)} for one in forecast.predictions]
+    return json_by_lines({"format": FORMAT} | plain(vars(forecast) | {"predictions": rows}))
 
 
 FORMATS = {

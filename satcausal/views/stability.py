@@ -4,7 +4,7 @@ from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted, listed
 from satcausal.records.stability import LeftOut, Recurrence, Stability
 from satcausal.views.conflicts import change_words, claim_words
-from satcausal.views.text import aligned, wrapped
+from satcausal.views.text import aligned, paragraphs, wrapped
 
 MOST_ROWS = 60
 OFTEN = 0.2
@@ -34,7 +34,7 @@ def stability_text(found: Stability, *, whole: bool = False) -> str:
         * bool(found.left_out),
         wrapped(["Fewer rows settle less, so the shares are cautious. They are not probabilities."] * bool(joined)),
     ]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def _table(title: str, claims: list[Recurrence], whole: bool) -> list[str]:

@@ -11,7 +11,7 @@ from satcausal.records.record import NamedEdges
 from satcausal.records.result_file import plain
 from satcausal.records.suggestions import Advice, Suggestion
 from satcausal.views.sentences import statement
-from satcausal.views.text import wrapped
+from satcausal.views.text import paragraphs, wrapped
 
 FORMAT = 1
 _MOST_CLAIMS = 4
@@ -73,7 +73,7 @@ def as_text(advice: Advice, *, whole: bool = False) -> str:
         blocks.append(_LEGEND)
     if whole:
         blocks.append([f"Note: {plain_text(note)}" for note in advice.notes])
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def as_json(advice: Advice) -> str:

@@ -18,6 +18,7 @@ from satcausal.views.sizes import size_remarks, size_text
 WIDTH = 110
 _WIDEST_COLUMN = 32
 _MOST = {"present": 200, "uncertain": 40, "possible": 40, "unmeasured": 15, "undecided": 15, "sentences": 5}
+_SAVE = "save the result as .txt or .html to see them"
 _COLUMNS = (
     "The numbers are the probabilities of any edge, of each direction, and of a hidden common cause, which may stand "
     'beside an arrow. "Proved" has the marks that the findings kept also force, in every graph that fits them.'
@@ -48,7 +49,7 @@ def summary(record: Record, *, whole: bool = False) -> str:
         _section("Assumed", record.assumptions),
         _section("Notes", record.notes if whole else ()),
     ]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -72,7 +73,7 @@ def _edges(record: Record, group: str, edges: list[Edge], most: int | None) -> l
         backing = "" if group == "unmeasured" else legend.backing(edge)
         remark = f"({legend.meaning(edge, record.graph)})" if is_undersold(edge) else ""
         rows.append((plain_text(edge.a), edge.marks, plain_text(edge.b), firmness, backing, remark))
-    return [heading, *(aligned(rows) or ["  none"]), *_rest(len(edges), most)]
+    return [heading, *(aligned(rows) or ["  none"]), *rest_of(len(edges), most, _SAVE)]
 
 
 def _probable(record: Record, group: str, edges: list[Edge], most: int | None) -> list[str]:
@@ -86,7 +87,11 @@ def _probable(record: Record, group: str, edges: list[Edge], most: int | None) -
         remarks = size_remarks(edge.effect) if edge.effect else ["never measured together"] * (not edge.together)
         remark = plain_text("; ".join(remarks))
         rows.append((plain_text(edge.a), believed(edge).marks, plain_text(edge.b), *chances, proved, size, remark))
-    return [f"{title} ({len(edges):,}): {gloss}", *(aligned(rows) if edges else ["  none"]), *_rest(len(edges), most)]
+    return [
+        f"{title} ({len(edges):,}): {gloss}",
+        *(aligned(rows) if edges else ["  none"]),
+        *rest_of(len(edges), most, _SAVE),
+    ]
 
 
 def _dropped(record: Record, most: int | None) -> list[str]:
@@ -98,7 +103,7 @@ def _dropped(record: Record, most: int | None) -> list[str]:
         by_study = Counter(conflict.finding.study or "knowledge" for conflict in conflicts)
         counts = [f"{count:,} from {study}" for study, count in by_study.most_common()]
         lines += wrapped([f"{listed(counts, most=5)}. The strongest:"], "  ")
-    lines += wrapped(map(conflict_sentence, conflicts[:most]), "  - ") + _rest(len(conflicts), most)
+    lines += wrapped(map(conflict_sentence, conflicts[:most]), "  - ") + rest_of(len(conflicts), most, _SAVE)
     return lines + wrapped([legend.conflicts_hint(record)], "  ")
 
 
@@ -113,13 +118,7 @@ def _legend(record: Record) -> list[str]:
 
 
 def _section(title: str, sentences: Sequence[str], most: int | None = None) -> list[str]:
-    return [title, *wrapped(sentences[:most], "  - "), *_rest(len(sentences), most)] if sentences else []
-
-
-def _rest(count: int, most: int | None) -> list[str]:
-    if most is None or count <= most:
-        return []
-    return [f"  ... and {count - most:,} more; save the result as .txt or .html to see them"]
+    return [title, *wrapped(sentences[:most], "  - "), *rest_of(len(sentences), most, _SAVE)] if sentences else []
 
 
 def wrapped(sentences: str | Iterable[str], bullet: str = "", hang: int = 0) -> list[str]:
@@ -128,3 +127,12 @@ def wrapped(sentences: str | Iterable[str], bullet: str = "", hang: int = 0) -> 
     wrapper = textwrap.TextWrapper(WIDTH, bullet, indent, break_long_words=False, break_on_hyphens=False)
     each = [sentences] if isinstance(sentences, str) else sentences
     return [line for words in each for line in wrapper.wrap(plain_text(words))]
+
+
+def rest_of(count: int, most: int | None, remedy: str = "--all lists them") -> list[str]:
+    """The line that closes a list which was cut short."""
+    return [f"  ... and {count - most:,} more; {remedy}"] if most is not None and count > most else []
+
+
+def paragraphs(blocks: Iterable[Sequence[str]]) -> str:
+    return "\n\n".join("\n".join(block) for block in blocks if block)

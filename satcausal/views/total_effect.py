@@ -8,7 +8,7 @@ from satcausal.records.posterior import LIKELY
 from satcausal.records.total_effect import Account, Contrast, Estimate, Link, StudyEstimate, TotalEffect
 from satcausal.views.probable import probability_text
 from satcausal.views.sizes import disagreement_words, interval_text, intervals_text, numbers_text
-from satcausal.views.text import aligned, wrapped
+from satcausal.views.text import aligned, paragraphs, rest_of, wrapped
 
 MOST_ROWS, LEAST_SHOWN, LEAST_QUOTED = 20, 0.05, 0.2
 
@@ -19,13 +19,13 @@ def effect_text(effect: TotalEffect, *, whole: bool = False) -> str:
     blocks = [wrapped(_answer(effect, first))]
     if others:
         each = [f"{contrast_label(effect, one)}: {_value(one)}" for one in effect.contrasts[:most]]
-        blocks.append(["Each contrast", *wrapped(each, "  - "), *_rest(effect.contrasts, most)])
+        blocks.append(["Each contrast", *wrapped(each, "  - "), *rest_of(len(effect.contrasts), most)])
     if first.by_study:
         numbers = intervals_text([(one.estimate, one.low, one.high) for one in first.by_study])
         rows = [(plain_text(one.study), own, _how(one)) for one, own in zip(first.by_study, numbers, strict=True)]
         said = disagreement_words(first.heterogeneity, first.log_p)
         title = f"By study, for {contrast_label(effect, first)}" if others else "By study"
-        blocks.append([plain_text(title), *aligned(rows[:most]), *_rest(rows, most), *wrapped(said, "  ")])
+        blocks.append([plain_text(title), *aligned(rows[:most]), *rest_of(len(rows), most), *wrapped(said, "  ")])
     if first.links:
         blocks.append(["The arrows chained, in standard deviations", *aligned(list(map(_link, first.links)))])
     accounts = [one for one in first.accounts if whole or one.probability >= LEAST_SHOWN or _widens(one, first)]
@@ -37,7 +37,7 @@ def effect_text(effect: TotalEffect, *, whole: bool = False) -> str:
     elif first.method != "no-path":
         blocks.append(wrapped([_assumption(first)]))
     blocks.append(["Notes", *wrapped(effect.notes, "  - ")] if effect.notes else [])
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def contrast_label(effect: TotalEffect, contrast: Contrast) -> str:
@@ -218,7 +218,3 @@ def _value(contrast: Contrast) -> str:
 
 def _interval(value: Estimate) -> str:
     return interval_text(value.estimate, value.low, value.high)
-
-
-def _rest(rows: Sequence[object], most: int | None) -> list[str]:
-    return [f"  ... and {len(rows) - most:,} more; --all lists them"] if most and len(rows) > most else []

@@ -36,7 +36,6 @@ def test_separation_agrees_with_all_paths_also_under_intervention_and_with_cycle
     for rng, edges in [*causal_graphs(60), *causal_graphs(60, cyclic=True)]:
         graph, cut = MixedGraph(6, edges), rng.sample(NODES, rng.randrange(3))
         left = after_intervention(edges, cut)
-        assert graph.manipulated(cut) == MixedGraph(6, left)
         for x, y in combinations(NODES, 2):
             given = [node for node in NODES if node not in (x, y) and rng.random() < 0.4]
             assert is_separated(graph, 1 << x, 1 << y, bitset(given), bitset(cut)) == brute.separated(left, x, y, given)

@@ -2,8 +2,6 @@
 
 from collections.abc import Collection
 
-import numpy as np
-
 from satcausal.core.errors import InputError
 from satcausal.records.record import Regime
 from satcausal.studies.prepared import PreparedStudy
@@ -19,11 +17,6 @@ def check_size(method: str, variables: int, most: int = MOST_VARIABLES) -> None:
             f"The method {method!r} takes at most {most} variables, and these studies have {variables:,}. "
             "Use the method 'combine', or drop columns."
         )
-
-
-def check_limit(limit: int) -> None:
-    if not isinstance(limit, int | np.integer) or limit < 1:
-        raise InputError(f"limit is {limit!r}. Give the most graphs to list, as a whole number from 1.")
 
 
 def why_not_observational(study: PreparedStudy | Regime, variables: Collection[str]) -> str:

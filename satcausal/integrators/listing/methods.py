@@ -1,12 +1,13 @@
 """The integrators `ion`, `iod` and `slpr`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from satcausal.core import effort
 from satcausal.core.errors import InputError
-from satcausal.core.options import Testing
+from satcausal.core.options import Testing, honoured, method_options, pick, whole_number
 from satcausal.core.run import Run
 from satcausal.independence.ait import overturned_in
 from satcausal.independence.choose import study_tests
@@ -16,16 +17,17 @@ from satcausal.integrators.listing.hitting_sets import ion_search
 from satcausal.integrators.listing.limits import (
     DEFAULT_LIMIT,
     MOST_SLPR_VARIABLES,
-    check_limit,
     check_size,
     refuse_experiment,
 )
 from satcausal.integrators.listing.listing import Listing, Search
 from satcausal.integrators.listing.marginals import Marginals, PairCounts
+from satcausal.integrators.running import given_pags
 from satcausal.integrators.slpr import Deductions, ancestry_findings
 from satcausal.learners.whole.fci import fci
 from satcausal.records.record import Edge, Record, all_findings
 from satcausal.studies.knowledge import Knowledge
+from satcausal.studies.loading import load_studies
 from satcausal.studies.prepared import StudySet
 
 LISTERS: dict[str, tuple[Callable[[StudySet, Testing, Run], Marginals], Search]] = {
@@ -57,8 +59,17 @@ def ion_from_pags(
     return list_from_pags(records, knowledge, run, limit).record()
 
 
+def open_listing(studies: Any, method: str, knowledge: Any, run: Run, options: Mapping[str, Any]) -> Listing:
+    """What the integrator of this name would list, not yet searched."""
+    integrator = pick(method, {"ion": ion, "iod": iod})
+    if pags := given_pags(studies, method):
+        return list_from_pags(pags, knowledge, run, **honoured("ion on PAGs", ion_from_pags, options))
+    testing, own = method_options(method, integrator, options)
+    return list_pags(method, load_studies(studies, knowledge), testing, run, **own)
+
+
 def list_pags(method: str, studies: StudySet, testing: Testing, run: Run, limit: int = DEFAULT_LIMIT) -> Listing:
-    check_limit(limit)
+    limit = whole_number("limit", limit, 1)
     check_size(method, len(studies.variables))
     for study in studies.studies:
         refuse_experiment(study, method, studies.variables)
@@ -70,7 +81,7 @@ def list_pags(method: str, studies: StudySet, testing: Testing, run: Run, limit:
 def list_from_pags(
     records: Sequence[Record], knowledge: Knowledge | None, run: Run, limit: int = DEFAULT_LIMIT
 ) -> Listing:
-    check_limit(limit)
+    limit = whole_number("limit", limit, 1)
     check_size("ion", len({name for record in records for name in record.variables}))
     run = run.bounded(effort.LISTING)
     return Listing("ion", marginals.from_saved_pags(records, knowledge, run), ion_search, run, limit)

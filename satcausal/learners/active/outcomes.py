@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from satcausal.graphs.bitsets import bitset, closure, members
+from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.partial import components
 from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable
 from satcausal.graphs.separation import is_acyclic
 
@@ -17,11 +18,7 @@ MOST_EXACT_COUNTS = 500
 
 def chain_components(graph: MixedGraph) -> Iterator[int]:
     """The connected pieces of the undirected part, as bitsets."""
-    left = bitset(node for node in range(graph.size) if graph.undirected[node])
-    while left:
-        component = closure(graph.undirected, left & -left)
-        yield component
-        left &= ~component
+    return components(graph.undirected, bitset(node for node in range(graph.size) if graph.undirected[node]))
 
 
 def induced(graph: MixedGraph, nodes: int) -> MixedGraph:

@@ -72,14 +72,10 @@ def _thinned(
     judge: Judge, witness: MixedGraph, findings: Sequence[Finding], path: Sequence[tuple[str, str, str]]
 ) -> MixedGraph:
     """The witness, less the edges off the path that no finding needs. A collider on the path may need any of them."""
-    graph, kept = witness.copy(), MixedGraph.from_named(path, judge.names)
     has_collider = any(first[1][2] + second[1][0] == "><" for first, second in pairwise(path))
-    for edge in () if has_collider else graph.edges():
-        if not kept.has(*edge):
-            graph.toggle(*edge)
-            if not all(judge.holds(finding, graph) for finding in findings if finding.is_fragile):
-                graph.toggle(*edge)
-    return graph
+    return (
+        witness.copy() if has_collider else judge.thinned(witness, findings, MixedGraph.from_named(path, judge.names))
+    )
 
 
 def _deduce(prover: Prover, supposed: Finding, finding: Finding, premises: list[Finding], run: Run) -> Deduction | None:

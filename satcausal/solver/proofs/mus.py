@@ -89,15 +89,8 @@ def _small_witness(judge: Judge, prover: Prover, state: Shrinking, finding: Find
 
 
 def _without_spare_edges(judge: Judge, prover: Prover, engine: Engine, findings: Sequence[Finding]) -> MixedGraph:
-    graph = engine.graph.copy()
-    if prover.kept.record.graph == "mag-summary":  # a MAG less an edge may be no MAG
-        return graph
-    fragile = [one for one in findings if one.is_fragile]
-    for edge in graph.edges():
-        graph.toggle(*edge)
-        if not all(judge.holds(finding, graph) for finding in fragile):
-            graph.toggle(*edge)
-    return graph
+    is_mag = prover.kept.record.graph == "mag-summary"  # a MAG less an edge may be no MAG
+    return engine.graph.copy() if is_mag else judge.thinned(engine.graph, findings)
 
 
 def _witness_by_analogy(

@@ -8,9 +8,9 @@ from typing import cast
 
 from satcausal import __version__
 from satcausal.core.errors import InputError, unknown
-from satcausal.core.phrases import few_of, listed
+from satcausal.core.phrases import few_of
 from satcausal.core.saving import suffix_of
-from satcausal.core.similar_names import similar_names
+from satcausal.core.similar_names import similar_names_notes
 from satcausal.graphs.completions import Completions
 from satcausal.graphs.mixed_graph import MixedGraph, mirrored
 from satcausal.graphs.rules import MEEK_RULES, Triples, apply_until_stable
@@ -101,8 +101,7 @@ def _slips(edges: NamedEdges, hidden: list[str]) -> list[str]:
     for a, _, b in edges:
         for name in {a, b}.difference(hidden):
             edges_at[name].add(f"{a} {b}")
-    alike = [f"{a!r} with {b!r}" for a, b in similar_names(edges_at)]
-    return [f"Similar names were read as different variables: {listed(alike, most=5)}."] if alike else []
+    return similar_names_notes(edges_at)
 
 
 def _check(variables: list[str], edges: NamedEdges, kind: str) -> None:

@@ -1,0 +1,25 @@
+"""The terms by which a column enters a regression. Each term is a row."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from satcausal.core.gaussian import REDUNDANT
+
+
+def hinges(values: np.ndarray, shares: ArrayLike) -> np.ndarray:
+    """How far each value lies above each of these quantiles."""
+    return np.maximum(values - np.quantile(values, np.asarray(shares))[:, None], 0)
+
+
+def indicators(values: np.ndarray) -> np.ndarray:
+    """One for each level but the commonest."""
+    levels, counts = np.unique(values, return_counts=True)
+    return (values == np.delete(levels, counts.argmax())[:, None]).astype(float)
+
+
+def orthonormal(terms: np.ndarray, least: float | None = None) -> np.ndarray:
+    """Terms that span the same, less the directions whose sum of squares is under `least`, or else is redundant."""
+    if least is None:
+        terms, least = terms / (np.linalg.norm(terms, axis=1, keepdims=True) + 1e-300), REDUNDANT
+    sizes, directions = np.linalg.eigh(terms @ terms.T)
+    return (directions[:, sizes > least] / np.sqrt(sizes[sizes > least])).T @ terms
