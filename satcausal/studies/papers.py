@@ -13,7 +13,7 @@ from satcausal.core.similar_names import similar_names_notes
 from satcausal.studies.prepared import PreparedStudy
 from satcausal.studies.unprepared import Columns, Draft
 from satcausal.tables.long_correlations import Reported, read_long_table
-from satcausal.tables.matrices import complete_parts
+from satcausal.tables.matrices import ROUNDING, complete_parts
 from satcausal.tables.sheet import Sheet
 from satcausal.tables.study import Study
 from satcausal.tables.table import Correlations
@@ -23,6 +23,8 @@ LEAST_EIGENVALUE, PAST_MENDING = 0.01, -0.1
 WORTH_A_LAYER = 1.5
 """The factor by which leaving variables out must raise the rows, for the rest to count as a further study."""
 PAIRS_WEIGHED, MANY_PAPERS = 30, 5
+ROWS_PER_COLUMN = 10
+"""A further layer must add so many."""
 
 
 class PooledMatrix:
@@ -123,7 +125,9 @@ def _layers(pooled: PooledMatrix, columns: list[int], values: np.ndarray) -> Ite
     while True:
         places = [columns.index(v) for v in inner]
         size = pooled.rows(inner, values[np.ix_(places, places)])
-        if not counted_rows or size - counted_rows >= max((WORTH_A_LAYER - 1) * counted_rows, 10 * len(inner)):
+        if not counted_rows or size - counted_rows >= max(
+            (WORTH_A_LAYER - 1) * counted_rows, ROWS_PER_COLUMN * len(inner)
+        ):
             yield list(inner), size - counted_rows
             counted_rows = size
         if len(inner) <= 3:  # a pair by itself has no partial correlation to add to
@@ -133,7 +137,7 @@ def _layers(pooled: PooledMatrix, columns: list[int], values: np.ndarray) -> Ite
 
 def _possible(names: Sequence[str], values: np.ndarray, place: str, notes: list[str]) -> np.ndarray:
     sizes, axes = np.linalg.eigh(values)
-    if sizes[0] > 1e-6:
+    if sizes[0] > ROUNDING:
         return values
     involved = few_of([names[column] for column in np.argsort(-np.abs(axes[:, 0]))[:3]])
     if sizes[0] < PAST_MENDING:

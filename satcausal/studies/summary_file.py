@@ -23,6 +23,8 @@ from satcausal.tables.value_checks import skewed
 KIND, FORMAT = "satcausal site summary", 1
 LEAST_ROWS = 10
 """The moments of fewer rows all but give the rows away."""
+BYTES_A_PAIR = 48
+"""Two arrays, and a Python number for each entry."""
 
 
 class Variable(BaseModel):
@@ -98,7 +100,7 @@ def summarised(study: PreparedStudy) -> SummaryFile:
         )
     if discrete := [name for name in table.names if kinds[name] != "continuous"]:
         notes.append(f"Treated as continuous, which is an approximation: {few_of(discrete)}.")
-    check_pairs(len(table.names), 48)  # two arrays, and a Python number for each entry
+    check_pairs(len(table.names), BYTES_A_PAIR)
     matrix = np.clip((table.correlations + table.correlations.T) / 2, -1, 1)
     np.fill_diagonal(matrix, 1)
     return SummaryFile.model_validate(

@@ -23,6 +23,8 @@ _WITH_MARK = {
     ",": re.compile(r"[-+]?(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?([eE][-+]?\d+)?"),
 }
 _TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+CLEAR_LEAD = 200
+"""Once one decimal mark is ahead by so many cells, the rest are not read."""
 
 
 class AmbiguousNumber(Exception):
@@ -82,7 +84,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
         digits = cell.strip(" %$€£¥()-−")
         if ("," in digits or "." in digits) and any(map(str.isdigit, digits)):
             lead += bool(_WITH_MARK["."].fullmatch(digits)) - bool(_WITH_MARK[","].fullmatch(digits))
-            if abs(lead) > 200:
+            if abs(lead) > CLEAR_LEAD:
                 break
     return None if not lead else "." if lead > 0 else ","
 

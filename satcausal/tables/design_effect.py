@@ -9,6 +9,9 @@ from satcausal.tables.meanings import witnesses
 from satcausal.tables.serial import beyond_sorting
 from satcausal.tables.table import Table
 
+ROWS_PER_LAG = 5
+"""Autocorrelations at longer lags are mostly noise."""
+
 
 def inflation(columns: np.ndarray, weights: np.ndarray | None, clusters: np.ndarray | None, serial: bool) -> np.ndarray:
     """The factor for each pair of `columns`, which are centred, lie in rows and are multiplied by the weights.
@@ -27,7 +30,7 @@ def inflation(columns: np.ndarray, weights: np.ndarray | None, clusters: np.ndar
             added = mates * np.outer(alike, alike)
     if serial:
         power = np.abs(np.fft.rfft(columns, 2 * rows)) ** 2
-        lagged = np.fft.irfft(power)[:, 1 : 1 + rows // 5] / own[:, None]
+        lagged = np.fft.irfft(power)[:, 1 : 1 + rows // ROWS_PER_LAG] / own[:, None]
         added = np.maximum(added, 2 * lagged @ lagged.T)
     return 1 + np.maximum(added, 0)
 

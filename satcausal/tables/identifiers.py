@@ -46,6 +46,13 @@ _DATE = re.compile(
     rf"|(\d\d?(st|nd|rd|th|\.)?[- ]?)?{_MONTH}[- ]?(\d\d?(st|nd|rd|th)?,? )?(\d\d){{1,2}})([T ]{_CLOCK})?|{_CLOCK})",
     re.IGNORECASE,
 )
+EPOCH_SECONDS, DAYS_A_YEAR, SECONDS_A_DAY = (9e8, 2.2e9), 365, 86_400
+"""The first is 1998 to 2039."""
+LEAST_DAYS = 10_000
+"""Smaller numbers under the heading of a date are years, or days since some start."""
+CROWDED = 10
+"""Where the square of the count is this many times the range, five numbers or so would be equal by chance."""
+NEARLY_ALL = 0.9
 
 
 def is_index(name: str) -> bool:
@@ -97,15 +104,20 @@ def is_clock(values: np.ndarray) -> bool:
 def could_count_days(values: np.ndarray) -> bool:
     """As a spreadsheet does, within twenty years since 1995. Amounts in that range are seldom so close together."""
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    close = SPREADSHEET_DAYS[0] <= low < high <= min(SPREADSHEET_DAYS[1], low + 20 * 365)
+    close = SPREADSHEET_DAYS[0] <= low < high <= min(SPREADSHEET_DAYS[1], low + 20 * DAYS_A_YEAR)
     return bool(close and not (values % 1 > 0).any() and len(np.unique(values)) > FEW)
 
 
 def could_count_seconds(values: np.ndarray, years: int = 10) -> bool:
     """Or milliseconds, since 1970: within so many years between 1998 and 2039."""
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    unit = 1000 if low > 1e11 else 1
-    close = 9e8 * unit < low < high < unit * min(2.2e9, low / unit + years * 365 * 86_400)
+    unit = 1000 if low > EPOCH_SECONDS[1] else 1
+    close = (
+        EPOCH_SECONDS[0] * unit
+        < low
+        < high
+        < unit * min(EPOCH_SECONDS[1], low / unit + years * DAYS_A_YEAR * SECONDS_A_DAY)
+    )
     return bool(close and not (values % 1 > 0).any() and len(values) > FEW)
 
 
@@ -127,7 +139,7 @@ def _numbers_cases(values: np.ndarray) -> bool:
     changes = np.diff(values)
     if np.count_nonzero(changes) == len(counts) - 1 and (counts.max() > 1 or (changes > 0).all()):
         return True
-    return bool(counts.min() == counts.max() and len(values) ** 2 > 10 * np.ptp(values))
+    return bool(counts.min() == counts.max() and len(values) ** 2 > CROWDED * np.ptp(values))
 
 
 def _names_people(name: str, distinct: int) -> bool:
@@ -148,7 +160,7 @@ def reason_for_numbers(name: str, values: np.ndarray) -> str | None:
     """Numbers are set aside by their name, or if they are dates or count the rows."""
     values = without_gaps(values)
     if len(values) and _DATE_NAME.fullmatch(name) and not _AMOUNT.search(name):
-        return DATE if values.min() > 10_000 else None  # a spreadsheet's count of days, perhaps with the time of day
+        return DATE if values.min() > LEAST_DAYS else None  # perhaps with the time of day
     if not len(values) or (values != values.round()).any():
         return None
     if _is_date(name, values):
@@ -158,7 +170,7 @@ def reason_for_numbers(name: str, values: np.ndarray) -> str | None:
     if _EITHER.fullmatch(name) and not _numbers_cases(values):
         return None
     if _ID.fullmatch(name):
-        return IDENTIFIER if distinct > min(FEW, 0.9 * len(values)) else None  # a patient may have several visits
+        return IDENTIFIER if distinct > min(FEW, NEARLY_ALL * len(values)) else None  # visits repeat it
     return IDENTIFIER if counts_rows(values) else None
 
 

@@ -16,6 +16,10 @@ JAGGED = 0.25
 BY_CHANCE = 1e-3
 """How often a table may show either sign by chance."""
 MOST_WITNESSES, MOST_ROWS = 200, 20_000
+TREND_BY_CHANCE = 0.01
+"""How often a column may seem to be followed by others, and so stay an amount."""
+IN_ORDER = 0.7
+"""Means rise or fall with the levels if their net change is this share of all their changes."""
 
 
 def witnesses(table: Table, rows: slice = slice(None)) -> tuple[list[int], np.ndarray]:
@@ -72,7 +76,7 @@ def names_groups(table: Table, name: str) -> bool:
     # Each level is one observation, so that groups which merely differ make no trend.
     trend = np.nan_to_num(correlate(np.column_stack([levels, *means]), counts)[0, 1:]).clip(-NEARLY_ONE, NEARLY_ONE)
     chances = special.betainc((len(levels) - 2) / 2, 0.5, 1 - trend**2)
-    return not (chances * len(chances) < 10 * BY_CHANCE).any()
+    return not (chances * len(chances) < TREND_BY_CHANCE).any()
 
 
 def _is_trait(codes: np.ndarray, clusters: np.ndarray) -> bool:
@@ -103,7 +107,7 @@ def _is_jagged(moments: np.ndarray, level: float, design_effect: float) -> bool:
         left = min(np.square(means * root - basis @ np.linalg.lstsq(basis, means * root)[0]).sum() for basis in bases)
         explained += between - noise * (levels - 1)
         steps = np.diff(means[count[seen] >= ROWS_PER_CODE])
-        rises = abs(steps.sum()) >= 0.7 * np.abs(steps).sum()  # in steps perhaps, but still in order
+        rises = abs(steps.sum()) >= IN_ORDER * np.abs(steps).sum()  # in steps perhaps, but still in order
         if not rises and special.fdtrc(levels - terms, spare, left / (levels - terms) / noise) < level:
             unexplained += left - noise * (levels - terms)
     return unexplained > JAGGED * explained > 0
@@ -116,4 +120,4 @@ def others_follow(table: Table, counter: str) -> bool:
     others = others[:, np.not_equal(columns, place)]
     count = standardised(table.values[:, [place]])
     scores = standardised(np.hstack([count, count * count])).T @ others / np.sqrt(table.rows)
-    return bool((special.chdtrc(2, (scores * scores).sum(axis=0)) < 10 * BY_CHANCE / max(len(others.T), 1)).any())
+    return bool((special.chdtrc(2, (scores * scores).sum(axis=0)) < TREND_BY_CHANCE / max(len(others.T), 1)).any())

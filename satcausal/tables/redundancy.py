@@ -18,6 +18,9 @@ CELLS_AT_ONCE = 2_000_000
 
 Relation = dict[int, float]
 """Columns, each with its weight in a sum of standardised columns that is zero."""
+SAME_ANGLE = 1e-5
+"""In radians. Columns whose contrasts point this nearly the same way are compared in full."""
+MOST_OF_ITS_ROWS = 0.8
 
 
 def empty_and_constant(data: Table | Correlations) -> tuple[list[str], list[str]]:
@@ -147,7 +150,7 @@ class _TableSearch:
         contrasts = sums[1:] - counts[1:] * sums[0] / counts[0]
         angles = np.arctan2(*contrasts) % np.pi
         by_angle = np.argsort(angles)
-        near = np.diff(angles[by_angle]) < 1e-5
+        near = np.diff(angles[by_angle]) < SAME_ANGLE
         runs = defaultdict(set)
         for position, run in zip(np.flatnonzero(near), np.cumsum(~near)[near], strict=True):
             runs[run].update(by_angle[position : position + 2].tolist())
@@ -196,7 +199,7 @@ class _TableSearch:
             return True
         values = self.values[:, [*(other for other in relation if other != column), column]]
         complete = values[~np.isnan(values).any(axis=1)]
-        if len(complete) < 0.8 * np.count_nonzero(~np.isnan(values[:, -1])):
+        if len(complete) < MOST_OF_ITS_ROWS * np.count_nonzero(~np.isnan(values[:, -1])):
             return False
         complete = (complete - complete.mean(axis=0)) / complete.std(axis=0)
         weights = np.linalg.lstsq(complete[:, :-1], complete[:, -1])[0]

@@ -17,6 +17,9 @@ MANY_PATTERNS = 20
 """So many kinds of row do not all come in multiples of one number by chance."""
 MOST_IMPUTATIONS, LEAST_OBSERVED = 100, 0.4
 IMPUTATION = re.compile(r"[._]?(imp|imputation|mi_m)([._ ]?(id|no|nr|num|number))?_?", re.IGNORECASE)
+GLANCED_ROWS, GLANCED_COLUMNS = 500, 50
+AGREEING, UNLIKE = 0.6, 0.2
+"""Versions of one case agree in more than the first share of their cells, and two cases in less than the second."""
 
 
 def without_copies(table: Table) -> np.ndarray | None:
@@ -28,7 +31,7 @@ def without_copies(table: Table) -> np.ndarray | None:
     if len(first) > (1 - HARMLESS) * table.rows:
         return None
     chances, at_limits = [np.ones(len(first))] * 2, np.ones(len(first), bool)
-    for column in cells[first].T[:: 1 + len(table.names) // 50]:
+    for column in cells[first].T[:: 1 + len(table.names) // GLANCED_COLUMNS]:
         _, codes, alike = np.unique(column, return_inverse=True, return_counts=True)
         if len(alike) > FEW:
             chances.append(np.where(np.isinf(column), 1, alike[codes] / len(first)))
@@ -68,7 +71,7 @@ def _hardly_repeats(column: np.ndarray) -> bool:
 
 def _is_irregular(distinct: np.ndarray) -> bool:
     """Unlike the cells of a balanced design, which each come equally often too."""
-    combinations = np.prod([float(len(np.unique(column))) for column in distinct.T[:50]])
+    combinations = np.prod([float(len(np.unique(column))) for column in distinct.T[:GLANCED_COLUMNS]])
     return bool(len(distinct) >= MANY_PATTERNS and combinations > 4 * len(distinct))
 
 
@@ -76,7 +79,7 @@ def stacked_copies(table: Table) -> np.ndarray | None:
     """Each row's case, if the table is several versions of one that agree in most cells: in blocks, or case by case."""
     if all(map(_hardly_repeats, table.values.T[:2])):
         return None
-    head = np.sort(table.values[:: 1 + table.rows // 500, :50], axis=0)
+    head = np.sort(table.values[:: 1 + table.rows // GLANCED_ROWS, :GLANCED_COLUMNS], axis=0)
     varied = np.flatnonzero((head[1:] > head[:-1]).sum(axis=0) > FEW)
     if len(varied) < 2:
         return None
@@ -85,7 +88,7 @@ def stacked_copies(table: Table) -> np.ndarray | None:
             cases, rows = table.rows // copies, np.arange(min(table.rows // copies, 200))
             for first, stride, in_blocks in ((rows, cases, True), (rows * copies, 1, False)):
                 own, *later = (table.values[np.ix_(first + step * stride, varied)] for step in (0, 1, copies - 1))
-                if all((own == other).mean() > 0.6 for other in later) and (own[1:] == own[:-1]).mean() < 0.2:
+                if all((own == other).mean() > AGREEING for other in later) and (own[1:] == own[:-1]).mean() < UNLIKE:
                     return np.arange(table.rows) % cases if in_blocks else np.arange(table.rows) // copies
     return None
 

@@ -27,6 +27,13 @@ STEADY = 0.8
 """A column was set if this share of its steps are equal."""
 LAGS = (1, 2, 4, 8, 13, 25)
 ROWS_PER_TERM, GLANCE = 5, 900
+EXPLAINED = 0.002
+"""A column with less than this share of its variance left is a function of the settings."""
+OUT_OF_ORDER, AGAINST = 0.02, 0.1
+"""A sorted column may take the first share of its steps the other way. One that takes the second is not sorted."""
+MOST_KNOTS, ROWS_PER_KNOT = 8, 30
+FINER = 16
+"""So many times as many frequencies are tried as there are rows, since a season need not divide them."""
 
 
 class Series(NamedTuple):
@@ -59,7 +66,7 @@ def find_series(table: Table) -> Series | None:
     def still_serial(among: list[int], given: list[int]) -> list[int]:
         own, terms = values[:, [columns.index(column) for column in among]], _terms(table, given)
         left = own - terms @ np.linalg.lstsq(terms, own)[0]
-        return np.array(among, int)[is_serial(standardised(left)) & (left.var(axis=0) > 0.002)].tolist()
+        return np.array(among, int)[is_serial(standardised(left)) & (left.var(axis=0) > EXPLAINED)].tolist()
 
     drifting = still_serial([column for column in rest if column not in settings], keys + settings)
     steps = [column for column in still_serial(settings, keys) if _has_runs_by_chance(table.values[:, column])]
@@ -92,7 +99,7 @@ def sort_keys(table: Table) -> list[int]:
     while within.sum() >= FEWEST_ROWS:
         places = np.flatnonzero(within)
         head = np.sign(table.values[places[:500] + 1] - table.values[places[:500]])
-        likely = np.flatnonzero(np.minimum((head > 0).mean(axis=0), (head < 0).mean(axis=0)) < 0.1).tolist()
+        likely = np.flatnonzero(np.minimum((head > 0).mean(axis=0), (head < 0).mean(axis=0)) < AGAINST).tolist()
         found = [column for column in likely if column not in keys and _is_sorted(table.values[:, column], within)]
         ties = {column: within & (np.diff(np.nan_to_num(table.values[:, column])) == 0) for column in found}
         if not found:
@@ -107,7 +114,7 @@ def sort_keys(table: Table) -> list[int]:
 
 def _is_sorted(column: np.ndarray, within: np.ndarray) -> bool:
     steps = np.diff(column)[within]
-    if min((steps > 0).sum(), (steps < 0).sum()) <= 0.02 * np.count_nonzero(np.abs(steps) > 0):
+    if min((steps > 0).sum(), (steps < 0).sum()) <= OUT_OF_ORDER * np.count_nonzero(np.abs(steps) > 0):
         return True
     distinct = len(np.unique(column))
     return bool(within.all() and np.count_nonzero(np.abs(steps) > 0) < distinct < len(column) / 3)
@@ -117,7 +124,7 @@ def _is_ranked_by_total(values: np.ndarray) -> bool:
     """As a list of marks is, even without the total. Amounts that each only grow are totals over time instead."""
     steps = np.diff(values, axis=0)
     total = steps.sum(axis=1).round(9)
-    return any((sign * total >= 0).all() and (sign * steps < 0).mean() > 0.1 for sign in (1, -1))
+    return any((sign * total >= 0).all() and (sign * steps < 0).mean() > AGAINST for sign in (1, -1))
 
 
 def _is_set(table: Table, column: int) -> bool:
@@ -145,7 +152,9 @@ def _terms(table: Table, columns: list[int]) -> np.ndarray:
         values = standardised(table.values[:, [column]])
         levels = np.unique(values)
         few = len(levels) <= max(FEW, min(100, table.rows // 10))
-        parts.append(values == levels[1:] if few else _broken_line(values[:, 0], min(8, table.rows // 30)))
+        parts.append(
+            values == levels[1:] if few else _broken_line(values[:, 0], min(MOST_KNOTS, table.rows // ROWS_PER_KNOT))
+        )
     return np.hstack(parts)
 
 
@@ -161,7 +170,7 @@ def prewhitened(table: Table, series: Series) -> Table | None:
     kept, time = _terms(table, series.settings), np.linspace(0, 1, table.rows)
     cycles, best = np.empty((table.rows, 0)), None
     for lags in LAGS:
-        trend = np.hstack([_broken_line(time, min(8, table.rows // 60)), cycles])
+        trend = np.hstack([_broken_line(time, min(MOST_KNOTS, table.rows // (2 * ROWS_PER_KNOT))), cycles])
         if (count := kept.shape[1] + trend.shape[1] + lags * past.shape[1]) * ROWS_PER_TERM > table.rows:
             break
         foretelling = np.hstack([trend[lags:], *(past[lags - lag : -lag] for lag in range(1, lags + 1))])
@@ -185,7 +194,7 @@ def prewhitened(table: Table, series: Series) -> Table | None:
 
 def _strongest_cycle(values: np.ndarray) -> float | None:
     """In radians a row, if one stands out of these standardised columns, as seasons do."""
-    fine = 16 * len(values)
+    fine = FINER * len(values)
     power = sum(np.abs(np.fft.rfft(column, fine)) ** 2 for column in values.T) / len(values)
     stands_out = 2 * np.max(power) > special.chdtri(2 * values.shape[1], BY_CHANCE / len(values))
     return 2 * np.pi * int(np.argmax(power)) / fine if stands_out else None

@@ -33,6 +33,10 @@ HINT, CLEAR = 2.0, 2.5
 LEVELLED = 0.15
 """The share of a forecast that is left if the trend levels off, as it may."""
 _CODE = re.compile(r"[789]|-?(9+[6-9](\.9+)?|88+|77+|666+|9\.9+)|-[1-9]")
+MOST_CODES, ONE_DIGIT = 5, 9
+"""A column has no more codes than the first. Those up to the second are often real values, and need more signs."""
+SHORT_TAIL, SIX_SIGMA = 3.5, 4.5
+"""Distances from the median, in interquartile ranges."""
 
 
 class Strays(NamedTuple):
@@ -70,7 +74,7 @@ def _coded_ends(values: np.ndarray) -> tuple[list[float], list[float]]:
 
 def _codes(distinct: np.ndarray, counts: np.ndarray, direction: int) -> list[float]:
     """The last of these values, if they look like codes and stand apart from those before them."""
-    for cut in range(max(2, len(distinct) - 5), len(distinct)):
+    for cut in range(max(2, len(distinct) - MOST_CODES), len(distinct)):
         ends, gap = distinct[cut:].tolist(), abs(distinct[cut] - distinct[cut - 1])
         rest, cases = distinct[:cut], int(counts[cut:].sum())
         if counts[:cut].sum() < ENOUGH:
@@ -87,12 +91,12 @@ def _codes(distinct: np.ndarray, counts: np.ndarray, direction: int) -> list[flo
             apart = apart and (ends != [-1] or cut > 2)  # -1, 1, 2 may well be a scale
         elif cut <= FEW:  # a scale without holes, and then a jump
             apart = bool((steps == 1).all()) and gap > 1 and cases >= PILE and counts[cut - 1] >= PILE
-            apart = apart and (abs(ends[0]) > 9 or (rest[0] in (0, 1) and 3 * cases < counts.sum()))
+            apart = apart and (abs(ends[0]) > ONE_DIGIT or (rest[0] in (0, 1) and 3 * cases < counts.sum()))
         else:
-            apart = cases >= PILE and gap > FAR * steps.mean() and (abs(ends[0]) > 9 or gap > np.ptp(rest) / 4)
+            apart = cases >= PILE and gap > FAR * steps.mean() and (abs(ends[0]) > ONE_DIGIT or gap > np.ptp(rest) / 4)
             if apart and rest[0] >= 0:  # a long tail that was cut off at a ceiling leaves a gap as well
                 apart = _chance_of_gap(np.log1p(distinct).repeat(counts), cases) < BY_CHANCE
-        if apart or (abs(ends[0]) > 9 and gap > FAR * np.ptp(rest)):
+        if apart or (abs(ends[0]) > ONE_DIGIT and gap > FAR * np.ptp(rest)):
             return ends
     return []
 
@@ -143,8 +147,10 @@ def _far(values: np.ndarray) -> np.ndarray:
     first, middle, third = np.quantile(present, [0.25, 0.5, 0.75])
     everyone = np.sort(np.abs(present - middle))
     distances = everyone[int((1 - MOST_SLIPS) * len(present)) - 1 :]
-    needed = np.where(distances[:-1] < 3.5 * (third - first), FAR, VERY_FAR)
-    needed[-A_HANDFUL:][(distances[1:] > 4.5 * (third - first))[-A_HANDFUL:] & (needed[-A_HANDFUL:] == FAR)] = NEAR
+    needed = np.where(distances[:-1] < SHORT_TAIL * (third - first), FAR, VERY_FAR)
+    needed[-A_HANDFUL:][(distances[1:] > SIX_SIGMA * (third - first))[-A_HANDFUL:] & (needed[-A_HANDFUL:] == FAR)] = (
+        NEAR
+    )
     wide = [
         at
         for at in np.flatnonzero(distances[1:] > needed * distances[:-1]).tolist()

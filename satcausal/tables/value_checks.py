@@ -15,6 +15,8 @@ CODES_FOR_MISSING = (-9999, -999, -99, -9, 99, 999, 9999, 99999)
 HEAVY_SKEW = 2.0
 SCALE_RATIO = 8.0
 ENOUGH = 20
+FEWEST_ZEROS = 5
+"""That make a pile."""
 
 
 def piles(table: Table) -> Iterator[tuple[str, float, int]]:
@@ -27,7 +29,7 @@ def piles(table: Table) -> Iterator[tuple[str, float, int]]:
             values = without_gaps(table.values[:, column])
             rest = np.sort(np.abs(values[values != value] - value))
             count = len(values) - len(rest)
-            if len(rest) >= ENOUGH and (value or count >= 5):
+            if len(rest) >= ENOUGH and (value or count >= FEWEST_ZEROS):
                 nearest, near, low, high = (rest[int(share * len(rest))] for share in (0, 0.01, 0.25, 0.75))
                 if (nearest > 3 * max(high - low, 1)) if value else (min(near, 2 * nearest) > high - low):
                     yield table.names[column], value, count
