@@ -141,7 +141,7 @@ def read_json(path: str | os.PathLike[str], what: str, newest: int, remedy: str,
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error}). {remedy}") from error
     except (ValueError, TypeError, EOFError, RecursionError, zlib.error) as error:
-        raise InputError(f"{path}: not JSON that can be read ({error}). {remedy}") from error
+        raise InputError(f"{path}: cannot be read as JSON ({error}). {remedy}") from error
     if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
         raise InputError(f"{path}: not a {what}. {remedy}")
     if stored["format"] > newest:
