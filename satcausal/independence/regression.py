@@ -30,48 +30,95 @@ SLOW = 0.2
 """The information is most of the work, so it is kept until a step leaves more than this share of the promise."""
 MOST_STEPS = 50
 """Newton's method needs a handful; a fit that takes this many has failed."""
+MARGIN = 16
+"""Unused entries, which keep the rows of a block apart in the processor's cache."""
+PRODUCTS_AT_ONCE = 16
+"""So many rows of a block fit into the nearest cache."""
+
+
+Blocks = tuple[np.ndarray, np.ndarray, int]
+"""A design in blocks of cases, each without the terms that are 0 throughout it: the values by block, place and case;
+the term at each place, rising, and filled up with the number of terms; and the number of cases.
+
+With the cases sorted by their categories, most indicators drop out of most blocks.
+"""
+
+
+@vectorised
+def _in_blocks(design: np.ndarray) -> Blocks:
+    terms, cases = design.shape
+    values = np.empty(((cases - 1) // AT_ONCE + 1, terms, AT_ONCE + MARGIN))
+    which = np.full((len(values), terms + 1), terms)
+    for block in range(len(values)):
+        used = 0
+        for t in range(terms):
+            source, out, filled = design[t, block * AT_ONCE : (block + 1) * AT_ONCE], values[block, used], 0
+            for i in range(len(source)):
+                out[i] = source[i]
+                filled += source[i] != 0
+            if filled:
+                which[block, used] = t
+                used += 1
+    return values, which, cases
+
+
+@vectorised
+def _used(which: np.ndarray, terms: int) -> int:
+    """How many of a block's places belong to a model of the first `terms`."""
+    used = 0
+    while which[used] < terms:
+        used += 1
+    return used
 
 
 @vectorised
 def _likelihood(
-    design: np.ndarray, coefficients: np.ndarray, observed: np.ndarray, shares: np.ndarray, gradient: np.ndarray
+    design: Blocks, coefficients: np.ndarray, observed: np.ndarray, shares: np.ndarray, gradient: np.ndarray
 ) -> float:
-    """Also fills in each case's `shares` of the classes but the first, and the `gradient`."""
-    classes, terms = len(shares), len(design)
-    total = dot(coefficients, observed)
-    expected = np.zeros((classes, terms))
-    for start in range(0, design.shape[1], AT_ONCE):
-        stop = min(start + AT_ONCE, design.shape[1])
-        top, whole = np.zeros(stop - start), np.empty(stop - start)
+    """Also fills in the `shares` of the classes but the first, by block, class and case, and the `gradient`."""
+    values, which, all_cases = design
+    classes = shares.shape[1]
+    terms, total = len(coefficients) // classes, dot(coefficients, observed)
+    slopes, expected = np.empty(terms), np.empty((classes, terms))
+    top, whole = np.empty(AT_ONCE), np.empty(AT_ONCE)
+    for i in range(len(gradient)):
+        gradient[i] = observed[i]
+    for block in range(len(values)):
+        cases, used = min(AT_ONCE, all_cases - block * AT_ONCE), _used(which[block], terms)
+        for i in range(cases):
+            top[i] = 0
         for c in range(classes):
-            odds = shares[c, start:stop]
-            for i in range(len(top)):
+            odds = shares[block, c]
+            for place in range(used):
+                slopes[place], expected[c, place] = coefficients[c * terms + which[block, place]], 0
+            for i in range(cases):
                 odds[i] = coefficients[c * terms]
-            add_terms(shares[c], coefficients[c * terms + 1 :], design[1:], start, stop)
-            for i in range(len(top)):
+            add_terms(odds, slopes[1:], values[block, 1:used], 0, cases)
+            for i in range(cases):
                 top[i] = odds[i] if odds[i] > top[i] else top[i]
-        for i in range(len(top)):
+        for i in range(cases):
             whole[i] = _exp(-top[i])
             total -= top[i]
         for c in range(classes):
-            odds = shares[c, start:stop]
-            for i in range(len(top)):
+            odds = shares[block, c]
+            for i in range(cases):
                 odds[i] = _exp(odds[i] - top[i])
                 whole[i] += odds[i]
-        for first in range(0, len(top), 64):  # one logarithm for many cases, whose product cannot overflow
-            product, part = 1.0, whole[first : first + 64]
+        for first in range(0, cases, 64):  # one logarithm for many cases, whose product cannot overflow
+            product, part = 1.0, whole[first : min(first + 64, cases)]
             for i in range(len(part)):
                 product *= part[i]
             total -= math.log(product)
-        for i in range(len(top)):
+        for i in range(cases):
             whole[i] = 1 / whole[i]
         for c in range(classes):
-            odds = shares[c, start:stop]
-            for i in range(len(top)):
+            odds = shares[block, c]
+            for i in range(cases):
                 odds[i] *= whole[i]
-        add_products(expected, shares, design, start, stop, False)
-    for i in range(len(gradient)):
-        gradient[i] = observed[i] - expected[i // terms, i % terms]
+        add_products(expected, shares[block], values[block, :used], 0, cases, False)
+        for c in range(classes):
+            for place in range(used):
+                gradient[c * terms + which[block, place]] -= expected[c, place]
     return total
 
 
@@ -86,31 +133,47 @@ def _exp(x: float) -> float:
 
 
 @vectorised
-def _information(design: np.ndarray, shares: np.ndarray) -> np.ndarray:
+def _information(design: Blocks, terms: int, shares: np.ndarray) -> np.ndarray:
     """Its factor. Sums over a few cases are in single precision, since they only steer the steps."""
-    classes, terms = len(shares), len(design)
-    single = np.empty((2 * terms + classes, AT_ONCE + 16), np.float32)  # the margin keeps rows apart in the cache
-    plain, weighted, own = single[:terms], single[terms : 2 * terms], single[2 * terms :]
-    sums = np.zeros((classes, classes, terms, terms))
-    for start in range(0, design.shape[1], AT_ONCE):
-        cases = min(AT_ONCE, design.shape[1] - start)
-        for t in range(terms + classes):
-            out, source = (plain[t], design[t, start:]) if t < terms else (own[t - terms], shares[t - terms, start:])
-            for i in range(cases):
-                out[i] = source[i]
+    values, which, all_cases = design
+    classes = shares.shape[1]
+    pairs = classes * (classes + 1) // 2
+    single = np.empty((classes + pairs + PRODUCTS_AT_ONCE, AT_ONCE + MARGIN), np.float32)
+    own, weights, products = single[:classes], single[classes : classes + pairs], single[classes + pairs :]
+    sums, part = np.zeros((terms * terms, pairs)), np.zeros((PRODUCTS_AT_ONCE, pairs))
+    waiting = np.empty(PRODUCTS_AT_ONCE, np.intp)
+    for block in range(len(values)):
+        cases, used, count = min(AT_ONCE, all_cases - block * AT_ONCE), _used(which[block], terms), 0
         for c in range(classes):
+            for i in range(cases):
+                own[c, i] = shares[block, c, i]
             for d in range(c + 1):
-                same, least = np.float32(c == d), np.float32(1e-15)  # tinier numbers are slow
-                for t in range(terms):
-                    for i in range(cases):
-                        weighted[t, i] = (own[c, i] * (same - own[d, i]) + least) * plain[t, i]
-                add_products(sums[c, d], weighted, plain, 0, cases, True)
+                out, same, least = weights[c * (c + 1) // 2 + d], np.float32(c == d), np.float32(1e-15)
+                for i in range(cases):
+                    out[i] = own[c, i] * (same - own[d, i]) + least  # tinier numbers are slow
+        for s in range(used):
+            for t in range(s + 1):
+                out, a, b, filled = products[count], values[block, s], values[block, t], 0
+                for i in range(cases):
+                    out[i] = a[i] * b[i]
+                    filled += out[i] != 0
+                waiting[count] = which[block, s] * terms + which[block, t]
+                count += filled > 0
+                if count == PRODUCTS_AT_ONCE or t == used - 1:
+                    add_products(part, products[:count], weights, 0, cases, False)
+                    for k in range(count):
+                        for pair in range(pairs):
+                            sums[waiting[k], pair] += part[k, pair]
+                            part[k, pair] = 0
+                    count = 0
     information = np.empty((classes * terms, classes * terms))
-    for i in range(len(information)):
-        for j in range(i + 1):
-            s, t = i % terms, j % terms
-            information[i, j] = sums[i // terms, j // terms, max(s, t), min(s, t)]
-        information[i, i] += 3e-7 * information[i, i] + RIDGE * design.shape[1]
+    for c in range(classes):
+        for s in range(terms):
+            row = information[c * terms + s]
+            for d in range(c + 1):
+                for t in range(terms):
+                    row[d * terms + t] = sums[max(s, t) * terms + min(s, t), c * (c + 1) // 2 + d]
+            row[c * terms + s] += 3e-7 * row[c * terms + s] + RIDGE * all_cases
     factorise(information, 0.0)
     return information
 
@@ -133,7 +196,7 @@ def _next_step(factor: np.ndarray, gradient: np.ndarray, moves: np.ndarray, turn
 
 @compiled
 def _fit_logistic(
-    design: np.ndarray,
+    design: Blocks,
     observed: np.ndarray,
     coefficients: np.ndarray,
     shares: np.ndarray,
@@ -148,8 +211,8 @@ def _fit_logistic(
     `factor` is that of the information at the start, or empty.
     """
     gradient, history, known = np.empty(len(coefficients)), np.empty((2, MOST_STEPS, len(coefficients))), 0
-    now = _likelihood(design, coefficients, observed, shares, gradient)
-    factor = factor if len(factor) else _information(design, shares)
+    now, terms = _likelihood(design, coefficients, observed, shares, gradient), len(coefficients) // shares.shape[1]
+    factor = factor if len(factor) else _information(design, terms, shares)
     step = solve(factor, gradient)
     for _ in range(MOST_STEPS):
         promise = dot(gradient, step) / 2
@@ -170,7 +233,7 @@ def _fit_logistic(
         known += 1
         step = _next_step(factor, gradient, history[0, :known], history[1, :known])
         if not 0 <= dot(gradient, step) / 2 <= SLOW * promise:
-            factor, known = _information(design, shares), 0
+            factor, known = _information(design, terms, shares), 0
             step = solve(factor, gradient)
     return math.nan
 
@@ -211,11 +274,11 @@ def _logistic(design: np.ndarray, conditions: int, response: np.ndarray, per_cel
     df = (terms - base) * len(others)
     if not df or cases - counts[commonest] < per_cell * len(others) * terms:
         return math.nan, 0
-    shares = np.empty((len(others), cases))
+    blocks, member = _in_blocks(design[:terms]), np.empty(cases)
+    shares = np.empty((len(blocks[0]), len(others), AT_ONCE + MARGIN))
     observed, coefficients = np.empty(len(others) * terms), np.zeros(len(others) * terms)
     observed_without, without = np.empty(len(others) * base), np.zeros(len(others) * base)
     for c, code in enumerate(others):
-        member = shares[c]
         for i in range(cases):
             member[i] = response[i] == code
         without[c * base] = math.log(counts[code] / counts[commonest])
@@ -225,15 +288,13 @@ def _logistic(design: np.ndarray, conditions: int, response: np.ndarray, per_cel
             observed_without[c * base + t] = observed[c * terms + t]
     lengths = np.array([math.sqrt(dot(design[t], design[t])) for t in range(base)])
     first = _first_factor(factor, lengths, np.array([counts[code] / cases for code in others]))
-    lower = _fit_logistic(design[:base], observed_without, without, shares, first, SEPARATED, 0.0)
+    lower = _fit_logistic(blocks, observed_without, without, shares, first, SEPARATED, 0.0)
     if not lower <= SEPARATED:
         return math.nan, 0
     for c in range(len(others)):
         for t in range(base):
             coefficients[c * terms + t] = without[c * base + t]
-    upper = _fit_logistic(
-        design[:terms], observed, coefficients, shares, first[:0], lower + df + OVERWHELMING, lower + 2 * df
-    )
+    upper = _fit_logistic(blocks, observed, coefficients, shares, first[:0], lower + df + OVERWHELMING, lower + 2 * df)
     return 2 * (upper - lower), df
 
 
@@ -274,6 +335,21 @@ def _fill(terms: np.ndarray, column: np.ndarray, rows: np.ndarray, levels: int) 
 
 
 @compiled
+def _sorted_by(codes: np.ndarray, levels: int, rows: np.ndarray) -> np.ndarray:
+    """A stable counting sort."""
+    starts, found = np.zeros(levels + 1, np.uint32), np.empty_like(rows)
+    for row in rows:
+        starts[np.uint32(codes[row]) + 1] += 1
+    for level in range(levels):
+        starts[level + 1] += starts[level]
+    for row in rows:
+        level = np.uint32(codes[row])
+        found[starts[level]] = row
+        starts[level] += 1
+    return found
+
+
+@compiled
 def likelihood_ratios(
     numbers: np.ndarray,
     missing: np.ndarray,
@@ -302,6 +378,11 @@ def likelihood_ratios(
         for i, variable in enumerate(test):
             width = levels[variable] - 1 if levels[variable] and variable != response else 1
             starts[i + 1] = starts[i] + (min(width, TREND_DEGREE) if variable == tested and ordinal[tested] else width)
+        if levels[response] > 2:  # with two classes, sorting costs more than it saves
+            for count in range(3, levels.max() + 1):  # the variable with most levels last, to be in order throughout
+                for variable in test[: -2 if ordinal[tested] else -1]:
+                    if levels[variable] == count:
+                        rows = _sorted_by(numbers[variable], count, rows)
         if len(space) < starts[-1] * len(rows):
             space = np.empty(starts[-1] * numbers.shape[1])
         design = space[: starts[-1] * len(rows)].reshape(starts[-1], len(rows))

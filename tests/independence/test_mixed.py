@@ -71,6 +71,20 @@ def test_two_discrete_sides_give_the_logistic_likelihood_ratio(response, tested,
     assert found.log_p == pytest.approx(stats.chi2.logsf(statistic, with_it.df_model - without.df_model), abs=1e-3)
 
 
+def test_many_levels_and_rows_with_gaps_give_the_logistic_likelihood_ratio():
+    """Here most indicators are 0 throughout most blocks of rows."""
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=4000)
+    levels = {"five": 5, "seven": 7, "nine": 9}
+    columns = {name: ("categorical", drawn(rng, 0.3 * z, count)) for name, count in levels.items()}
+    data = table(z=np.where(rng.random(4000) < 0.1, np.nan, z), **columns)
+    complete = data.take(~np.isnan(data.values).any(axis=1))
+    without, with_it = fits(sm.MNLogit, complete, "five", ["seven"], ["nine", "z"], disp=0)
+    found = ask(data, ["seven"], ["five"], ["nine", "z"])
+    assert (found.rows, found.df) == (complete.rows, 24)
+    assert found.statistic == pytest.approx(2 * (with_it.llf - without.llf), abs=1e-3)
+
+
 def test_discrete_variables_get_the_whole_table_if_it_is_full_enough_and_else_main_effects():
     data = sample()
     discrete = data.select(["two", "three", "four", "six"])
