@@ -69,6 +69,11 @@ def effect(
     for name in (cause, outcome):  # before the long part
         if name not in loaded.variables:
             raise unknown("variable", name, loaded.variables)
+    if all(study.selected_on or study.data is None for study in loaded.studies):
+        raise InputError(
+            "No study can give the size of an effect: statements have none, and selection distorts it. "
+            "Add a study of rows or correlations without `selected_on`."
+        )
     if result is None:
         result = integrate(studies, knowledge=knowledge, time_limit=time_limit, effort=effort, progress=progress)
     elif knowledge is not None or time_limit is not None or effort != 1:

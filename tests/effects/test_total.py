@@ -172,6 +172,7 @@ def test_the_command_and_its_refusals(tmp_path, monkeypatch, capsys):
         (("s.toml", "x", "x"), {"result": "r.json"}, "named twice"),
         (("s.toml", "x", "y"), {"result": sc.learn("t.csv")}, "no probabilities"),
         (("s.toml", "x", "y"), {"result": "r.json", "effort": 2}, "has its graphs already"),
+        ((sc.Study(draw(SYSTEM), selected_on=["y"]), "x", "y"), {}, "without `selected_on`"),
         (([draw(SYSTEM)], "x", "y"), {"result": "r.json"}, "differ in their variables"),
     ]:
         with pytest.raises(sc.InputError, match=message):
