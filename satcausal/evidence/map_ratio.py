@@ -14,6 +14,9 @@ from satcausal.learners.adjacency.colliders import classify_triples
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.separations import Separations
 
+MOST_FITTED = 500_000
+"""Of more p-values, evenly spaced quantiles give the same shape."""
+
 
 def fit_mixture(log_p: np.ndarray) -> tuple[float, float]:
     """The share of independent pairs (Storey's bootstrap), and the shape a of the others' Beta(a, 1) p-values."""
@@ -22,8 +25,9 @@ def fit_mixture(log_p: np.ndarray) -> tuple[float, float]:
     if not len(log_p):
         return 0.5, 0.1
     log_p = np.sort(log_p)
+    spread = log_p[len(log_p) // MOST_FITTED // 2 :: 1 + len(log_p) // MOST_FITTED]
     thresholds = np.arange(1, 96) / 100
-    bins = np.bincount(np.searchsorted(thresholds, np.exp(log_p)), minlength=len(thresholds) + 1)
+    bins = np.diff([0, *np.searchsorted(np.exp(log_p), thresholds, "right"), len(log_p)])
 
     def shares(counts: np.ndarray) -> np.ndarray:
         return (len(log_p) - counts.cumsum(axis=-1)[..., :-1]) / (len(log_p) * (1 - thresholds))
@@ -33,7 +37,7 @@ def fit_mixture(log_p: np.ndarray) -> tuple[float, float]:
     share = float(np.clip(shares(bins)[best], 0.01, 0.99))
 
     def misfit(shape: float) -> float:
-        return -np.logaddexp(np.log(share), np.log((1 - share) * shape) + (shape - 1) * log_p).sum()
+        return -np.logaddexp(np.log(share), np.log((1 - share) * shape) + (shape - 1) * spread).sum()
 
     return share, float(minimize_scalar(misfit, bounds=(1e-6, 1 - 1e-6), method="bounded").x)
 

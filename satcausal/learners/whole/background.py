@@ -86,6 +86,10 @@ class Background:
         return cls(tuple(names), knowledge, direct, forbidden, unjoined, ancestry, barred, measured_targets)
 
     def __bool__(self) -> bool:
+        return self._says_anything
+
+    @cached_property
+    def _says_anything(self) -> bool:
         return bool(self.stated or self.cut)
 
     @cached_property
