@@ -7,7 +7,7 @@ from satcausal.simulation.comparison import LIKELY
 from tests.integrators.combine.case_control import present, studies
 from tests.questions.shifted_cases import one_run
 
-SELECTED_SEEDS, SHIFTED_SEEDS = range(1000, 1020), range(1000, 1060)
+SELECTED_SEEDS, SHIFTED_SEEDS = range(1000, 1010), range(1000, 1060)
 CASES: dict[str, Row] = {
     "Linear": {},
     "100 rows": {"rows": 100},

@@ -13,7 +13,7 @@ from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import is_separated
 from satcausal.records.record import NamedEdges
 
-SIZES = [("asp", 6, 3, 3), ("asp", 7, 3, 3), ("asp", 8, 1, 4), ("sat", 6, 3, 3), ("sat", 8, 1, 2)]
+SIZES = [("asp", 6, 3, 3), ("asp", 7, 3, 2), ("asp", 8, 1, 4), ("sat", 6, 3, 3), ("sat", 8, 1, 2)]
 """The method, variables, studies and seeds."""
 TIME_LIMIT = 15
 

@@ -19,7 +19,7 @@ from satcausal.simulation.simulation import Simulation
 from satcausal.studies.loading import load_studies
 
 DESIGN = {"variables": 20, "confounders": 2, "studies": 5, "rows": 1000, "unmeasured": 0.15, "experiments": 4}
-SEEDS = range(20)
+SEEDS = range(15)
 FAULTS = {"swap": "Two columns swapped", "undeclared-intervention": "Undeclared hard intervention", "none": "None"}
 
 

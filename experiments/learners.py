@@ -16,7 +16,7 @@ from satcausal.simulation.metrics import graph_counts, score
 
 NETWORKS = ("child.bif", "alarm.bif", "ecoli70.json", "magic-niab.json")
 FURTHER_NETWORKS = ("insurance.bif", "magic-irri.json")
-ROWS, SEEDS, COLLIDER_SEEDS, FDR_SEEDS = 2000, range(2), range(10, 15), range(100)
+ROWS, SEEDS, COLLIDER_SEEDS, FDR_SEEDS = 2000, range(1), range(10, 15), range(100)
 
 
 def on_network(file: Path, seed: int, method: str = "pc-stable", **options: Any) -> Row:

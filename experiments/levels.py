@@ -13,7 +13,7 @@ from satcausal.independence.choose import make_test
 from satcausal.tables.table import ColumnType, Table
 from tests.independence import shifts
 
-DRAWS, POWER_DRAWS = 2000, 100
+DRAWS, POWER_DRAWS = 1000, 100
 LINK = 0.3
 KINDS: dict[str, tuple[ColumnType, int]] = {
     "gaussian": ("continuous", 0),

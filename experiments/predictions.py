@@ -20,7 +20,7 @@ TABLES = {
     "NHANES 2011-12": ("nhanes/nhanes_2011_12.csv", ("ID", "WTINT2YR", "WTMEC2YR", "SDMVPSU", "SDMVSTRA")),
 }
 SIMULATED = "simulated, sparse"
-DESIGNS = (("crime", 1 / 3, 10), ("crime", 0.1, 10), ("NHANES 2011-12", 1 / 3, 40), (SIMULATED, 1 / 3, 20))
+DESIGNS = (("crime", 1 / 3, 4), ("crime", 0.1, 4), ("NHANES 2011-12", 1 / 3, 30), (SIMULATED, 1 / 3, 10))
 """A table, the share of its columns that both studies have, and the number of splits."""
 SETTINGS = (("full", 0.001), ("minimal", 0.001), ("full", 0.05))
 LEVEL = 0.05

@@ -18,12 +18,12 @@ import numpy as np
 import satcausal as sc
 from experiments import real_cases
 from experiments.publish import ROOT, publish, shares
-from experiments.running import Row, public, run_parts, skipped_without_data
+from experiments.running import Row, public, run_parts, skipped_without_data, where
 from satcausal.simulation.comparison import likely_edges
 from satcausal.simulation.metrics import integration_counts
 from satcausal.simulation.simulation import Simulation
 
-PATIENCE = 120
+PATIENCE = 90
 """Seconds, after which a command is ended."""
 LAUNCHER = """
 import resource, subprocess, sys
@@ -50,10 +50,13 @@ def timed(title: str, command: str, *arguments: str | Path, output: str = "answe
         try:
             kilobytes, complaints = process.communicate(timeout=PATIENCE)
         except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
             return row | {"Seconds": f"over {PATIENCE}"}
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
     if process.returncode:
-        raise RuntimeError(f"{command} failed on {title}: {complaints}")
+        print(complaints, file=sys.stderr)
+        return row | {"Seconds": "failed"}
     row |= {"Seconds": f"{time.perf_counter() - started:.1f}", "Peak MB": f"{int(kilobytes) // 1024:,}"}
     print(*row.values(), flush=True)
     is_short = json.loads(Path(output).read_bytes()).get("complete") is False
@@ -143,6 +146,8 @@ def commands() -> None:
         for rows in (integrations, questions, single_tables):
             table += rows()
             publish("speed.md", "commands", table)
+    if failed := where(table, Seconds="failed"):
+        raise RuntimeError(f"These commands failed: {failed}")
 
 
 if __name__ == "__main__":

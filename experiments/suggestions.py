@@ -14,7 +14,7 @@ from satcausal.records.findings import Finding
 from tests.questions.suggest.cases import first_studies, integrated, run_study
 
 VARIABLES, UNMEASURED, STUDIES = 12, 0.4, 2
-CASES, RANDOM_RUNS = 8, 1
+CASES, RANDOM_RUNS = 6, 1
 SETTINGS = [(5, 1, 2000)]
 """The panel size, how many variables a study randomises, and its rows."""
 Plan = tuple[Sequence[str], Sequence[str]]
