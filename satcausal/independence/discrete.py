@@ -52,9 +52,18 @@ class GSquare(IndependenceTest):
         if not len(filled):
             return np.zeros((4, len(heights)))
         table = np.arange(len(heights)).repeat(np.diff(np.searchsorted(filled, offsets)))
-        width, local = widths[table], filled - offsets[table]
-        in_stratum = local % (heights * widths)[table]
-        y, corner = in_stratum % width, filled - in_stratum
+        in_stratum = (filled - offsets[table]) % (heights * widths)[table]
+        corner = filled - in_stratum
+        rows = np.bincount(table, counts, len(heights))
+        cells = np.bincount(table[_starts_run(corner)], minlength=len(heights)) * heights * widths
+        if not (enough := rows >= self.min_rows_per_cell * cells).all():  # the others are undecidable anyway
+            chosen = np.flatnonzero(enough[table])
+            filled, counts, table, in_stratum, corner = (
+                part[chosen] for part in (filled, counts, table, in_stratum, corner)
+            )
+            if not len(chosen):
+                return np.array([0 * rows, 0 * rows, rows, cells])
+        y = in_stratum % widths[table]
         stratum, row = _run_numbers(corner), _run_numbers(filled - y)
         column = np.unique(corner + y, return_inverse=True)[1] if offsets[-1] > 2 * CELLS_AT_ONCE else corner + y
         totals, by_row, by_column = (np.bincount(key, counts) for key in (stratum, row, column))
@@ -67,9 +76,8 @@ class GSquare(IndependenceTest):
 
         owner = np.empty(len(totals), np.intp)
         owner[stratum] = table
-        per_stratum = (filled_lines(row) - 1) * (filled_lines(column) - 1), totals, (heights * widths)[owner]
-        sums = [np.bincount(owner, values, len(heights)) for values in per_stratum]
-        return np.array([np.maximum(np.bincount(table, terms, len(heights)), 0), *sums])
+        df = np.bincount(owner, (filled_lines(row) - 1) * (filled_lines(column) - 1), len(heights))
+        return np.array([np.maximum(np.bincount(table, terms, len(heights)), 0), df, rows, cells])
 
     @staticmethod
     def _terms(counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
@@ -87,8 +95,10 @@ class ChiSquare(GSquare):
         return counts * (counts / expected - 1)  # sums to the usual statistic, empty cells included
 
 
+def _starts_run(keys: np.ndarray) -> np.ndarray:
+    return np.concatenate([[True], keys[1:] != keys[:-1]])
+
+
 def _run_numbers(keys: np.ndarray) -> np.ndarray:
     """0, 1, ... for the runs of equal keys."""
-    numbers = np.zeros(len(keys), np.intp)
-    np.cumsum(keys[1:] != keys[:-1], out=numbers[1:])
-    return numbers
+    return _starts_run(keys).astype(np.intp).cumsum() - 1

@@ -11,8 +11,11 @@ from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.tails import log_chi_square_tail, log_normal_two_sided
 from satcausal.tables.table import Correlations, Table
 
-FEW = 6
-"""Up to this many conditions, a large batch is quicker entry by entry than matrix by matrix."""
+FEW, MANY = 4, 16
+"""Up to the first number of conditions, a batch is quicker all at once than matrix by matrix. A large one is, up to
+the second."""
+FEWEST_AT_ONCE, ENTRIES_AT_ONCE = 200, 2**18
+"""The tests that make a batch large, and the entries of their matrices that stay in the processor's cache."""
 Residuals = tuple[np.ndarray, np.ndarray, np.ndarray]
 """The variance of x, the covariance, and the variance of y, given the conditions."""
 
@@ -44,9 +47,7 @@ class FisherZ(IndependenceTest):
 
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
         if self.accelerated and xs.shape[1] == ys.shape[1] == 1:
-            with np.errstate(divide="ignore", invalid="ignore"):
-                if left := self._quick_residuals(xs[:, 0], ys[:, 0], given):
-                    return fisher_batch(*left, np.full(len(xs), self.rows), given.shape[1])
+            return self.from_correlations(self.partial_correlations(xs[:, 0], ys[:, 0], given), given.shape[1])
         columns = np.hstack([given, xs, ys]).T
         matrices = self.correlations[columns[:, None], columns[None]]  # the tests run along the last axis
         rows = np.full(len(xs), self.rows)
@@ -56,13 +57,24 @@ class FisherZ(IndependenceTest):
         with np.errstate(divide="ignore", invalid="ignore"):
             return matrix_batch(matrices, xs.shape[1], rows, given.shape[1])
 
-    def _quick_residuals(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Residuals | None:
-        """None where the general routine is as quick, or must sort out a singular matrix."""
-        matrix, size = self.correlations, given.shape[1]
-        if size <= FEW:
-            # A small batch is quicker matrix by matrix.
-            return self._residuals([*given.T, x, y]) if len(x) > 16 * size**2 else None
-        shared = bool((given == given[0]).all())
+    def partial_correlations(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
+        """Of a test that is `accelerated`. NaN where the conditions determine a side, or each other."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            if given.shape[1] > FEW and (left := self._by_factors(x, y, given)):
+                return _correlation(*left)
+            columns = np.array([*given.T, x, y])
+            step = ENTRIES_AT_ONCE // len(columns) ** 2 + FEWEST_AT_ONCE
+            parts = [_correlation(*self._residuals(columns[:, at : at + step])) for at in range(0, len(x), step)]
+            return np.concatenate(parts)
+
+    def from_correlations(self, r: np.ndarray, conditions: int) -> Batch:
+        return _z_batch(r, np.full(len(r), self.rows), conditions)
+
+    def _by_factors(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Residuals | None:
+        """None where `_residuals` is quicker, or must sort out a singular matrix."""
+        matrix, size, shared = self.correlations, given.shape[1], bool((given == given[0]).all())
+        if not shared and size <= MANY and len(x) > FEWEST_AT_ONCE:
+            return None
         columns = given[:1] if shared else np.column_stack([given, x, y])
         if (factors := cholesky(matrix[columns[:, :, None], columns[:, None]])) is None:
             return None
@@ -73,18 +85,15 @@ class FisherZ(IndependenceTest):
         own_x, slope, own_y = factors[:, -2, -2], factors[:, -1, -2], factors[:, -1, -1]
         return own_x**2, own_x * slope, slope**2 + own_y**2
 
-    def _residuals(self, columns: list[np.ndarray]) -> Residuals:
-        """`eliminate` for the last two columns, to the same bits. Working on one triangle halves a large batch."""
-        flat = self.correlations.ravel()
-        starts = [column * self.size for column in columns]
-        lower = [[flat.take(starts[i] + columns[j]) for j in range(i + 1)] for i in range(len(columns))]
-        for k in range(len(columns) - 2):
-            pivot = np.where(lower[k][k] > SINGULAR, lower[k][k], np.nan)
-            for j in range(k + 1, len(columns)):
-                slope = lower[j][k] / pivot
-                for i in range(j, len(columns)):
-                    lower[i][j] -= lower[i][k] * slope
-        return lower[-2][-1], lower[-1][-2], lower[-1][-1]
+    def _residuals(self, columns: np.ndarray) -> Residuals:
+        """`eliminate` for the last two rows of `columns`, to the same bits, on one triangle."""
+        flat, starts = self.correlations.ravel(), columns * self.size
+        lower = [flat.take(starts[j:] + columns[j]) for j in range(len(columns))]
+        for k, own in enumerate(lower[:-2]):
+            slopes = own[1:] / np.where(own[0] > SINGULAR, own[0], np.nan)
+            for j, slope in enumerate(slopes, 1):
+                lower[k + j] -= own[j:] * slope
+        return lower[-2][0], lower[-2][1], lower[-1][0]
 
     def squared_correlation_at(self, log_p: float, conditions: int) -> float:
         """The squared partial correlation that has this p-value."""
@@ -107,10 +116,16 @@ def matrix_batch(matrices: np.ndarray, left: int, rows: np.ndarray, conditions: 
 
 
 def fisher_batch(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray, rows: np.ndarray, conditions: int) -> Batch:
+    return _z_batch(_correlation(xx, xy, yy), rows, conditions)
+
+
+def _correlation(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray) -> np.ndarray:
+    return np.where((xx > SINGULAR) & (yy > SINGULAR), xy / np.sqrt(xx * yy), np.nan)
+
+
+def _z_batch(r: np.ndarray, rows: np.ndarray, conditions: int) -> Batch:
     spare = rows - conditions - 3
-    decidable = (xx > SINGULAR) & (yy > SINGULAR) & (spare > 0)
-    r = np.clip(xy / np.sqrt(xx * yy), -NEARLY_ONE, NEARLY_ONE)
-    z = np.where(decidable, np.arctanh(r) * np.sqrt(spare), np.nan)
+    z = np.arctanh(r.clip(-NEARLY_ONE, NEARLY_ONE)) * np.sqrt(np.where(spare > 0, spare, np.nan))
     return Batch(log_normal_two_sided(z), z, rows, spare)
 
 

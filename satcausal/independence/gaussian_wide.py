@@ -44,9 +44,12 @@ class WideFisherZ(IndependenceTest):
         columns = np.hstack([given, xs, ys])
         with np.errstate(divide="ignore", invalid="ignore"):
             if xs.shape[1] == ys.shape[1] == 1 and len(xs) > COLUMNS_AT_ONCE and not self._gaps[columns].any():
-                shared = (given == given[0]).all() and (ys == ys[0]).all()
-                if shared and (batch := self._screen(xs[:, 0], int(ys[0, 0]), given[0].tolist())):
-                    return batch
+                changes = np.flatnonzero(np.diff(np.hstack([ys, given]), axis=0).any(axis=1)) + 1
+                if len(changes) * COLUMNS_AT_ONCE < len(xs):  # long runs of tests with one target and one set
+                    runs = np.split(np.arange(len(xs)), changes)
+                    parts = [self._screen(xs[run, 0], int(ys[run[0], 0]), given[run[0]].tolist()) for run in runs]
+                    if all(parts):
+                        return Batch(*map(np.concatenate, zip(*filter(None, parts), strict=True)))
             return self._in_parts(columns, xs.shape[1], given.shape[1])
 
     def _screen(self, xs: np.ndarray, y: int, given: list[int]) -> Batch | None:

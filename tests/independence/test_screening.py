@@ -52,6 +52,28 @@ def test_wide_fisher_z(gaps):
     assert wide([1, 2], [3, 50], [60]).log_p == pytest.approx(plain([1, 2], [3, 50], [60]).log_p)
 
 
+def test_wide_fisher_z_screens_several_targets_in_one_batch():
+    data = table(np.random.default_rng(3).normal(size=(60, 400)), "continuous")
+    x, y = np.tile(np.arange(6, 400), 3), np.arange(3).repeat(394)
+    found, expected = (kind(data).batch(x, y, y[:, None] + 3) for kind in (WideFisherZ, FisherZ))
+    np.testing.assert_allclose(found.stacked(), expected.stacked(), atol=1e-9)
+
+
+@pytest.mark.parametrize("size", [1, 5, 12, 17])
+@pytest.mark.parametrize("tests", [3, 2000])
+def test_partial_correlations_equal_those_of_the_inverse_in_any_batch(size, tests):
+    rng = np.random.default_rng(size)
+    values = rng.normal(size=(200, 25)) + rng.normal(size=(200, 1))
+    values[:, 24] = values[:, 0]
+    columns = np.array([rng.permutation(24)[: size + 2] for _ in range(tests)])
+    inverse = np.linalg.inv(np.corrcoef(values.T)[columns[:, :, None], columns[:, None]])
+    expected = -inverse[:, 0, 1] / np.sqrt(inverse[:, 0, 0] * inverse[:, 1, 1])
+    test = FisherZ(table(values, "continuous"))
+    np.testing.assert_allclose(test.partial_correlations(*columns[:, :2].T, columns[:, 2:]), expected, atol=1e-10)
+    columns[0], expected[0] = [24, 23, *range(size)], np.nan
+    np.testing.assert_allclose(test.partial_correlations(*columns[:, :2].T, columns[:, 2:]), expected, atol=1e-10)
+
+
 @pytest.mark.parametrize(("method", "test"), [("iamb", "auto"), ("hiton-mb", "auto"), ("iamb-fdr", "rank")])
 def test_wide_data_gets_no_matrix_of_all_pairs(method, test):
     rng = np.random.default_rng(2)

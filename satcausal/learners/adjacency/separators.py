@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from satcausal.core.gaussian import SINGULAR
 from satcausal.core.run import Run
-from satcausal.independence.base import IndependenceTest, kernels
+from satcausal.independence.base import Batch, IndependenceTest, kernels
 from satcausal.independence.gaussian import FisherZ
 
 Search = tuple[int, int, Sequence[int]]
@@ -153,9 +153,12 @@ class _Scan:
 
     def __init__(self, test: IndependenceTest, searches: Searches, size: int, run: Run, log_level: float) -> None:
         self.test, self.searches, self.size, self.run, self.log_level = test, searches, size, run, log_level
-        count = len(searches)
-        lengths, kinds = np.unique(searches.lengths, return_inverse=True)
-        self.totals = np.array([min(math.comb(length, size), NO_END) for length in lengths.tolist()], np.int64)[kinds]
+        is_plain = isinstance(test, FisherZ) and test.accelerated and 0 < size < test.rows - 3
+        self.plain = cast(FisherZ, test) if is_plain else None
+        """The test, if it depends on nothing but the partial correlation."""
+        count, occurring = len(searches), np.bincount(searches.lengths).tolist()
+        totals = [occurs and min(math.comb(length, size), NO_END) for length, occurs in enumerate(occurring)]
+        self.totals = np.array(totals, np.int64)[searches.lengths]
         self.ended = np.zeros(count, bool)
         self.found = Nearest(
             np.full(count, -np.inf), np.zeros((count, size), np.intp), np.zeros(count, int), *np.zeros((2, count), bool)
@@ -170,7 +173,7 @@ class _Scan:
         live = live[self.totals[live] > 0]
         while len(live):
             compiled = test.accelerated and (kernels() or kernels(load=self._is_large(rank)))
-            if compiled and isinstance(test, FisherZ) and 0 < self.size < test.rows - 3:
+            if compiled and self.plain:
                 # A kernel stops at the separator by itself, so long steps waste nothing.
                 attempt, most, ahead = self._try_compiled, COMPILED_BATCH, 256 + 8 * rank
             else:
@@ -208,23 +211,29 @@ class _Scan:
         table = self.searches.table[live].repeat(counts, axis=0)
         step = np.arange(len(table)) - starts.repeat(counts)
         given = self._members(table, _subsets(self.size, rank, ahead)[step])
-        batch = test.batch(table[:, 0], table[:, 1], given)
-        undecidable = np.isnan(batch.log_p)
-        log_p = np.where(undecidable, -np.inf, batch.log_p)
-        clipped = np.minimum(log_p, self.log_level)  # so that the first separator wins
+        if plain := self.plain:  # only the best of each search needs its p-value
+            r = plain.partial_correlations(table[:, 0], table[:, 1], given)
+            nearness, level = -r * r, -plain.squared_correlation_at(self.log_level, self.size)
+            test.tally(len(table))
+        else:
+            batch = test.batch(table[:, 0], table[:, 1], given)
+            nearness, level = batch.log_p, self.log_level
+        undecidable = np.isnan(nearness)
+        clipped = np.where(undecidable, -np.inf, np.minimum(nearness, level))  # so that the first separator wins
         peak = np.maximum.reduceat(clipped, starts)
         best = np.minimum.reduceat(np.where(clipped == peak.repeat(counts), step, ahead), starts)
-        needed = np.where(peak >= self.log_level, best + 1, counts)
+        needed = np.where(peak >= level, best + 1, counts)
         if undecidable.any():
             found.undecidable[live] |= np.minimum.reduceat(np.where(undecidable, step, ahead), starts) < needed
         best += starts
-        self._keep(live, log_p[best], given[best], batch.rows[best])
+        kept = plain.from_correlations(r[best], self.size) if plain else Batch(*(part[best] for part in batch[:3]))
+        self._keep(live, kept.log_p, given[best], kept.rows)
         if test.cost <= 1:  # the count is that of a search that stops at once, however it was batched
             test.tally(int(needed.sum()) - len(table))
 
     def _try_compiled(self, live: np.ndarray, counts: np.ndarray, rank: int, ahead: int) -> None:
-        test, compiled, table = self.test, kernels(), self.searches.table[live]
-        assert isinstance(test, FisherZ) and compiled
+        test, compiled, table = self.plain, kernels(), self.searches.table[live]
+        assert test and compiled
         best = np.empty((len(live), self.size), np.intp)
         tried, undecidable = np.empty(len(live), np.intp), np.zeros(len(live), bool)
         limits = ahead, test.squared_correlation_at(self.log_level, self.size), SINGULAR

@@ -293,7 +293,9 @@ class AdjacencySearch:
         size = self.test.size
         flat = np.flatnonzero(candidates)
         owner, nodes = np.divmod(flat, size)
-        order = np.lexsort((self.name_rank[nodes], self.skeleton.log_p.take(flat), owner))
+        # One key sorts several times quicker than three. The bits of a positive float rise with it.
+        strength = np.abs(self.skeleton.log_p.take(flat), dtype=np.float32).view(np.int32)
+        order = np.argsort((owner * 2**31 - strength) * size + self.name_rank[nodes])
         place = np.empty_like(order)
         place[order] = np.arange(len(order))
         starts = np.searchsorted(owner, np.arange(size + 1))
