@@ -68,7 +68,7 @@ def measure(levels: list[int]) -> dict[str, Any]:
 
 def main() -> None:
     rows = [{"Categorical columns": kind} | measure(levels) for kind, levels in KINDS.items()]
-    publish("results/streams.md", "categories", rows)
+    publish("streams.md", "categories", rows)
 
 
 if __name__ == "__main__":
