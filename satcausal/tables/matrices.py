@@ -27,7 +27,7 @@ def read_matrix(source: Any, place: str, names: Sequence[str] | None) -> Matrix:
         matrix = _from_memory(source, place, names)
     variances = matrix.values.diagonal()
     # A diagonal of reliabilities or of standard deviations would leave every other entry within 1.
-    past_one = (np.abs(matrix.values - np.diag(variances)) > 1 + ROUNDING).any()
+    past_one = (np.abs(matrix.values[~np.eye(len(variances), dtype=bool)]) > 1 + ROUNDING).any()
     if (matrix.covariances or past_one) and (variances > 0).all() and (np.abs(variances - 1) > ROUNDING).any():
         matrix.values = matrix.values / np.sqrt(variances) / np.sqrt(variances)[:, None]
         matrix.notes.append(f"{place}: read as covariances.")

@@ -155,6 +155,7 @@ def _far(values: np.ndarray) -> np.ndarray:
         at
         for at in np.flatnonzero(distances[1:] > needed * distances[:-1]).tolist()
         if distances[at + 1] > 2 * VERY_FAR * distances[at]
+        or (distances[at + 1] == abs(middle) and 0 in present)  # as typed for a value that was not taken
         or _chance_of_gap(np.sqrt(everyone), len(distances) - 1 - at) < BY_CHANCE
     ]
     if first == third or not wide:

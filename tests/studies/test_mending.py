@@ -87,6 +87,11 @@ def test_a_small_pile_of_zeros_is_no_slip(rng):
     assert (column(loaded(columns), "a") == 0).sum() == 12
 
 
+def test_a_lone_zero_far_from_the_rest_is_a_slip(rng):
+    pressure = np.append(rng.normal(130, 17, 199).round(), 0)
+    assert kinds({"pressure": pressure} | noise(rng, 200)) == ["outlier"]
+
+
 def test_a_tail_that_passes_zero_is_no_code(rng):
     assert not any(kinds({"x": rng.normal(20, 10, 300).round()} | noise(rng, 300)) for _ in range(20))
 
