@@ -211,7 +211,8 @@ class _Weighing:
             span = self._units.of(spanned)
             return replace(found, low=span.low, high=span.high)
         groups = _grouped(shares, values).items()
-        covered = [spanned, centre, *(values[one] for one, share in groups if one in values and share > LEAST_COVERED)]
+        rivals = (values[one] for one, share in groups if one in values and share > LEAST_COVERED)
+        covered = [spanned, centre, *(one for one in rivals if not centre.low <= one.estimate <= centre.high)]
         standardised = Estimate(centre.estimate, min(one.low for one in covered), max(one.high for one in covered))
         estimate, low, high = astuple(self._units.of(standardised))
         pooled = self._pooled(leading) if leading.readings else None

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 from satcausal.core.escaping import plain_text
 from satcausal.core.saving import Format
 from satcausal.records.total_effect import Contrast, TotalEffect
-from satcausal.views.sizes import disagreement_words, interval_text
+from satcausal.views.sizes import disagreement_words, intervals_text
 from satcausal.views.total_effect import change_words, contrast_label
 
 _INK, _TRIAL = "#1d4e89", "#c2410c"
@@ -67,9 +67,8 @@ def picture(holder: _Holder, kind: str) -> bytes:
             label.set_fontweight("bold" if row.kind == "pooled" else "normal")
         panel.set_ylim(len(rows) - 0.4, -0.6)
         numbers = panel.secondary_yaxis("right")
-        numbers.set_yticks(
-            range(len(rows)), [interval_text(*row.values) if row.values else "not identified" for row in rows]
-        )
+        texts = iter(intervals_text([row.values for row in rows if row.values]))
+        numbers.set_yticks(range(len(rows)), [next(texts) if row.values else "not identified" for row in rows])
         for axes in (panel, numbers):
             axes.tick_params(axis="y", length=0)
             axes.spines[["left", "right", "top"]].set_visible(False)
