@@ -24,7 +24,7 @@ SAVED_REASONS = Budget(12_000)  # the reasons that a run saves must not hold it 
 
 # Whole questions. A time limit takes the place of these.
 EXPLAINING = Budget(75_000)
-SHORTENING_A_REASON = Budget(2500)
+SHORTENING_A_REASON = Budget(4500)
 CONFLICTS = Budget(50_000)
 SHORTENING_A_CLASH = Budget(5000)
 LISTING = Budget(300_000)

@@ -75,15 +75,15 @@ class Engine:
         self._separations = {study.study: study for study in separations}
         self._ancestral = ancestral
         self.formula = Formula(candidates, self._settings.values(), ancestral)
-        self._regions = Regions(self.formula)
-        self._cuts = Cuts(self.formula, self._regions)
+        self.regions = Regions(self.formula)
+        self._cuts = Cuts(self.formula, self.regions)
         self._banned: Counter[object] = Counter()
         self._monitor = Monitor(len(variables), self._settings.values(), self._separation)
         self.findings: dict[int, Finding] = {}
         self._literals: dict[Finding, int] = {}
         self._bars: dict[int, list[int]] = {}
         self._short_literals: dict[int, int] = {}
-        self._constraints: dict[int, Constraint] = {}
+        self.constraints: dict[int, Constraint] = {}
         self._remembered: set[tuple[int, frozenset[int]]] = set()
         self._model: list[int] = []
         self._phases: list[int] = []
@@ -172,7 +172,7 @@ class Engine:
             clauses = list(self.formula.about_edges(finding.kind, [self.node[name] for name in finding.variables]))
         else:
             clauses = [] if constraint.wanted else [[-edge] for edge in self._direct_edges(constraint)]
-            self._constraints[selector] = constraint
+            self.constraints[selector] = constraint
             self._monitor.watch(constraint)
         for clause in clauses:
             self.formula.add([-selector, *clause])
@@ -332,7 +332,7 @@ class Engine:
         for a, _, b in cycles:
             self._banned[a, b] += 1
             if self._banned[a, b] > 2 * SINGLE_BANS:
-                self._regions.ban_cycles_through(self._settings[None], self.graph, a, b)
+                self.regions.ban_cycles_through(self._settings[None], self.graph, a, b)
         clauses = list({frozenset(clause): clause for clause in cycles.values()}.values())
         if self._ancestral:
             whole = self._settings[None]
@@ -364,9 +364,9 @@ class Engine:
             self._banned[selector] += 1
             if self._banned[selector] > SINGLE_BANS:
                 if isinstance(constraint, Connection):
-                    self._regions.ban_connection(constraint, graph)
+                    self.regions.ban_connection(constraint, graph)
                 else:
-                    self._regions.ban_ancestry(constraint, graph)
+                    self.regions.ban_ancestry(constraint, graph)
             elif isinstance(constraint, Connection):
                 formula.add([-selector, *(bans.against_walk(formula, graph, constraint) or ())])
             else:
@@ -383,7 +383,7 @@ class Engine:
     def _remember_long_explanations(self) -> None:
         """What took cuts to find is tried with the short explanations from now on."""
         for selector in self._long.keys() - self._monitor.broken.keys():
-            constraint = self._constraints[selector]
+            constraint = self.constraints[selector]
             if isinstance(constraint, Connection):
                 lacking = frozenset(bans.against_walk(self.formula, self.graph, constraint) or ())
             else:

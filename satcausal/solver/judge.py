@@ -39,6 +39,11 @@ class Judge:
         for setting, _ in engine.formula.held:
             self._settings[setting.name].held = setting.held
 
+    def role(self, node: int, study: str | None) -> tuple[int, ...]:
+        """Whether the study measured the variable, cut it off and held it."""
+        setting = self._settings[study]
+        return setting.measured >> node & 1, setting.cut >> node & 1, setting.held >> node & 1
+
     def constraint(self, finding: Finding) -> Constraint | None:
         if finding not in self._compiled:
             self._compiled[finding] = compile_finding(finding, 0, self._settings[finding.study], self.node)

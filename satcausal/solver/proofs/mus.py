@@ -1,25 +1,17 @@
 """Shrinking a core to a minimal one (a MUS), where each finding has a witness: a graph that fits all the others."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, combinations, product
 
 from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.records.findings import Finding
-from satcausal.solver.engine import Engine
-from satcausal.solver.judge import Judge
-from satcausal.solver.proofs.prover import Core, Prover
+from satcausal.solver.proofs.focus import Focus, InPlay
+from satcausal.solver.proofs.prover import Prover
+from satcausal.solver.proofs.witnesses import Witnesses
 
 PATIENCES = (6, 40, 300)
 """Most findings that can go do so quickly, so each gets a short try before any gets a long one."""
-MOST_GUESSES = 6
-"""Witnesses tried by analogy before the solver is asked."""
-MOST_IN_PLAY = 12
-"""Up to this many variables get an engine of their own."""
-WORK_A_FINDING = 0.005
-"""On checking it against a guess."""
 
 
 @dataclass
@@ -38,78 +30,80 @@ class Shrinking:
 
 def shrink(prover: Prover, state: Shrinking, run: Run) -> Shrinking:
     """Try to do without each finding, the weakest first. If the time runs out, the rest stay in."""
-    judge = Judge(prover.kept.record)
-    # Separations come last: one other finding that goes can take hundreds of them along.
-    order = sorted(state.findings, key=lambda finding: (finding.kind == "separated", finding.strength))
-    for patience, finding in product(PATIENCES, order):
-        if run.expired:
-            break
-        if finding in state.witnesses or finding not in state.findings:
-            continue
-        others = [other for other in state.findings if other != finding]
-        run.spend(WORK_A_FINDING * len(others))
-        if guess := _witness_by_analogy(judge, state, finding, others):
-            state.witnesses[finding] = guess
-            continue
-        if patience == PATIENCES[0] and (small := _small_witness(judge, prover, state, finding, run)):
-            state.witnesses[finding] = small
-            continue
-        rest = prover.among(state.claims, others, run, patience)
-        if rest.fits:
-            judge.read_like(prover.engine)
-            state.witnesses[finding] = _without_spare_edges(judge, prover, prover.engine, [*state.claims, *others])
-        elif rest.fits is False and _is_shorter(prover, rest, state):
-            state.findings, state.closed_at = list(rest.findings), rest.closed_at
+    if not state.minimal and not run.expired:
+        _Shrinker(prover, state, run).shrink()
     return state
 
 
-def _is_shorter(prover: Prover, core: Core, state: Shrinking) -> bool:
-    """One finding less is no gain if it takes all the separations of another variable."""
-    return prover.length(core.findings, core.closed_at) < prover.length(state.findings, state.closed_at)
+class _Shrinker:
+    def __init__(self, prover: Prover, state: Shrinking, run: Run) -> None:
+        self._prover, self._state, self._run, self._kept = prover, state, run, prover.kept
+        self._witnesses = Witnesses(prover.kept.record, state.claims, state.findings, state.witnesses)
+        self._focus = Focus(prover.kept)
+        self._in_play = InPlay.of(prover.kept, [*state.claims, *state.findings])
+        self._last_was_spare = False
 
+    def shrink(self) -> None:
+        state = self._state
+        if self._prover.all_open:
+            self._prover.lemmas.about_ancestry([*state.claims, *state.findings], self._in_play)
+            self._drop_hubs()
+        # Those with bystanders come last: one other finding that goes can take hundreds of them along.
+        order = sorted(state.findings, key=lambda one: (one.kind == "separated", self._is_far(one), one.strength))
+        for patience in PATIENCES:
+            stuck: set[str] = set()  # what fails for one bystander will fail for the next
+            for finding in order:
+                if self._run.expired:
+                    return
+                hubs = set(self._in_play.hubs).intersection(finding.variables) if self._is_far(finding) else set()
+                if self._is_in_doubt(finding) and not hubs & stuck:
+                    self._settle(finding, patience)
+                    stuck |= hubs if self._is_in_doubt(finding) else set()
 
-def _small_witness(judge: Judge, prover: Prover, state: Shrinking, finding: Finding, run: Run) -> MixedGraph | None:
-    """Among all the edges of a large problem the engine gets lost, so it first looks at the variables in play alone."""
-    record, others = prover.kept.record, [one for one in (*state.claims, *state.findings) if one != finding]
-    counts = Counter(name for one in others if one.kind == "separated" for name in one.variables)
-    names = {name for one in (finding, *others) if one.kind != "separated" or one is finding for name in one.variables}
-    names |= {name for name, count in counts.items() if count > len(record.variables) / 2}
-    if not prover.all_open or len(names) > min(MOST_IN_PLAY, len(record.variables) / 2):
-        return None
-    pairs = combinations(sorted(judge.node[name] for name in names), 2)
-    edges = [(a, marks, b) for a, b in pairs for marks in ("-->", "<--", "<->")]
-    engine = prover.kept.blank_engine(MixedGraph(len(record.variables), edges))
-    engine.set_phases(())
-    # A separation holds by itself if one of its ends has no edges.
-    inside = [one for one in others if names.issuperset(one.variables)]
-    if not engine.solve(map(engine.literal, inside), run, patience=PATIENCES[1]).fits:
-        return None
-    judge.read_like(engine)
-    return _without_spare_edges(judge, prover, engine, inside)
+    def _drop_hubs(self) -> None:
+        if self._in_play.hubs:  # the lemmas alone may give a far smaller core
+            self._do_without((), PATIENCES[1])
+        for hub in self._in_play.hubs:
+            if hub in self._in_play.hubs and not self._run.expired:
+                spare = {one for one in self._state.findings if hub in one.variables and self._is_far(one)}
+                self._do_without(spare, PATIENCES[0])
 
+    def _settle(self, finding: Finding, patience: int) -> None:
+        """Spare findings come in runs, so after one the next is first taken to be spare too."""
+        state, engine = self._state, self._prover.engine
+        fits = self._do_without({finding}, patience) if self._last_was_spare else None
+        if fits is None and self._prover.all_open:
+            others = [one for one in (*state.claims, *state.findings) if one != finding]
+            last = next(reversed(state.witnesses.values()), MixedGraph(0)).named(self._kept.record.variables)
+            names = self._in_play.names.union(finding.variables)
+            if focused := self._focus.fitting(others, names, last, self._run, patience):
+                fits, engine = True, focused
+        if fits is None and not self._last_was_spare:
+            fits = self._do_without({finding}, patience)
+        self._last_was_spare = fits is False
+        if fits:
+            self._witnesses.take(finding, engine, self._run)
 
-def _without_spare_edges(judge: Judge, prover: Prover, engine: Engine, findings: Sequence[Finding]) -> MixedGraph:
-    is_mag = prover.kept.record.graph == "mag-summary"  # a MAG less an edge may be no MAG
-    return engine.graph.copy() if is_mag else judge.thinned(engine.graph, findings)
+    def _do_without(self, spare: Collection[Finding], patience: int) -> bool | None:
+        """Whether a graph fits the rest. If none does, the core narrows."""
+        prover, state = self._prover, self._state
+        others = [one for one in state.findings if one not in spare]
+        for hub in self._in_play.hubs if prover.all_open else ():
+            opened = {name for one in spare if hub in one.variables for name in one.variables}
+            middles = opened if len(opened) < len(self._kept.record.variables) / 2 else ()
+            prover.lemmas.about_detours(others, hub, sorted(self._in_play.names.union(middles)))
+        rest = prover.among(state.claims, others, self._run, patience)
+        # One finding less is no gain if it takes all the separations of another variable.
+        length = prover.length(state.findings, state.closed_at)
+        if rest.fits is False and prover.length(rest.findings, rest.closed_at) < length:
+            state.findings, state.closed_at = list(rest.findings), rest.closed_at
+            self._witnesses.narrow(state.findings)
+            self._in_play = InPlay.of(self._kept, [*state.claims, *state.findings])
+        return rest.fits
 
+    def _is_in_doubt(self, finding: Finding) -> bool:
+        return finding in self._witnesses.core and finding not in self._state.witnesses
 
-def _witness_by_analogy(
-    judge: Judge, state: Shrinking, finding: Finding, others: Sequence[Finding]
-) -> MixedGraph | None:
-    """Most separations each close one detour, and the detour through one variable is like that through another."""
-    if finding.kind != "separated":
-        return None
-    ends, guesses = set(finding.variables), 0
-    for model, witness in reversed(state.witnesses.items()):
-        if model.kind == "separated" and len(swapped := ends ^ set(model.variables)) == 2:
-            a, b = (judge.node[name] for name in swapped)
-            other = {a: b, b: a}
-            edges = [(other.get(x, x), marks, other.get(y, y)) for x, marks, y in witness.edges()]
-            guess = MixedGraph(witness.size, edges)
-            touched = {judge.names[node] for x, _, y in edges for node in (x, y)}
-            at_risk = (one for one in others if one.kind != "separated" or touched.issuperset(one.variables))
-            if all(judge.holds(one, guess) for one in chain(state.claims, at_risk)):
-                return guess
-            if (guesses := guesses + 1) == MOST_GUESSES:
-                break
-    return None
+    def _is_far(self, finding: Finding) -> bool:
+        """Whether it separates a hub from a bystander."""
+        return bool(self._in_play.hubs) and not self._in_play.names.issuperset(finding.variables)

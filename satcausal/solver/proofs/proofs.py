@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 from satcausal.core.run import Run
 from satcausal.records.explanation import Argument
@@ -16,9 +15,9 @@ ALL_OPEN = 12
 """With no more variables than this, proofs are sought among all graphs from the start."""
 MOST_OPEN = 160
 """With more variables than this, there are too many edges ever to open them all."""
-WORK_AN_OPEN_FINDING = 12
-"""About what it takes to show one finding needed among all graphs."""
-NEARBY, STRENGTHENING, FIRST_SHRINKING, HALFWAY, LAST_SHRINKING = 0.15, 0.3, 0.3, 0.4, 0.8
+WORK_AN_OPEN_PAIR = 0.05
+"""With less work left than this for each pair of variables, it does not pay to open all edges."""
+NEARBY, STRENGTHENING, FIRST_SHRINKING, LAST_SHRINKING = 0.1, 0.15, 0.08, 0.9
 """Each step's share of what is left for bettering a proof. The argument gets the rest."""
 
 
@@ -45,10 +44,6 @@ class Proofs:
         self._size = len(kept.record.variables)
         self.prover = Prover(kept, self._about, all_open=self._size <= ALL_OPEN)
 
-    @cached_property
-    def _open(self) -> Prover:
-        return Prover(self.kept, all_open=True)
-
     def against(self, claim: Finding, run: Run, bettering: Callable[[], Run]) -> Proof | bool | None:
         """True if the claim fits the kept findings, and None if that was not settled.
 
@@ -66,16 +61,16 @@ class Proofs:
         firm = prover.strengthened(core, claim, dropped, polish.share(STRENGTHENING))
         shortest = min(simple, key=lambda one: prover.length(one.findings, one.closed_at))
         core = shortest if len(firm.closed_at) > len(shortest.closed_at) else firm
-        state = shrink(prover, Shrinking([claim], list(core.findings), core.closed_at), polish.share(FIRST_SHRINKING))
+        state = Shrinking([claim], list(core.findings), core.closed_at)
         ceiling, firmest = _weakest(firm.findings), _weakest([*firm.findings, *prover.closing(firm.closed_at)])
+        shrink(prover, state, polish.share(LAST_SHRINKING if prover.all_open else FIRST_SHRINKING))
         findings = sorted({*state.findings, *prover.closing(state.closed_at)}, key=lambda finding: finding.rank)
-        if not state.closed_at:
-            findings = shrink(prover, state, polish.share(LAST_SHRINKING if prover.all_open else HALFWAY)).findings
-        affordable = self._size <= MOST_OPEN and WORK_AN_OPEN_FINDING * len(findings) <= polish.work_left
-        if affordable and not state.minimal and not prover.all_open:
-            prover = self._open
-            state = shrink(prover, Shrinking([claim], findings), polish.share(LAST_SHRINKING))
-        findings = findings if state.closed_at else state.findings
+        if not state.minimal and not prover.all_open:
+            if self._size <= MOST_OPEN and polish.work_left >= WORK_AN_OPEN_PAIR * self._size**2:
+                # Each proof has an engine of its own, as the lemmas of one would only slow the next.
+                prover, state = Prover(self.kept, all_open=True), Shrinking([claim], findings)
+            if not state.closed_at:
+                findings = shrink(prover, state, polish.share(LAST_SHRINKING)).findings
         support = max(firmest, _weakest(findings))
         exact = firm.strongest and support >= ceiling
         return Proof(tuple(findings), state.minimal, exact, argue(prover, state, polish), support)

@@ -22,6 +22,7 @@ from satcausal.solver.acceptance import LAST, Rank
 from satcausal.solver.engine import PATIENCE, Engine
 from satcausal.solver.judge import contradict_outright
 from satcausal.solver.kept import Closures, Kept
+from satcausal.solver.proofs.lemmas import Lemmas
 
 OPENED_EDGES = 50
 """Each edge that is opened makes the proofs harder."""
@@ -60,6 +61,7 @@ class Prover:
         candidates = MixedGraph(size + 1, [*self._open.edges(), *exits])
         names = (*record.variables, ELSEWHERE)
         self.engine = Engine(names, record.studies, candidates, record.separations, ancestral=self._ancestral)
+        self.lemmas = Lemmas(self.engine)
         self._exits = {self.engine.literal(Finding("not-joined", (names[a], ELSEWHERE))): names[a] for a in closed_at}
         self._regimes = {regime.name: regime for regime in record.studies}
         self._seen: dict[tuple[Kind, tuple[str, ...]], set[Finding]] = defaultdict(set)
