@@ -27,6 +27,7 @@ EXPLAINING = Budget(75_000)
 SHORTENING_A_REASON = Budget(4500)
 CONFLICTS = Budget(50_000)
 SHORTENING_A_CLASH = Budget(5000)
+NEARBY_RIVALS = Budget(7000)  # among many variables, a search that gets lost is slow for the work that it counts
 LISTING = Budget(300_000)
 EXPLAINING_A_LIST = Budget(50_000)
 PREDICTING = Budget(300_000)

@@ -16,7 +16,7 @@ from satcausal.solver.kept import Kept
 from satcausal.solver.proofs.proofs import Proofs
 from satcausal.solver.proofs.tracing import trace, turn
 
-TRACING, ONE_DIAGNOSIS, RIVALS_BEFORE_REPAIRS = 0.5, 0.05, 0.6
+TRACING, ONE_DIAGNOSIS, RIVALS_BEFORE_REPAIRS = 0.7, 0.05, 0.6
 """Each stage's share of what is left."""
 
 
@@ -45,6 +45,7 @@ def analyse_conflicts(record: Record, run: Run, repairs: int = 0) -> Disagreemen
 
 def _with_rivals(proofs: Proofs, clashes: Sequence[Clash], run: Run) -> list[Clash]:
     kept, worked_out = proofs.kept, []
+    run = run.bounded(effort.NEARBY_RIVALS) if rivals.is_local(kept.record) else run
     reasons = {clash.finding: set(clash.against) for clash in clashes}
     for done, clash in enumerate(clashes):
         run.report("Had it won", done, len(clashes))

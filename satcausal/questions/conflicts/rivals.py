@@ -39,7 +39,9 @@ def dropped_if_it_won(
         dropped = set(still_beaten)
         while (core := prover.against(winner, dropped, run)).fits is False and core.findings:
             # The weakest of the strongest core is the first finding that the walk would fail on.
-            dropped.add(prover.strengthened(core, winner, dropped, run.share(ONE_STRENGTHENING)).findings[-1])
+            if not (firm := prover.strengthened(core, winner, dropped, run.share(ONE_STRENGTHENING))).strongest:
+                return None
+            dropped.update(firm.findings[-1:])
         if not core.fits:
             return None
         if not (freed := {finding for finding in still_beaten if not dropped.isdisjoint(reasons.get(finding, ()))}):

@@ -12,6 +12,8 @@ from satcausal.solver.proofs.witnesses import Witnesses
 
 PATIENCES = (6, 40, 300)
 """Most findings that can go do so quickly, so each gets a short try before any gets a long one."""
+WORK_LEFT_A_PATIENCE = 500
+"""Among all the edges of a large problem a long try seldom succeeds, so it is made only with much work to spare."""
 
 
 @dataclass
@@ -92,6 +94,7 @@ class _Shrinker:
             opened = {name for one in spare if hub in one.variables for name in one.variables}
             middles = opened if len(opened) < len(self._kept.record.variables) / 2 else ()
             prover.lemmas.about_detours(others, hub, sorted(self._in_play.names.union(middles)))
+            patience = int(min(patience, max(PATIENCES[0], self._run.work_left / WORK_LEFT_A_PATIENCE)))
         rest = prover.among(state.claims, others, self._run, patience)
         # One finding less is no gain if it takes all the separations of another variable.
         length = prover.length(state.findings, state.closed_at)

@@ -15,7 +15,7 @@ ALL_OPEN = 12
 """With no more variables than this, proofs are sought among all graphs from the start."""
 MOST_OPEN = 160
 """With more variables than this, there are too many edges ever to open them all."""
-WORK_AN_OPEN_PAIR = 0.05
+WORK_AN_OPEN_PAIR = 0.04
 """With less work left than this for each pair of variables, it does not pay to open all edges."""
 NEARBY, STRENGTHENING, FIRST_SHRINKING, LAST_SHRINKING = 0.1, 0.15, 0.08, 0.9
 """Each step's share of what is left for bettering a proof. The argument gets the rest."""
