@@ -1,27 +1,28 @@
 """The lightest sets of ranked findings whose removal lets the rest fit, by implicit hitting sets.
 
-The SAT engine finds clashes, and an integer programme picks the lightest set that meets them all. Its weight is a
-lower bound, and if the rest then fit, it is optimal. HiGHS solves these at once, where clingo can stall on the proof.
+The SAT engine finds clashes, and clingo picks the lightest set that meets them all. Its weight is a lower bound, and
+if the rest then fit, it is optimal.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import combinations
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 from satcausal.core.run import Run
+from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.integrators.weighted.clusters import Clusters, Places
 from satcausal.integrators.weighted.problem import LARGEST_WEIGHT
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import Record, all_findings
 from satcausal.solver.assumptions import trimmed_core
-from satcausal.solver.engine import PATIENCE
-from satcausal.solver.kept import Kept
+from satcausal.solver.engine import PATIENCE, Engine
+from satcausal.solver.kept import Closures, Kept
 
 SCALE = 1000
 HASTY = 20
-"""The patience of the engine once a round has a new core, and so need not go on."""
-_INFEASIBLE = 2
+"""The patience of the engine once a round has a new clash, and so need not go on."""
+WORTH_REBUILDING = 0.7
+"""The engine is made anew once less than this share of its edges is left."""
 
 
 def weight(finding: Finding) -> int:
@@ -36,90 +37,101 @@ class Dropping:
     """
 
     def __init__(self, record: Record, claims: Sequence[Finding] = ()) -> None:
-        whole = Kept(record)
-        self.findings = list(all_findings(record))
-        # Any separation might be the one to go, so no edge can be left out.
-        self._engine = whole.blank_engine(whole.closures.candidates(combinations(record.variables, 2)))
-        certain = [finding for finding in self.findings if finding.strength == CERTAIN]
-        self._engine.commit(map(self._engine.literal, [*certain, *claims]))
-        doubtful = [(place, finding) for place, finding in enumerate(self.findings) if finding.strength < CERTAIN]
-        doubtful.sort(key=lambda entry: entry[1].rank)
-        self._place = {self._engine.literal(finding): place for place, finding in doubtful}
-        self._cores: list[list[int]] = []
-        self.best: list[frozenset[int]] = []
-        self.lower, self.upper = 0, self.weigh(self._place.values()) + 1
+        self._whole, self.findings = Kept(record), list(all_findings(record))
+        self._certain = [*(finding for finding in self.findings if finding.strength == CERTAIN), *claims]
+        ranked = sorted(enumerate(self.findings), key=lambda entry: entry[1].rank)
+        self._weights = {place: weight(finding) for place, finding in ranked if finding.strength < CERTAIN}
+        self._clusters = Clusters(self._weights)
+        self._doubtful = list(self._weights)  # those that an optimum may yet drop
+        self._engine: Engine | None = None
+        self.best: list[Places] = []
+        self.lower, self.upper = 0, self.weigh(self._weights) + 1
         self.finished = False
 
     def weigh(self, dropped: Iterable[int]) -> int:
-        return sum(weight(self.findings[place]) for place in dropped)
+        return sum(self._weights[place] for place in dropped)
 
-    def offer(self, dropped: frozenset[int]) -> None:
+    def offer(self, dropped: Places) -> None:
         """A set without which the rest are known to fit."""
         if (loss := self.weigh(dropped)) < self.upper:
             self.best, self.upper = [], loss
-            too_heavy = [literal for literal, place in self._place.items() if self.weigh([place]) > loss]
-            self._engine.commit(too_heavy)
-            for literal in too_heavy:
-                del self._place[literal]
         if loss == self.upper and dropped not in self.best:
             self.best.append(dropped)
 
     def search(self, run: Run, most_ties: int) -> None:
-        """Stops early if more than `most_ties` sets are optimal, or if the engine gives up."""
-        while self.upper > self.lower or len(self.best) <= most_ties:
+        """Stops early if more than `most_ties` sets are optimal, or if the solvers give up."""
+        while (lightest := self._clusters.lightest(most_ties + 1, run)) is not None:
+            untried = next((dropped for dropped in lightest if dropped not in self.best), None)
+            least = self.upper if untried is None else self.weigh(untried)
+            self.lower = min(least, self.upper)
             run.report("Closing the gap", self.lower * 100 // max(self.upper, 1), 100)
-            finished, lightest = self._lightest(run) if self.upper else (True, None)
-            if not finished:
+            if self.lower == self.upper and len(self.best) > most_ties:
                 return
-            if lightest is None:
-                self.lower, self.finished = self.upper, True
+            if untried is None or least > self.upper:
+                self.finished = True
                 return
-            self.lower = max(self.lower, self.weigh(lightest))
-            if not self._extend(lightest, run):
+            if not self._extend(self._narrowed(), set(untried), run):
                 return
 
-    def _lightest(self, run: Run) -> tuple[bool, set[int] | None]:
-        """Whether the solver finished, and a new set that meets every core, if one weighs no more than the best."""
-        if not self._cores:
-            return True, set()
-        places = np.array(sorted(set().union(*self._cores, *self.best)))
-        rows = [LinearConstraint(np.array([np.isin(places, core) for core in self._cores], float), lb=1)]
-        rows += [LinearConstraint(np.isin(places, list(known)) * 1.0, ub=len(known) - 1) for known in self.best]
-        weights = [self.weigh([place]) for place in places]
-        options = {"mip_rel_gap": 0, "time_limit": min(run.remaining, 1e9)}
-        found = milp(weights, integrality=1, bounds=Bounds(0, 1), constraints=rows, options=options)
-        if not found.success:
-            return found.status == _INFEASIBLE, None
-        lightest = set(places[found.x > 0.5].tolist())
-        return True, lightest if self.weigh(lightest) <= self.upper else None
+    def _narrowed(self) -> Engine:
+        """What is in no clash yet is dropped on top of the lower bound, so it can weigh no more than the gap.
 
-    def _extend(self, dropped: set[int], run: Run) -> bool:
-        """Drop the weakest finding of each further core until the rest fit. False if nothing was learned."""
-        known, size = len(self._cores), len(dropped)
+        That holds for the separations that an edge would break too, which leaves few edges to search among.
+        """
+        gap, clashing = self.upper - self.lower, self._clusters.findings
+        self._doubtful = [place for place in self._doubtful if place in clashing or self._weights[place] <= gap]
+        doubtful = set(self._doubtful)
+        prices = {place: price if place in doubtful else gap + 1 for place, price in self._weights.items()}
+        candidates = self._affordable({place: prices[place] for place in prices.keys() - clashing}, gap)
+        engine = self._engine
+        if engine is None or len(candidates.edges()) < WORTH_REBUILDING * len(engine.formula.edges):
+            engine = self._engine = self._whole.blank_engine(candidates)
+        kept = (self.findings[place] for place in self._weights if place not in doubtful)
+        engine.commit(map(engine.literal, [*self._certain, *kept]))
+        return engine
+
+    def _affordable(self, prices: dict[int, int], most: int) -> MixedGraph:
+        record, node = self._whole.record, self._whole.closures.node
+        cuts = {regime.name: regime.cut for regime in record.studies}
+        arrows, confounded = np.zeros((2, len(node), len(node)))
+        for place, price in prices.items():
+            if (finding := self.findings[place]).kind == "separated":
+                cut = cuts[str(finding.study)]
+                for a, b in (finding.variables, finding.variables[::-1]):
+                    arrows[node[a], node[b]] += price * (b not in cut)
+                    confounded[node[a], node[b]] += price * (a not in cut and b not in cut)
+        return Closures(node, arrows, confounded).candidates(at_least=most + 1)
+
+    def _extend(self, engine: Engine, dropped: set[int], run: Run) -> bool:
+        """Drop the weakest finding of each further clash until the rest fit. False if nothing was learned."""
+        place_of = {engine.literal(self.findings[place]): place for place in self._doubtful}
+        learned, size = False, len(dropped)
         while True:
-            kept = [literal for literal, place in self._place.items() if place not in dropped]
-            answer = self._engine.solve(kept, run, patience=HASTY if len(self._cores) > known else PATIENCE)
+            kept = [literal for literal, place in place_of.items() if place not in dropped]
+            answer = engine.solve(kept, run, patience=HASTY if learned else PATIENCE)
             if answer.fits:
-                self._engine.save_phases()
+                engine.save_phases()
                 self.offer(frozenset(dropped))
-                return len(self._cores) > known or len(dropped) == size
-            if answer.fits is None:  # that proves nothing, but leaving its suspect out may uncover true cores
-                core = [self._place[literal] for literal in answer.core]
-                if run.expired or not core or len(self._cores) > known:
-                    return len(self._cores) > known
-            elif core := self._trimmed(answer.core, run):
-                self._cores.append(core)
-            else:  # the certain findings clash by themselves
+                return learned or len(dropped) == size
+            if answer.fits is None:  # that proves nothing, but leaving its suspect out may uncover true clashes
+                clash = [place_of[literal] for literal in answer.core]
+                if run.expired or not clash or learned:
+                    return learned
+            elif clash := [place_of[literal] for literal in _trimmed(engine, answer.core, run)]:
+                self._clusters.add(frozenset(clash))
+                learned = True
+            else:  # those that must be kept clash by themselves
                 self.lower, self.finished = self.upper, True
                 return False
-            dropped.add(min(core, key=lambda place: self.weigh([place])))
+            dropped.add(min(clash, key=self._weights.__getitem__))
 
-    def _trimmed(self, core: list[int], run: Run) -> list[int]:
-        def strongest_first(literals: list[int]) -> list[int]:
-            return sorted(literals, key=lambda literal: self._engine.findings[literal].rank)
 
-        def fits(assumed: list[int]) -> tuple[bool | None, list[int]]:
-            answer = self._engine.solve(assumed, run, resume=True)
-            return answer.fits, strongest_first(answer.core)
+def _trimmed(engine: Engine, core: list[int], run: Run) -> list[int]:
+    def strongest_first(literals: list[int]) -> list[int]:
+        return sorted(literals, key=lambda literal: engine.findings[literal].rank)
 
-        return [self._place[literal] for literal in trimmed_core(fits, strongest_first(core))]
+    def fits(assumed: list[int]) -> tuple[bool | None, list[int]]:
+        answer = engine.solve(assumed, run, resume=True)
+        return answer.fits, strongest_first(answer.core)
+
+    return trimmed_core(fits, strongest_first(core))
