@@ -3,14 +3,18 @@
 import random
 from itertools import combinations, permutations
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import satcausal as sc
 from satcausal.core.run import Run
+from satcausal.questions.explain.queries import refuting
 from satcausal.records.findings import Finding
+from satcausal.records.record import Record, Regime, all_findings
+from satcausal.records.separations import Separations
 from satcausal.solver.kept import Kept
-from satcausal.solver.proofs import proofs, prover
+from satcausal.solver.proofs import focus, proofs, prover
 from satcausal.views.grounds import forward_edges
 from tests.effects.cases import draw
 from tests.integrators.overlap_cases import population
@@ -75,6 +79,46 @@ def test_with_edges_left_closed_the_list_still_forces_the_claim_over_all_graphs(
             assert graphs.status(reason.claim, graphs.fitting(reason.findings, regimes)) == reason.status
             strong = [one for one in kept if one.strength >= reason.support]
             assert graphs.status(reason.claim, graphs.fitting(strong, regimes)) == reason.status
+
+
+@pytest.mark.parametrize("seed", range(25, 40))
+def test_the_lemmas_about_hubs_and_the_graphs_made_by_analogy_keep_the_list_a_minimal_core(seed, monkeypatch):
+    monkeypatch.setattr(proofs, "ALL_OPEN", 0)
+    monkeypatch.setattr(prover, "OPENED_EDGES", 0)
+    monkeypatch.setattr(focus, "LEAST_AT_A_HUB", 1)
+    graphs = twin.graphs_over()
+    for reason, _, regimes in reasons(seed):
+        if reason.status != "possible":
+            denial, findings = refuting(reason.claim, reason.status), set(reason.findings)
+            assert reason.minimal and not graphs.fitting([denial, *findings], regimes)
+            assert all(graphs.fitting([denial, *findings - {one}], regimes) for one in findings)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_every_lemma_holds_of_every_graph(seed):
+    """Any graph that the lemmas ruled out would make some fitting findings clash."""
+    graphs, (findings, regimes), rng = twin.graphs_over(), twin.random_case(seed, count=16), random.Random(seed)
+    record = twin.solve(findings, regimes)
+    findings, taught = list(all_findings(record)), prover.Prover(Kept(record), all_open=True)
+    taught.lemmas.about_ancestry(findings, focus.InPlay(frozenset(twin.NAMES[:3]), tuple(twin.NAMES[:2])))
+    for hub in twin.NAMES:
+        taught.lemmas.about_detours(findings, hub, twin.NAMES)
+    for _ in range(40):
+        some = rng.sample(findings, rng.randint(1, min(6, len(findings))))
+        some += [Finding(rng.choice(["edge", "confounded"]), tuple(rng.sample(twin.NAMES, 2))) for _ in range(3)]
+        assert taught.among([], some, Run()).fits == bool(graphs.fitting(some, regimes))
+
+
+def test_a_cycle_is_refuted_without_listing_the_separations_of_bystanders():
+    names = [f"V{number:02}" for number in range(40)]
+    apart = np.where(np.eye(40), np.nan, 5.0)
+    apart[[0, 1, 1, 2], [1, 0, 2, 1]] = np.nan
+    chain = Finding("non-collider", tuple(names[:3]), "trial", strength=9)
+    record = Record("combine", tuple(names), [], studies=[Regime("trial", tuple(names), cut=(names[2],))])
+    record.findings, record.separations = [chain], [Separations("trial", tuple(names), apart, 0, 100, 1)]
+    claim = Finding("edge", tuple(names[:2]))  # V01 causes no hard target, so it must cause V00
+    proof = proofs.Proofs(Kept(record), [claim]).against(claim, Run(), Run)
+    assert proof.findings == (chain,) and proof.minimal
 
 
 def test_among_many_variables_the_list_is_minimal_over_all_graphs():

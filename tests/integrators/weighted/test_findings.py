@@ -1,11 +1,16 @@
 """`asp` on ranked findings."""
 
+import random
+from dataclasses import replace
+from itertools import combinations
+
 import numpy as np
 import pytest
 
 import satcausal as sc
 from satcausal.core.run import Run
-from satcausal.integrators.weighted.dropping import SCALE, Dropping
+from satcausal.integrators.weighted.clusters import Clusters
+from satcausal.integrators.weighted.dropping import SCALE, Dropping, weight
 from satcausal.questions.explain.queries import queries_for
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record
@@ -13,6 +18,7 @@ from satcausal.studies.findings import regime_of, reported_statements
 from satcausal.studies.prepared import StudySet
 from tests.integrators.weighted.brute import all_graphs
 from tests.integrators.weighted.cases import lightest, random_studies, solve, statuses
+from tests.solver import twin
 
 
 @pytest.mark.parametrize(("seed", "graphs"), [(4, {}), (5, {"no_confounders": True})])
@@ -27,6 +33,39 @@ def test_the_least_weight_is_dropped(seed, graphs):
         result, causes=False
     )
     assert all(result.causes(a, b) == status for (kind, a, b), status in expected.items() if kind == "causes")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_lightest_set_is_found_among_findings_of_all_kinds(seed):
+    """With separations, whose weights rule edges out of the search."""
+    graphs, (findings, regimes) = twin.graphs_over(), twin.random_case(seed, count=12)
+    greedy = twin.solve(findings, regimes)
+    search = Dropping(replace(greedy, conflicts=[]))
+    search.offer(frozenset(search.findings.index(conflict.finding) for conflict in greedy.conflicts))
+    search.search(Run(), most_ties=100)
+    places = range(len(search.findings))
+    light = (
+        frozenset(dropped)
+        for size in range(len(places) + 1)
+        for dropped in combinations(places, size)
+        if sum(weight(search.findings[place]) for place in dropped) <= search.upper
+    )
+    fitting = {one for one in light if graphs.fitting([search.findings[at] for at in places if at not in one], regimes)}
+    assert search.finished and search.lower == search.upper and set(search.best) == fitting
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_clusters_resolved_apart_give_the_lightest_sets_that_meet_all_clashes(seed):
+    rng = random.Random(seed)
+    weights = {place: rng.randint(1, 3) for place in range(12)}
+    clashes = [frozenset(rng.sample(range(start, start + 4), 2)) for start in (0, 0, 0, 4, 4, 8, 8)]
+    clusters = Clusters(weights)
+    for clash in clashes:
+        clusters.add(clash)
+    subsets = (frozenset(one) for size in range(8) for one in combinations(weights, size))
+    costs = {one: sum(map(weights.get, one)) for one in subsets if all(one & clash for clash in clashes)}
+    least = min(costs.values())
+    assert set(clusters.lightest(100, Run())) == {one for one, cost in costs.items() if cost == least}
 
 
 def test_two_light_findings_outweigh_the_one_that_greed_keeps():
