@@ -1,6 +1,6 @@
 """Witnesses that findings are needed: graphs that fit the claims and break just one finding of a core.
 
-The solver finds a few. The rest come from changing those a little (model rotation; Marques-Silva and Lynce 2011).
+The solver finds a few. The rest come from changing those a little (model rotation).
 """
 
 from collections import defaultdict, deque
@@ -53,7 +53,9 @@ class Witnesses:
     def take(self, finding: Finding, engine: Engine, run: Run) -> None:
         """The engine's graph, which fits the claims and all but this finding, and those that can be made from it."""
         self._judge.read_like(engine)
-        self.of[finding] = graph = self._thinned(engine.graph.copy(), finding)
+        others = [one for one in (*self._claims, *self._principal) if one != finding]
+        # A MAG less an edge may be no MAG.
+        self.of[finding] = graph = engine.graph.copy() if self._ancestral else self._judge.thinned(engine.graph, others)
         waiting = deque([(finding, graph)])
         while waiting and not run.expired:
             finding, graph = waiting.popleft()
@@ -65,14 +67,6 @@ class Witnesses:
                 waiting.extend(self._tried(changed))
             run.spend(WORK_A_CHECK * self._checks)
             self._checks = 0
-
-    def _thinned(self, graph: MixedGraph, finding: Finding) -> MixedGraph:
-        fragile = [one for one in (*self._claims, *self._principal) if one.is_fragile and one != finding]
-        for edge in () if self._ancestral else graph.edges():  # a MAG less an edge may be no MAG
-            graph.toggle(*edge)
-            if any(self._failing(fragile, graph)):
-                graph.toggle(*edge)
-        return graph
 
     def _by_analogy(self, edges: Sequence[Step], hub: int, detour: int) -> Iterator[tuple[Finding, MixedGraph]]:
         """Most separations each close one detour, and the detour through one variable is like that through another.
