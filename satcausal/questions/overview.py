@@ -7,7 +7,6 @@ import numpy as np
 
 from satcausal.core import effort
 from satcausal.core.run import Run
-from satcausal.effects.differences import differences_in, warnings_of
 from satcausal.graphs.mixed_graph import Pair, mirrored
 from satcausal.questions.explain.queries import Queries, queries_for
 from satcausal.records.effects import TURNING, Z95
@@ -41,6 +40,8 @@ def overview(record: Record, run: Run) -> Overview:
 
             conflicts = list(conflicts)
             fill_in_reasons(replace(record, conflicts=conflicts), run.capped(effort.REPORTING), MOST_TRACED)
+    from satcausal.effects.differences import differences_in, warnings_of  # loads SciPy
+
     differences = differences_in(record)
     notes = [note for note in record.notes if note not in warnings_of(differences)]
     return Overview(status, probability, *_along_best_paths(record), reasons, conflicts, differences, notes)
