@@ -24,7 +24,7 @@ SAVED_REASONS = Budget(12_000)  # the reasons that a run saves must not hold it 
 
 # Whole questions. A time limit takes the place of these.
 EXPLAINING = Budget(75_000)
-SHORTENING_A_REASON = Budget(4500)
+SHORTENING_A_REASON = Budget(4000)
 CONFLICTS = Budget(50_000)
 SHORTENING_A_CLASH = Budget(5000)
 NEARBY_RIVALS = Budget(7000)  # among many variables, a search that gets lost is slow for the work that it counts

@@ -17,6 +17,8 @@ from satcausal.solver.kept import Kept
 LEAST_AT_A_HUB, SHARE_AT_A_HUB = 10, 0.2
 """A hub has this many of a core's separations, and one for this share of the variables."""
 LEAST_PATIENCE = 100
+THOROUGH = 40
+"""From this patience on, a hard target of every study may lie on a path."""
 
 
 class InPlay(NamedTuple):
@@ -54,7 +56,7 @@ class Focus:
         record = self._record
         if len(names) > len(record.variables) / 2:
             return None
-        names |= self._bystanders(findings, names)
+        names |= self._bystanders(findings, names, every_cut=patience >= THOROUGH)
         if names not in self._engines:
             pairs = combinations(sorted(self._node[name] for name in names), 2)
             edges = MixedGraph(len(self._node), ((a, marks, b) for a, b in pairs for marks in ("-->", "<--", "<->")))
@@ -68,7 +70,7 @@ class Focus:
         fits = engine.solve(map(engine.literal, inside), run, patience=max(LEAST_PATIENCE, patience)).fits
         return engine if fits else None
 
-    def _bystanders(self, findings: Sequence[Finding], names: frozenset[str]) -> set[str]:
+    def _bystanders(self, findings: Sequence[Finding], names: frozenset[str], every_cut: bool) -> set[str]:
         """One that blocks a path wherever it can, and ones by which a path can count in some studies and not others."""
         others = [name for name in self._most_seen if name not in names]
         chosen = others[:1]
@@ -76,6 +78,6 @@ class Focus:
             own = [one for one in findings if one.study == study.name and one.kind != "separated"]
             if any(one.kind == "adjacent" for one in own):
                 chosen += [name for name in others if name not in study.measured][:1]
-            if not all(one.meaning.affirms for one in own):
+            if every_cut or not all(one.meaning.affirms for one in own):
                 chosen += [name for name in others if name in study.cut][:1]
         return set(chosen)
