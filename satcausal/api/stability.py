@@ -24,7 +24,7 @@ def stability(
     leave_out: bool = True,
     knowledge: Any = None,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: int | None = None,
     time_limit: float | None = None,
     effort: float = 1,
     progress: Progress | None = None,
@@ -42,7 +42,7 @@ def stability(
     leave_out
         Whether to leave each study out too.
     seed, jobs
-        The answer depends on the seed, and not on the number of processes.
+        The answer depends on the seed, and not on the number of processes: by default one a core, up to four.
     time_limit
         Seconds in all. Runs that have not ended by then are not counted.
     """

@@ -62,7 +62,7 @@ def stability(
     fraction: float = 0.632,
     leave_out: bool = True,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: int | None = None,
     test: Test = None,
     alpha: float | None = None,
     max_depth: MaxDepth = None,
@@ -89,7 +89,7 @@ def stability(
     seed
         Fixes the draws.
     jobs
-        How many processes to use; -1 for every core. The answer is the same.
+        How many processes to use: by default one a core, up to four; -1 for every core. The answer is the same.
     time_limit
         Seconds in all. Runs that have not ended by then are not counted.
     """

@@ -22,6 +22,8 @@ from satcausal.tables.table import Table
 
 Integrator = Callable[[StudySet, Run], Record]
 MOST_RESAMPLES = 10_000
+USUAL_PROCESSES = 4
+"""At most, unless more are asked for: each holds its own copy of the data and the fit."""
 Statuses = dict[tuple[str, str], tuple[Status, ...]]
 _ABSENT: tuple[Status, ...] = ("absent", "absent", "absent", "absent")
 
@@ -32,14 +34,14 @@ class Resampling:
     fraction: float
     leave_out: bool
     seed: int
-    jobs: int
+    jobs: int | None
 
     def __post_init__(self) -> None:
         self.resamples = whole_number("resamples", self.resamples, 0, MOST_RESAMPLES)
         if not isinstance(self.fraction, int | float) or not 0 < self.fraction < 1:
             raise InputError(f"fraction is {self.fraction!r}. Give a share of the rows between 0 and 1, such as 0.8.")
         self.seed = whole_number("seed", self.seed)
-        check_jobs(self.jobs)
+        self.processes = min(USUAL_PROCESSES, check_jobs(-1)) if self.jobs is None else check_jobs(self.jobs)
 
 
 def measure_stability(
@@ -57,13 +59,14 @@ def measure_stability(
             "There is nothing to vary. Give resamples and a study with rows, or several studies to leave out."
         )
 
-    record = integrate(studies, run.share(quiet=True))
+    record = integrate(studies, run.share())
     check(record)
     whole = statuses_of(record)
     tasks: list[dict[str, Any]] = [{"without": name} for name in left]
     tasks += [{"draw": (plan.seed, number, plan.fraction)} for number in range(resamples)]
     task = partial(_rerun, integrate, studies, deadline, run.effort)
-    rows = map_tasks(task, tasks, jobs=plan.jobs, progress=run.report, stage="Integrating again")
+    run.report(stage := "Integrating again", 0, len(tasks))
+    rows = map_tasks(task, tasks, jobs=plan.processes, progress=run.report, stage=stage)
 
     drawn = [row["statuses"] for row in rows if "draw" in row and "error" not in row]
     if errors := [row["error"] for row in rows if "draw" in row and "error" in row]:

@@ -17,14 +17,16 @@ def borderline():
 
 
 def test_a_firm_edge_always_recurs_and_a_borderline_one_does_not():
-    claims = sc.stability(borderline(), resamples=30).claims
+    claims = sc.stability(borderline(), resamples=30, jobs=1).claims
     present = {one.claim.variables: one.present for one in claims if one.claim.kind == "joined"}
     assert present["A", "B"] == 1 and 0.1 < present["C", "D"] < 0.95
     assert all(one.present + one.possible + one.absent + one.undecided == pytest.approx(1) for one in claims)
 
 
 def test_the_answer_depends_on_the_seed_and_not_on_the_workers():
-    one, two, other = (sc.stability(borderline(), resamples=12, **how) for how in ({}, {"jobs": 2}, {"seed": 5}))
+    one, two, other = (
+        sc.stability(borderline(), resamples=12, **how) for how in ({"jobs": 1}, {"jobs": 2}, {"seed": 5})
+    )
     assert one.claims == two.claims != other.claims
 
 

@@ -91,7 +91,9 @@ def race(
         if done and (done % HEAT == 0 or spent > work / 2):
             trials = trials[: max(top, len(trials) // 2)]
         for trial in trials:
-            progress.report("Judging studies", done, len(graphs))
+            # A large race ends with its work, long before the graphs run out.
+            share = max(done / len(graphs), (supposer.work - start) / work)
+            progress.report("Judging studies", min(99, int(100 * share)), 100)
             trial.try_on(graph)
             if run.expired:
                 break
