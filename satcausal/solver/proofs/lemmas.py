@@ -73,7 +73,8 @@ class Lemmas:
         """A directed path from the hub has a first arrow, and one into it a last."""
         new_variable, everyone = self._formula.solver.new_variable, range(len(self._engine.variables))
         for way in (1, -1):
-            arrows = [self._formula.arrow(*(hub, other)[::way], setting.cut) for other in everyone]
+            ends = ((hub, other)[::way] for other in everyone)
+            arrows = [self._formula.arrow(a, b, setting.cut) for a, b in ends]
             elsewhere = new_variable()
             yield [-elsewhere, *(arrows[other] for other in everyone if other not in nodes)]
             for end in (node for node in nodes if node != hub):
