@@ -84,7 +84,7 @@ REVERSALS = {
     "none": "None",
     "drift": "None, effects drift",
 }
-DRIFT = 0.25
+DRIFT, REVERSAL_SEEDS = 0.25, range(50)
 
 
 def with_reversal(fault: str, seed: int) -> tuple[list[sc.Study], str, tuple[str, ...]]:
@@ -131,14 +131,14 @@ def differences(fault: str, seed: int) -> dict[str, bool]:
 
 
 def reversals() -> None:
-    rows, table = measured(differences, grid(fault=REVERSALS, seed=SEEDS)), []
+    rows, table = measured(differences, grid(fault=REVERSALS, seed=REVERSAL_SEEDS)), []
     for fault, title in REVERSALS.items():
         named = [key for key in rows[0] if key[0].isupper()]
         shown = [
             key for key in named if "sound" in key or fault == "column" or (fault == "effect" and "check" not in key)
         ]
         cells = {key: f"{gathered(rows, key, fault=fault).mean():.0%}" for key in shown}
-        table.append({"Fault": title, "Runs": len(SEEDS)} | cells)
+        table.append({"Fault": title, "Runs": len(REVERSAL_SEEDS)} | cells)
     publish("questions.md", "reversed", table)
 
 
