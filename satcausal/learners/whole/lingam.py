@@ -26,10 +26,20 @@ def lingam(study: PreparedStudy, run: Run, *, knowledge: Background = NOTHING) -
     names, node = whole.names, by_name(whole.names)
     table = whole.take(~np.isnan(whole.values).any(axis=1)).select(sorted(names))
     if table.rows < max(LEAST_ROWS, whole.rows / 2):
-        raise InputError(f"lingam needs rows without gaps, and {study.name} has only {table.rows:,}. Use 'boss'.")
+        raise InputError(
+            f"lingam needs {LEAST_ROWS} rows without gaps, and half of all rows. {study.name} has {table.rows:,} "
+            f"of {whole.rows:,}. Use 'boss'."
+        )
     best, verdicts = fit_lingam(study, table, knowledge.stated, run)
     directed = [(node[a], node[b]) for (a, b), verdict in verdicts.items() if verdict == "forward"]
-    doubted = {ordered(node[a], node[b]) for (a, b), verdict in verdicts.items() if verdict == "neither"}
+    misfits = {ordered(node[a], node[b]) for (a, b), verdict in verdicts.items() if verdict == "neither"}
+    # A hidden cause also fakes edges and colliders at its effects, so there only an edge's own noise is trusted.
+    tainted = {end for pair in misfits for end in pair}
+    doubted = {
+        ordered(node[a], node[b])
+        for (a, b), verdict in verdicts.items()
+        if verdict != "forward" and tainted & {node[a], node[b]}
+    }
 
     def by_noise(graph: MixedGraph, triples: Triples) -> Iterator[Orientation]:
         return (Orientation(a, "-->", b, "noise", (a, b)) for a, b in directed if graph.has(a, "---", b))
@@ -37,13 +47,13 @@ def lingam(study: PreparedStudy, run: Run, *, knowledge: Background = NOTHING) -
     learned = class_of(best, names, run, knowledge, hidden=False, rules=[by_noise], doubted=doubted)
     if table.rows < whole.rows:
         learned.notes.append(f"Only the {table.rows:,} rows without gaps were used.")
-    if doubted:
-        pairs = few_of(sorted(" with ".join(sorted((names[a], names[b]))) for a, b in doubted))
+    if misfits:
+        pairs = few_of(sorted(" with ".join(sorted((names[a], names[b]))) for a, b in misfits))
         learned.notes.append(
             f"The noise depends on the cause for {pairs}, as under a hidden cause or a curve. "
-            "No direction is read from those edges."
+            "Those edges get no direction, and the edges beside them only one that their own noise shows."
         )
-    if verdicts and not directed and not doubted:
+    if verdicts and not directed and not misfits:
         learned.notes.append("The noise is too near Gaussian, or the rows too few, to direct any edge by it.")
     return learned
 

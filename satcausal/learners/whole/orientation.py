@@ -71,7 +71,8 @@ def as_class_of(
 ) -> Learned:
     """The CPDAG of a fitted DAG, or the PAG of a MAG. The data speak for an edge between the `wanted` pairs.
 
-    Further `rules` come before the usual ones. A triple or a path that `is_doubted` says nothing.
+    Further `rules` come before the usual ones. A triple or a path that `is_doubted` says nothing, and no
+    rule marks such an edge.
     """
     undecided = undecided - knowledge.kept
     parted = {pair for pair in wanted if knowledge and knowledge.excludes_edge(*pair, hidden)}
@@ -91,8 +92,11 @@ def as_class_of(
         colliders, ambiguous = ({t for t, verdict in verdicts.items() if verdict is kind} for kind in (True, None))
         return Triples(colliders, ambiguous, on_path)
 
+    def sparing(rule: Rule) -> Rule:
+        return lambda graph, triples: (found for found in rule(graph, triples) if not is_doubted((found.a, found.b)))
+
     orienting = _Orienting(skeleton, names, run, knowledge, hidden, undecided, knowledge.kept - wanted)
-    return orienting.finish(classify, (*rules, *(ZHANG_RULES if hidden else MEEK_RULES)))
+    return orienting.finish(classify, [sparing(rule) for rule in (*rules, *(ZHANG_RULES if hidden else MEEK_RULES))])
 
 
 class _Orienting:

@@ -37,6 +37,13 @@ def test_a_hidden_cause_directs_nothing(kind):
         assert shown(result) == {"a --- b"}
 
 
+@pytest.mark.parametrize("seed", [1000, 1003, 1005, 1006, 1009])
+def test_no_rule_directs_an_edge_that_a_hidden_cause_made(seed):
+    frame, arcs, _ = sample(seed, "exponential", hidden=3)
+    result = sc.learn(frame, method="lingam")
+    assert len(arrows(result)) > 3 and arrows(result) <= arcs
+
+
 @pytest.mark.parametrize("kind", NOISES)
 def test_the_test_of_the_noise_holds_its_level(kind):
     rng, statistics = np.random.default_rng(0), []
