@@ -63,7 +63,8 @@ def prepare(draft: Draft, known: Collection[str], keep_collinear: bool = False) 
             "Give columns of measurements that vary."
         )
     selected_on = {variable(name, "selected_on") for name in study.selected_on or ()}
-    fixed |= {name for name in constant if intervention.get(name) == "hard" or name in selected_on}
+    held = {name for name in constant | fixed if intervention.get(name) == "hard"}
+    fixed |= held | (selected_on & constant)
     return PreparedStudy(
         draft.name,
         measured,
@@ -77,7 +78,7 @@ def prepare(draft: Draft, known: Collection[str], keep_collinear: bool = False) 
         sha256=draft.sha256,
         left_out=dict(sorted(left_out.items())),
         mended=tuple(draft.mended),
-        selected_on=tuple(sorted(selected_on - fixed)),
+        selected_on=tuple(sorted(selected_on - held)),
         unvarying=values,
         transforms=draft.transforms,
     )

@@ -53,6 +53,17 @@ def test_a_case_control_sample_alone_proves_no_edge_between_the_causes():
     assert present(result)[1] == 0 and result.record.edge_between("gene", "smoking").status == "possible"
 
 
+@pytest.mark.parametrize("survey", [False, True])
+def test_a_sample_of_cases_only_makes_no_edge_between_the_causes_probable(survey):
+    rng = np.random.default_rng(0)
+    everyone = people(rng, 20_000)
+    cases = {name: values[everyone["disease"]] for name, values in everyone.items()}
+    given = [sc.Study(cases, name="cases", selected_on="disease"), *[sc.Study(people(rng, 2000), name="all")] * survey]
+    result = sc.integrate(given, support=False)
+    assert present(result)[1] == 0 and "The selection of cases" in " ".join(result.notes)
+    assert result.probability("gene", "smoking") < 0.3 if survey else result.best is None
+
+
 def test_beside_a_survey_it_is_weighted_into_the_fit(both):
     table = as_unselected(load_studies(studies(0, survey=True))).studies[0].data
     population = people(np.random.default_rng(1), 100_000)
