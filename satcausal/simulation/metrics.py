@@ -26,15 +26,36 @@ def score(record: Record, truth: Mapping[str, Any]) -> dict[str, Any]:
     names, graph = _numbered(arcs, confounded)
     if summary or not is_acyclic(graph):
         against, counts = "causal graph", integration_counts(record.edges, {"directed": arcs, "confounded": confounded})
-    elif record.graph == "pag":
-        against, counts = "pag", graph_counts(record.edges, true_pag(arcs, record.variables, confounded))
-    elif confounded or set(names) - set(record.variables):
-        # With hidden causes no CPDAG need be right. The PAG with tails for circles is the CPDAG wherever one is.
-        pattern = [(a, marks.replace("o", "-"), b) for a, marks, b in true_pag(arcs, record.variables, confounded)]
-        against, counts = "pattern", graph_counts(record.edges, pattern)
     else:
-        against, counts = "cpdag", graph_counts(record.edges, true_cpdag(arcs))
+        if record.graph == "pag":
+            against, best = "pag", true_pag(arcs, record.variables, confounded)
+        elif confounded or set(names) - set(record.variables):
+            # With hidden causes no CPDAG need be right. The PAG with tails for circles is the CPDAG wherever one is.
+            pag = true_pag(arcs, record.variables, confounded)
+            against, best = "pattern", [(a, marks.replace("o", "-"), b) for a, marks, b in pag]
+        else:
+            against, best = "cpdag", true_cpdag(arcs)
+        if _may_go_beyond_its_class(record):
+            mag, shown = _true_mag(arcs, record.variables, confounded)
+            best = _refined(best, record.edges, mag.named(shown))
+        counts = graph_counts(record.edges, best)
     return {"against": against} | ratios(counts) | counts
+
+
+def _may_go_beyond_its_class(record: Record) -> bool:
+    """Whether more than independences set its marks. If not, a true mark beyond the class is a lucky error."""
+    derivation, has_targets = record.derivation, any(study.cut for study in record.studies)
+    by_noise = any(rule == "noise" for _, _, _, rule, *_ in derivation.rules)
+    return bool(record.graph == "dag" or record.experimented or derivation.knowledge or has_targets or by_noise)
+
+
+def _refined(best: NamedEdges, found: Iterable[Edge], true: NamedEdges) -> NamedEdges:
+    """The class, with those of the marks found that it leaves open and that are true."""
+    marks, causal = _marks(best), _marks(true)
+    for pair, ours in _marks(found).items():
+        if pair in marks and all(ours[at] == causal[pair][at] or ours[at] == marks[pair][at] == "o" for at in (0, 2)):
+            marks[pair] = ours
+    return [(a, between, b) for (a, b), between in marks.items()]
 
 
 def true_cpdag(arcs: Pairs) -> NamedEdges:
@@ -45,10 +66,15 @@ def true_cpdag(arcs: Pairs) -> NamedEdges:
 
 def true_pag(arcs: Pairs, observed: Iterable[str] | None = None, confounded: Pairs = ()) -> NamedEdges:
     """The PAG over the observed variables (by default all) of an acyclic graph."""
+    mag, names = _true_mag(arcs, observed, confounded)
+    return [(names[a], marks, names[b]) for a, marks, b in to_pag(mag).edges()]
+
+
+def _true_mag(arcs: Pairs, observed: Iterable[str] | None, confounded: Pairs) -> tuple[MixedGraph, list[str]]:
     names, graph = _numbered(arcs, confounded)
     shown = set(names if observed is None else observed)
     nodes = [node for node, name in enumerate(names) if name in shown]
-    return [(names[nodes[a]], marks, names[nodes[b]]) for a, marks, b in to_pag(to_mag(graph, nodes)).edges()]
+    return to_mag(graph, nodes), [names[node] for node in nodes]
 
 
 def graph_counts(found: Iterable[Edge | tuple[str, str, str]], true: NamedEdges) -> Counts:

@@ -3,6 +3,7 @@ import runpy
 import sys
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import satcausal as sc
@@ -57,6 +58,22 @@ def test_every_form_of_a_truth_gives_the_same_scores(learned, tmp_path):
     assert all(other == first for other in others)
     assert sc.compare(learned, nx.DiGraph(ARCS)) == sc.compare(learned, ARCS)
     assert sc.compare(sc.load(tmp_path / "saved.json"), edges)["edge_precision"] == 1
+
+
+def test_a_true_arrow_from_beyond_the_tests_adds_no_distance():
+    a, b, c = np.random.default_rng(0).exponential(size=(3, 2000)).cumsum(axis=0)
+    data, chain = {"a": a, "b": b, "c": c}, [("a", "b"), ("b", "c")]
+    results = [
+        sc.learn(data, "lingam"),
+        sc.learn(data, knowledge={"tiers": [["a"], ["b"]]}),
+        sc.learn(data, "fci", knowledge={"tiers": [["a"], ["b"]]}),
+        sc.import_graph(chain, kind="dag"),
+    ]
+    assert [sc.compare(result, chain)["shd"] for result in results] == [0] * 4
+    assert [sc.compare(result, [arc[::-1] for arc in chain])["shd"] for result in results] == [2] * 4
+    assert sc.compare(sc.learn(sc.Study(data, intervention={"a": "hard"})), chain)["shd"] == 0
+    assert sc.compare(sc.learn(data), chain)["shd"] == 0
+    assert sc.compare(results[-1], [("a", "<->", "b"), ("b", "-->", "c")])["shd"] == 1
 
 
 def test_a_class_or_a_cycle_as_the_truth(learned):
