@@ -91,6 +91,10 @@ class LocalInquiry:
 
     def structure(self, target: str) -> LocalStructure:
         found = self.learner(self.search, self.position(target), **self.own)
+        names, cut = self.search.test.names, self.study.cut if self.study else ()
+        for other in found.marks:  # nothing causes a hard target, hidden or not
+            if (target in cut) != (names[other] in cut):
+                found.marks[other] = "-->" if target in cut else "<--"
         self.notes += [
             f"The tests disagree on the direction between {target} and {name}." for name in self.named(found.disputed)
         ]
@@ -98,7 +102,6 @@ class LocalInquiry:
         def having(marks: str) -> list[str]:
             return self.named(other for other in found.marks if found.marks[other] == marks)
 
-        names = self.search.test.names
         return LocalStructure(
             target=target,
             variables=self.named(found.marks),

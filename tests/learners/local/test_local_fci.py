@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import satcausal as sc
@@ -38,3 +39,11 @@ def test_a_hidden_cause_is_not_taken_for_a_cause():
     assert (found.parents, found.children, found.undirected) == ([], ["v4"], ["v1", "v3"])
     assert "linked by a hidden cause only: v1" in str(found)
     assert sc.local_structure(frame[frame.columns[::-1]], "v2", "local-fci").marks == found.marks
+
+
+@pytest.mark.parametrize("method", ["local-fci", "pcd-by-pcd"])
+def test_an_edge_at_a_hard_target_points_away_from_it(method):
+    dose, noise = np.random.default_rng(0).normal(size=(2, 300))
+    trial = sc.Study({"dose": dose, "level": dose + noise}, intervention={"dose": "hard"})
+    assert sc.local_structure(trial, "dose", method).children == ["level"]
+    assert sc.local_structure(trial, "level", method).parents == ["dose"]
