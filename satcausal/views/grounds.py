@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from satcausal.core.escaping import plain_text
-from satcausal.core.phrases import counted, listed
+from satcausal.core.phrases import counted, few_of, listed
 from satcausal.graphs.mixed_graph import mirrored
-from satcausal.records.effects import TURNING
+from satcausal.records.effects import TURNING, EdgeEffect
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges, Record
@@ -25,18 +25,29 @@ def ground_blocks(record: Record, reason: Reason, whole: bool) -> list[list[str]
         path, chance = " --> ".join(grounds.path), probability_text(grounds.path_probability)
         said.append(f"The sampled graphs' commonest path is {path}, with probability {chance}.")
     edge = record.edge_between(*reason.claim.variables)
-    if (
-        edge
-        and edge.effect
-        and edge.effect.sign not in ("unclear", *TURNING)
-        and edge.effect.low * edge.effect.high > 0
-    ):
-        studies = counted(len(edge.effect.by_study), "study", "studies")
-        said.append(f"The link between them has the size {size_text(edge.effect)} in {studies}.")
+    shown, doubts = _by_size(edge.effect) if edge and edge.effect else ([], [])
+    if grounds.path[2:]:  # a longer path needs no link between its ends
+        doubts = []
     ends = {*grounds.path, *reason.claim.variables}
     pro, con = ([narrowed(one, ends) for one in side] for side in (grounds.for_it, grounds.against))
-    sides = {"For it": [*said, *_sentences(pro, most)], "Against it": _sentences(con, most)}
+    sides = {"For it": [*said, *shown, *_sentences(pro, most)], "Against it": [*doubts, *_sentences(con, most)]}
     return [[title, *wrapped(sentences, "  - ")] for title, sentences in sides.items() if sentences]
+
+
+def _by_size(effect: EdgeEffect) -> tuple[list[str], list[str]]:
+    """What the link's size says for it and against it. Studies that differ may leave no finding, but have sizes."""
+    if effect.sign in TURNING:
+        return [f"The effect of one on the other {TURNING[effect.sign]}."], []
+    studies = counted(len(effect.by_study), "study", "studies")
+    pooled = f"The link between them has the size {size_text(effect)} in {studies}"
+    if effect.sign != "unclear" and effect.low * effect.high > 0:
+        return [f"{pooled}."], []
+    clear = sorted(
+        (one for one in effect.by_study if one.low * one.high > 0), key=lambda one: -abs(one.size) / one.error
+    )
+    named = few_of([f"{one.study} ({one.size:+z.2f})" for one in clear])
+    shown = [f"The link's interval leaves out 0 in {len(clear):,} of {studies}: {named}."] if clear else []
+    return shown, [f"{pooled}, which leaves room for none."]
 
 
 def _sentences(findings: Sequence[Finding], most: int | None) -> list[str]:

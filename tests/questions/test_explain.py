@@ -10,12 +10,13 @@ import pytest
 import satcausal as sc
 from satcausal.core.run import Run
 from satcausal.questions.explain.queries import refuting
+from satcausal.records.explanation import Grounds, Reason
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record, Regime, all_findings
 from satcausal.records.separations import Separations
 from satcausal.solver.kept import Kept
 from satcausal.solver.proofs import focus, proofs, prover
-from satcausal.views.grounds import forward_edges
+from satcausal.views.grounds import forward_edges, ground_blocks
 from tests.effects.cases import draw
 from tests.integrators.overlap_cases import population
 from tests.solver import twin
@@ -161,3 +162,13 @@ def test_an_open_claim_gets_its_grounds_with_each_finding_once_and_the_nearest_r
     holds = posterior.holds(reason.claim)
     nearest = min((one != posterior.has[~holds]).sum(axis=1).min() for one in posterior.has[holds])
     assert len({*reason.with_it} ^ {*reason.without_it}) == nearest
+
+
+def test_studies_that_differ_on_an_open_link_speak_by_their_sizes():
+    studies = [sc.Study(draw({("a", "b"): size}, seed=seed), f"s{seed}") for seed, size in enumerate((0.3, -0.3))]
+    result = sc.integrate(studies)
+    edge = result.record.edge_between("a", "b")
+    assert edge.effect.sign == "mixed"
+    reason = Reason(sc.Finding("joined", ("a", "b")), "possible", grounds=Grounds())
+    pro, con = (" ".join(" ".join(block).split()) for block in ground_blocks(result.record, reason, whole=False))
+    assert "in 2 of 2 studies" in pro and "s0 (+0." in pro and "s1 (-0." in pro and "leaves room for none" in con
