@@ -6,7 +6,7 @@ seldom rejected, and what all sets that are not rejected share is seldom anythin
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
 
 from satcausal import __version__
@@ -46,7 +46,7 @@ def find_invariant_causes(
             )
         names = _screened([reference, *others], target, sorted(shared), run, notes)
     else:
-        names = _checked(candidates, shared)
+        names = _checked(candidates, shared, studies.variables)
     tests = [ShiftTest(reference, other, [*names, target]) for other in others]
     log_ps: dict[tuple[int, ...], float] = {}
     common: set[int] | None = None
@@ -127,12 +127,14 @@ def _screened(data: Sequence[Data], target: str, shared: list[str], run: Run, no
     return kept
 
 
-def _checked(candidates: Sequence[str], shared: set[str]) -> list[str]:
-    names = sorted({candidates} if isinstance(candidates, str) else set(candidates))
-    for name in names:
+def _checked(candidates: Sequence[str], shared: set[str], variables: Sequence[str]) -> list[str]:
+    given = list(candidates) if isinstance(candidates, Iterable) and not isinstance(candidates, str) else [candidates]
+    for name in given:
+        if name not in variables:
+            raise unknown("variable", name, variables, "candidates")
         if name not in shared:
             raise InputError(f"candidates: {name!r} is the target, or not in every study. Leave it out.")
-    if len(names) > MOST_CANDIDATES:
+    if len(names := sorted(shared.intersection(given))) > MOST_CANDIDATES:
         raise InputError(f"candidates: {len(names)} make too many sets. Give at most {MOST_CANDIDATES}.")
     return names
 

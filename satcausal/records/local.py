@@ -172,6 +172,8 @@ class InvariantCauses(LocalRecord):
             f"direct causes: {causes or 'none is shown'}",
             f"assumed: the studies differ in nothing that acts directly on {self.target}, and it has no hidden cause",
         ]
+        if self.fits is False:
+            lines.append("no set fits all the studies, so that assumption or the test's model fails")
         return self._text(f"Invariant causes of {self.target}", lines)
 
 

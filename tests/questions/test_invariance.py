@@ -51,7 +51,7 @@ def test_random_systems_give_only_direct_causes():
 def test_nothing_is_claimed_without_evidence(monkeypatch):
     assert sc.invariant_causes([study(0), study(1)], "y").variables == []
     acted_on = sc.invariant_causes([*shifted(), study(3, y=2)], "y")
-    assert (acted_on.variables, acted_on.fits) == ([], False)
+    assert (acted_on.variables, acted_on.fits) == ([], False) and "no set fits" in str(acted_on)
     monkeypatch.setattr(Run, "expired", True)
     late = sc.invariant_causes(shifted(), "y")
     assert (late.variables, late.fits, late.complete) == ([], None, False)
@@ -67,7 +67,10 @@ def test_bad_input():
     with pytest.raises(sc.InputError, match="two studies"):
         sc.invariant_causes([study(0)], "y")
     with pytest.raises(sc.InputError, match="not in every study"):
-        sc.invariant_causes(shifted(), "y", candidates=["a", "c"])
+        sc.invariant_causes(shifted(), "y", candidates=["a", "y"])
+    for candidates in (["a", "nothing"], 3, [["a"]]):
+        with pytest.raises(sc.InputError, match="candidates: unknown variable"):
+            sc.invariant_causes(shifted(), "y", candidates=candidates)
 
 
 def test_the_command(tmp_path, capsys):
