@@ -151,15 +151,32 @@ def _misfit(r: Any, aab: Any, abb: Any, aabb: Any, aaab: Any, aaa: Any, aaaa: An
 
 def _is_bent(values: np.ndarray, present: np.ndarray | None, pair: np.ndarray, limit: float) -> bool:
     """The same four with a sandwich variance, which no few rows can sway."""
-    both = values[pair].astype(float) if present is None else values[pair][:, present[pair].all(axis=0)].astype(float)
+    both = (values[pair] if present is None else values[pair].compress(present[pair].all(axis=0), axis=1)).astype(float)
+    both -= both.mean(axis=1, keepdims=True)
     for a, b in (both, both[::-1]):
-        a = a - a.mean()
-        basis, sizes = np.linalg.qr(np.vander(a, 4, increasing=True))
-        basis *= np.abs(sizes.diagonal()) > 1e-6 * np.sqrt(len(a))
-        error = b - basis[:, :2] @ (b @ basis[:, :2])
+        line, square, cube = _orthonormal_powers(a)
+        error = b - line * (b @ line)
         size = np.abs(error) - np.sign(error).mean() * error
-        first, second = np.array([error, error, *[size - size.mean()] * 2]), basis.T[[2, 3, 1, 2]]
-        variances = np.maximum(np.square(first * second).sum(axis=1), first.var(axis=1))
-        if (np.square((first * second).sum(axis=1)) / (variances + 1e-12)).sum() < limit:
+        total = 0.0
+        for misfit, powers in ((error, (square, cube)), (size - size.mean(), (line, square))):
+            for products in (misfit * power for power in powers):
+                total += products.sum() ** 2 / (max(products @ products, misfit @ misfit / len(a)) + 1e-12)
+        if total < limit:
             return False
     return True
+
+
+def _orthonormal_powers(centred: np.ndarray) -> Iterator[np.ndarray]:
+    """The first three, by the three-term recurrence. One that the lower powers determine is zero."""
+    rows = len(centred)
+    before, before_squares, power = np.ones(rows), float(rows), centred
+    for degree in (1, 2, 3):
+        squares = power @ power
+        if squares <= 1e-12 * rows:
+            yield np.zeros(rows)
+            continue
+        yield power / np.sqrt(squares)
+        if degree < 3:
+            raised = centred * power
+            raised -= raised @ power / squares * power + squares / before_squares * before
+            before, before_squares, power = power, squares, raised

@@ -52,7 +52,18 @@ class Choice(NamedTuple):
 
 def choose_test(data: Table | Correlations) -> Choice:
     """What "auto" picks for one data set, and why."""
-    return _choice(data)[0]
+    return _choice(_ready(data, "choose_test"))[0]
+
+
+def _ready(data: object, function: str) -> Table | Correlations:
+    """Loading may set columns aside, which would shift the positions that a test is asked about."""
+    if not isinstance(data, Table | Correlations):
+        raise InputError(
+            f"{function} needs a Table, but got {type(data).__name__}. Give Table(names, values, types), with a name "
+            'and a type such as "continuous" or "binary" for each column of the array of values. Data frames and '
+            "files go to learn and integrate."
+        )
+    return data
 
 
 def _choice(data: Table | Correlations, around: Sequence[int] | None = None) -> tuple[Choice, Bends | None]:
@@ -101,7 +112,8 @@ def make_test(
 
     `argue` wraps it in argumentation: "approximate" (or True), "top-down" or "exact".
     """
-    return open_test(data, Testing(test, alpha, min_rows_per_cell=min_rows_per_cell, argue=argue))
+    testing = Testing(test, alpha, min_rows_per_cell=min_rows_per_cell, argue=argue)
+    return open_test(_ready(data, "make_test"), testing)
 
 
 def open_test(

@@ -13,6 +13,7 @@ from satcausal.tables.cells import MISSING, AmbiguousNumber, clean, decimal_mark
 from satcausal.tables.header import _TOTAL as TOTAL
 from satcausal.tables.header import trimmed
 from satcausal.tables.sheet import Sheet, Texts, parse_cells
+from satcausal.tables.table import FEW
 from satcausal.tables.text import Row
 
 TEXT = "text"
@@ -131,6 +132,6 @@ def _reason(name: str, cells: list[str]) -> str | None:
     if cells and not filled:
         return "empty in the first rows"
     steps = np.diff(numbers)
-    if len(steps) > 2 * identifiers.FEW and steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-6, atol=0):
+    if len(steps) > 2 * FEW and steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-6, atol=0):
         return identifiers.DATE  # a clock or a counter, wherever it starts
     return identifiers.reason_for_numbers(name, numbers)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,31 +12,16 @@ from satcausal.core.errors import InputError
 from satcausal.studies.prepared import Mended
 from satcausal.studies.unprepared import Draft
 from satcausal.tables.cells import label_of
-from satcausal.tables.identifiers import FEW
 from satcausal.tables.meanings import MOST_CODES
-from satcausal.tables.table import ColumnType, Table
+from satcausal.tables.table import FEW, ColumnType, Table
 
 _LEADING_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 def few_values(table: Table) -> dict[str, frozenset[float]]:
     """The values of each column of numbers that has no more than FEW."""
-    found = {}
-    for columns in _blocks(table):
-        ordered = np.sort(np.ascontiguousarray(table.values[:, columns].T), axis=1)
-        first = ~np.isnan(ordered)
-        first[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
-        for row in np.flatnonzero(first.sum(axis=1) <= FEW):
-            found[table.names[columns[row]]] = frozenset(ordered[row, first[row]].tolist())
-    return {name: values for name, values in found.items() if name not in table.levels}
-
-
-def _blocks(table: Table) -> Iterator[np.ndarray]:
-    """The columns that the first rows leave in doubt, few enough at a time to copy."""
-    head = np.sort(table.values[: 4 * FEW], axis=0)
-    doubtful = np.flatnonzero((head[1:] > head[:-1]).sum(axis=0) < FEW)
-    step = max(1, 2_000_000 // table.rows)
-    return (doubtful[start : start + step] for start in range(0, len(doubtful), step))
+    named = ((table.names[column], values) for column, values in table.few_values.items())
+    return {name: values for name, values in named if name not in table.levels}
 
 
 def share_types(drafts: Sequence[Draft]) -> None:

@@ -49,11 +49,12 @@ def _repeats(columns: list[np.ndarray]) -> Iterator[tuple[int, int]]:
     bits = [_bits(column) for column in columns]
     long = [number for number, column in enumerate(bits) if len(column) > LEAST_CHANGES]
     windows = {number: _window_hashes(bits[number]) for number in long}
-    starts = np.array([windows[number][0] for number in long])
+    by_start = sorted(long, key=lambda number: windows[number][0])  # sorted keys are found several times quicker
+    starts = np.array([windows[number][0] for number in by_start])
     for outer in long:
         seen = np.sort(windows[outer])
         for found in np.flatnonzero(seen.take(np.searchsorted(seen, starts), mode="clip") == starts):
-            if (inner := long[found]) != outer:
+            if (inner := by_start[found]) != outer:
                 offsets = np.flatnonzero(windows[outer] == starts[found])[:8]
                 if any(_goes_on(bits[outer][offset:], bits[inner]) for offset in offsets):
                     yield min(inner, outer), max(inner, outer)

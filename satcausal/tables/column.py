@@ -10,7 +10,7 @@ from satcausal.tables import identifiers
 from satcausal.tables.cells import SIGNS, label_of, number
 from satcausal.tables.sheet import NO_TEXT, Sheet, Texts
 from satcausal.tables.study import Code
-from satcausal.tables.table import ColumnType
+from satcausal.tables.table import FEW, ColumnType
 
 _BAND = re.compile(r"\d+ ?(\+|[-–] ?\d+|or more)")
 _MEASUREMENT = re.compile(r"[<>≤≥~]? ?-?\d+([.,]\d+\D{0,8}| \D{1,8}|[a-zµ°]{1,4})?")
@@ -74,8 +74,8 @@ class Column:
 
     def _is_numeric(self) -> bool:
         numbers, texts = self._counts()
-        with_units = len(self.labels) > identifiers.FEW and all(map(_MEASUREMENT.fullmatch, self.labels[:50]))
-        return with_units or numbers >= texts or len(self._distinct_numbers()) > max(identifiers.FEW, len(self.labels))
+        with_units = len(self.labels) > FEW and all(map(_MEASUREMENT.fullmatch, self.labels[:50]))
+        return with_units or numbers >= texts or len(self._distinct_numbers()) > max(FEW, len(self.labels))
 
     def reason_to_set_aside(self, suspect: bool) -> str | None:
         if not self.labels:
@@ -86,7 +86,7 @@ class Column:
     def as_labels(self, declared: ColumnType | None, order: Sequence[str] | None) -> tuple[np.ndarray, tuple[str, ...]]:
         """Positions in the sorted labels, and those labels."""
         distinct = self._distinct_numbers()
-        bands = len(distinct) <= identifiers.FEW and all(map(_BAND.fullmatch, self.labels))
+        bands = len(distinct) <= FEW and all(map(_BAND.fullmatch, self.labels))
         if declared == "continuous" or (declared is None and not bands and self._is_numeric()):
             row = int(np.argmax(self.codes != NO_TEXT))
             text = self._texts[self.codes[row]]

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from satcausal.tables.limits import MAX_LEVELS
-from satcausal.tables.table import without_gaps
+from satcausal.tables.table import FEW, without_gaps
 
 IDENTIFIER, DATE, FREE_TEXT = "an identifier", "a date or time", "text with too many different values"
-FEW = 12
 SPREADSHEET_DAYS = 34_700, 51_000
 """1995 to 2039."""
 

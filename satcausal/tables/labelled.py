@@ -9,8 +9,8 @@ from satcausal.core.phrases import listed
 from satcausal.tables import limits
 from satcausal.tables.cells import label_of
 from satcausal.tables.frames import sheet_of_columns
-from satcausal.tables.identifiers import FEW
 from satcausal.tables.sheet import Sheet
+from satcausal.tables.table import FEW
 
 LABELLED = {".dta": "read_dta", ".sav": "read_sav", ".zsav": "read_sav"}
 

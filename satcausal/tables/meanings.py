@@ -33,23 +33,29 @@ def category_codes(table: Table, exempt: Collection[str]) -> Iterator[str]:
     """The columns over whose levels the means of the others jump about, instead of following a smooth curve."""
     head = table.values[:50]
     whole = np.flatnonzero(~(np.abs(head - head.round()) > 0).any(axis=0)).tolist()
-    candidates = [column for column in whole if table.names[column] not in {*table.levels, *exempt}]
+    skipped = {*table.levels, *exempt}
+    candidates = [column for column in whole if table.names[column] not in skipped]
     if not candidates or len(table.names) > 10 * MOST_WITNESSES:
         return
     rows = slice(None, None, 1 + table.rows // MOST_ROWS)
-    columns, others = witnesses(table, rows)
-    present = ~np.isnan(table.values[rows, columns])
-    for column in candidates:
+    too_few = {column for column, values in table.few_values.items() if len(values) < FEWEST_CODES}
+    found = {}
+    for column in (column for column in candidates if column not in too_few):
         known = ~np.isnan(values := table.values[rows, column])
-        levels, codes, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+        levels = np.unique(values[known])
         if len(levels) >= FEWEST_CODES and has_few_levels(values) and not (levels % 1).any():
-            if table.clusters is not None and _is_trait(codes, table.clusters[rows][known]):
-                continue
-            own = np.ix_(np.flatnonzero(known)[np.argsort(codes, kind="stable")], np.not_equal(columns, column))
-            parts = np.array([present[own], others[own], others[own] ** 2])
-            sums = np.add.reduceat(parts, counts.cumsum() - counts, axis=1)
-            if _is_jagged(sums, BY_CHANCE / len(candidates) / len(columns), table.design_effect):
-                yield table.names[column]
+            codes = np.searchsorted(levels, values[known])
+            if table.clusters is None or not _is_trait(codes, table.clusters[rows][known]):
+                found[column] = levels
+    if not found:
+        return
+    columns, others = witnesses(table, rows)
+    powers = np.vstack([~np.isnan(table.values[rows, columns].T), others.T, others.T**2])
+    for column, levels in found.items():
+        sums = (table.values[rows, column] == levels[:, None]).astype(float) @ powers.T
+        moments = sums.reshape(len(levels), 3, -1).swapaxes(0, 1)[..., np.not_equal(columns, column)]
+        if _is_jagged(moments, BY_CHANCE / len(candidates) / len(columns), table.design_effect):
+            yield table.names[column]
 
 
 def has_few_levels(values: np.ndarray) -> bool:

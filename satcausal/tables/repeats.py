@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from satcausal.tables.identifiers import FEW
-from satcausal.tables.table import Table
+from satcausal.tables.table import FEW, Table, without_gaps
 
 HARMLESS = 0.03
 """A smaller share of repeated rows moves no test."""
@@ -24,7 +23,7 @@ AGREEING, UNLIKE = 0.6, 0.2
 
 def without_copies(table: Table) -> np.ndarray | None:
     """The rows to keep, or None if all are. Rows of few different values may be equal without being copies."""
-    if any(map(_hardly_repeats, table.values.T[:2])):
+    if any(map(_hardly_repeats, table.values.T[:2])) or _is_clear_at_a_glance(table):
         return None
     cells = np.ascontiguousarray(np.nan_to_num(table.values, nan=np.inf) + 0.0)
     _, first, counts = np.unique(cells.view(f"V{8 * len(table.names)}"), return_index=True, return_counts=True)
@@ -55,6 +54,15 @@ def without_copies(table: Table) -> np.ndarray | None:
     return np.sort(order[turn < keeping.repeat(counts)])
 
 
+def _is_clear_at_a_glance(table: Table) -> bool:
+    """Rows differ if a weighted sum of some of their cells does, and that is far quicker to sort."""
+    cells = table.values[:, :GLANCED_COLUMNS]
+    sums = (cells * np.sin(np.arange(1, cells.shape[1] + 1))).sum(axis=1)
+    counts = np.unique(without_gaps(sums), return_counts=True)[1]
+    has_two_amounts = len(table.names) - len(table.few_values) > 1  # without them only whole multiples are copies
+    return len(counts) > (1 - HARMLESS) * table.rows or (not has_two_amounts and 1 in counts)
+
+
 def _may_be_chance(distinct: np.ndarray, surplus: int) -> bool:
     """Where rounding makes equal rows, it makes more that differ in one cell only, however the columns depend."""
     codes = np.array([np.unique(column, return_inverse=True)[1] for column in distinct.T])
@@ -66,7 +74,9 @@ def _may_be_chance(distinct: np.ndarray, surplus: int) -> bool:
 
 
 def _hardly_repeats(column: np.ndarray) -> bool:
-    return len(np.unique(column)) > (1 - HARMLESS) * len(column)
+    ordered = np.sort(without_gaps(column))  # several times quicker than np.unique
+    distinct = np.count_nonzero(ordered[1:] > ordered[:-1]) + (len(ordered) > 0) + (len(ordered) < len(column))
+    return bool(distinct > (1 - HARMLESS) * len(column))
 
 
 def _is_irregular(distinct: np.ndarray) -> bool:
@@ -79,6 +89,8 @@ def stacked_copies(table: Table) -> np.ndarray | None:
     """Each row's case, if the table is several versions of one that agree in most cells: in blocks, or case by case."""
     if all(map(_hardly_repeats, table.values.T[:2])):
         return None
+    if len(table.names) - len(table.few_values) < 2:
+        return None
     head = np.sort(table.values[:: 1 + table.rows // GLANCED_ROWS, :GLANCED_COLUMNS], axis=0)
     varied = np.flatnonzero((head[1:] > head[:-1]).sum(axis=0) > FEW)
     if len(varied) < 2:
@@ -87,8 +99,10 @@ def stacked_copies(table: Table) -> np.ndarray | None:
         if table.rows % copies == 0:
             cases, rows = table.rows // copies, np.arange(min(table.rows // copies, 200))
             for first, stride, in_blocks in ((rows, cases, True), (rows * copies, 1, False)):
-                own, *later = (table.values[np.ix_(first + step * stride, varied)] for step in (0, 1, copies - 1))
-                if all((own == other).mean() > AGREEING for other in later) and (own[1:] == own[:-1]).mean() < UNLIKE:
+                versions = (table.values[np.ix_(first + step * stride, varied)] for step in (0, 1, copies - 1))
+                own = next(versions)
+                agree = all((own == other).mean() > AGREEING for other in versions)
+                if agree and (own[1:] == own[:-1]).mean() < UNLIKE:
                     return np.arange(table.rows) % cases if in_blocks else np.arange(table.rows) // copies
     return None
 

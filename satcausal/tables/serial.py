@@ -12,9 +12,8 @@ from scipy import special
 
 from satcausal.core.gaussian import standardised
 from satcausal.core.terms import hinges
-from satcausal.tables.identifiers import FEW
 from satcausal.tables.meanings import witnesses
-from satcausal.tables.table import Table, without_gaps
+from satcausal.tables.table import FEW, Table, without_gaps
 
 FEWEST_ROWS = 30
 BY_CHANCE = 0.01

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from satcausal.core.gaussian import standardised
-from satcausal.tables.identifiers import FEW
 from satcausal.tables.meanings import witnesses
-from satcausal.tables.table import Table, without_gaps
+from satcausal.tables.table import FEW, Table, without_gaps
 
 ENOUGH = 20
 """With fewer other values, nothing stands apart."""
@@ -59,12 +58,26 @@ def strays(table: Table, exempt: set[str]) -> Iterator[Strays]:
         name, values = table.names[column], table.values[:, column]
         if name in exempt or name in table.levels:
             continue
-        distinct, ends = np.unique(without_gaps(values)), _coded_ends(values)
+        may_be_coded = _looks_like_code(high[column], 1) or _looks_like_code(low[column], -1)
+        if not may_be_coded and (column in table.few_values or not _has_wide_gap(values)):
+            continue
+        ends = _coded_ends(values)
         if codes := [code for end in ends if end and not _continues_a_trend(table, column, end) for code in end]:
             yield Strays(column, np.flatnonzero(np.isin(values, codes)), tuple(sorted(codes)))
             values = np.where(np.isin(values, codes), np.nan, values)
-        if len(distinct) > FEW and len(rows := _far(values)) and _are_slips(table, column, rows):
+        if column not in table.few_values and len(rows := _far(values)) and _are_slips(table, column, rows):
             yield Strays(column, rows, ())
+
+
+def _looks_like_code(end: float, direction: int) -> bool:
+    return bool(end * direction > 0 and _CODE.fullmatch(f"{end:.12g}"))
+
+
+def _has_wide_gap(values: np.ndarray) -> bool:
+    """Of half the range that slips leave alone. Neither they nor a far pile can be there without one."""
+    ordered = np.sort(without_gaps(values))
+    outer = len(ordered) - int((1 - MOST_SLIPS) * len(ordered))
+    return len(ordered) > ENOUGH and 2 * (ordered[1:] - ordered[:-1]).max() >= ordered[-1 - outer] - ordered[outer]
 
 
 def _coded_ends(values: np.ndarray) -> tuple[list[float], list[float]]:
@@ -74,14 +87,15 @@ def _coded_ends(values: np.ndarray) -> tuple[list[float], list[float]]:
 
 def _codes(distinct: np.ndarray, counts: np.ndarray, direction: int) -> list[float]:
     """The last of these values, if they look like codes and stand apart from those before them."""
-    for cut in range(max(2, len(distinct) - MOST_CODES), len(distinct)):
+    most = MOST_CODES if len(distinct) and _looks_like_code(distinct[-1], direction) else 1  # or else only a pile
+    for cut in range(max(2, len(distinct) - most), len(distinct)):
         ends, gap = distinct[cut:].tolist(), abs(distinct[cut] - distinct[cut - 1])
         rest, cases = distinct[:cut], int(counts[cut:].sum())
         if counts[:cut].sum() < ENOUGH:
             continue
         if cut > FEW and len(ends) == 1 and ends[0] and cases >= PILE and gap > FAR * np.ptp(rest):
             return ends
-        if not all(_CODE.fullmatch(f"{end:.12g}") and end * direction > 0 for end in ends):
+        if not all(_looks_like_code(end, direction) for end in ends):
             continue
         steps = np.abs(np.diff(rest[-6:]))
         if direction < 0 and rest[-1] >= 0:  # nothing else is negative
@@ -144,7 +158,8 @@ def _far(values: np.ndarray) -> np.ndarray:
     present = without_gaps(values)
     if len(present) <= ENOUGH:
         return np.empty(0, np.intp)
-    first, middle, third = np.quantile(present, [0.25, 0.5, 0.75])
+    places = (len(present) - 1) * np.array([0.25, 0.5, 0.75])
+    first, middle, third = np.interp(places, np.arange(len(present)), np.sort(present))  # np.quantile is slow
     everyone = np.sort(np.abs(present - middle))
     distances = everyone[int((1 - MOST_SLIPS) * len(present)) - 1 :]
     needed = np.where(distances[:-1] < SHORT_TAIL * (third - first), FAR, VERY_FAR)

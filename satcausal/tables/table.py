@@ -10,6 +10,7 @@ import numpy as np
 from satcausal.core.gaussian import correlate, to_correlations
 
 ColumnType = Literal["continuous", "binary", "ordinal", "categorical"]
+FEW = 12
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,22 @@ class Table:
             for block in (map(np.asfortranarray, blocks) if len(self.names) < 50 else blocks)
         ]
         return np.array([end.reduce(np.array(ends)[:, side]) for side, end in enumerate((np.fmin, np.fmax))])
+
+    @cached_property
+    def few_values(self) -> dict[int, frozenset[float]]:
+        """The values of each column that has no more than FEW."""
+        head = np.sort(self.values[: 4 * FEW], axis=0)
+        doubtful = np.flatnonzero((head[1:] > head[:-1]).sum(axis=0) < FEW)
+        found, step = {}, max(1, 2_000_000 // max(1, self.rows))
+        for start in range(0, len(doubtful), step):
+            ordered = np.ascontiguousarray(self.values.T[columns := doubtful[start : start + step]])
+            ordered.sort(axis=1)
+            first = ~np.isnan(ordered)
+            first[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
+            for column, values, is_first in zip(columns.tolist(), ordered, first, strict=True):
+                if np.count_nonzero(is_first) <= FEW:
+                    found[column] = frozenset(values[is_first].tolist())
+        return found
 
     @cached_property
     def correlations(self) -> np.ndarray:

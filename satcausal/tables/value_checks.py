@@ -27,9 +27,9 @@ def piles(table: Table) -> Iterator[tuple[str, float, int]]:
             if table.names[column] in table.levels or not (kind == "continuous" or (kind == "ordinal" and value)):
                 continue
             values = without_gaps(table.values[:, column])
-            rest = np.sort(np.abs(values[values != value] - value))
-            count = len(values) - len(rest)
-            if len(rest) >= ENOUGH and (value or count >= FEWEST_ZEROS):
+            count = int(np.count_nonzero(piled := values == value))
+            if len(values) - count >= ENOUGH and (value or count >= FEWEST_ZEROS):
+                rest = np.sort(np.abs(values[~piled] - value))
                 nearest, near, low, high = (rest[int(share * len(rest))] for share in (0, 0.01, 0.25, 0.75))
                 if (nearest > 3 * max(high - low, 1)) if value else (min(near, 2 * nearest) > high - low):
                     yield table.names[column], value, count

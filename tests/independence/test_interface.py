@@ -203,3 +203,11 @@ def test_whole_numbers_pass_as_codes_when_a_discrete_test_is_asked_for():
     data = chain("g2")
     untyped = Table(data.names, data.values, ("continuous",) * 4)
     assert make_test(untyped, "g2")(A, C, [B]) == make_test(data, "g2")(A, C, [B])
+
+
+@pytest.mark.parametrize("function", [make_test, choose_test])
+def test_what_is_no_table_is_refused_with_the_remedy(function):
+    values = np.random.default_rng(0).normal(size=(50, 2))
+    for data in (pytest.importorskip("pandas").DataFrame(values), values, "study.csv"):
+        with pytest.raises(InputError, match=r"needs a Table.*Table\(names, values, types\)"):
+            function(data)

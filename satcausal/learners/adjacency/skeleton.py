@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, count
+from itertools import combinations, count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -79,8 +79,10 @@ class Skeleton:
 
     def separating_sets(self) -> dict[Pair, tuple[int, ...]]:
         """Those that are not empty. A later run can start from them."""
-        adjacent, unexplained = self.graph.adjacent, self.unexplained
-        return {pair: given for pair, given in self.given.items() if not adjacent(*pair) and pair not in unexplained}
+        sets = self.given.copy()
+        for pair in (*self.graph.pairs(), *self.unexplained):
+            sets.pop(pair, None)
+        return sets
 
 
 def is_within_depth(test: IndependenceTest, max_depth: Depth, pool: int, size: int) -> bool:
@@ -163,7 +165,7 @@ class AdjacencySearch:
         return np.flatnonzero(self.joined[node]).tolist()
 
     def settled(self) -> Skeleton:
-        self.skeleton.graph = MixedGraph.joining(np.flatnonzero(row).tolist() for row in self.joined)
+        self.skeleton.graph = graph_of(self.joined)
         self.skeleton.limited.update(self.too_deep)
         return self.skeleton
 
@@ -333,6 +335,13 @@ class AdjacencySearch:
         elif skeleton.given:
             for pair in skeleton.given.keys() & set(_pairs(x, y)):
                 del skeleton.given[pair]
+
+
+def graph_of(joined: np.ndarray) -> MixedGraph:
+    """The ``o-o`` edges of an adjacency matrix."""
+    flat, size = np.flatnonzero(joined), len(joined)
+    nodes, starts = (flat % size).tolist(), np.searchsorted(flat, np.arange(size + 1) * size).tolist()
+    return MixedGraph.joining(nodes[start:stop] for start, stop in pairwise(starts))
 
 
 def _write_both_ways(x: np.ndarray, y: np.ndarray, *entries: tuple[np.ndarray, np.ndarray]) -> None:

@@ -13,7 +13,7 @@ from satcausal.graphs.rules import MEEK_RULES, Orientation, Rule, Triples, apply
 from satcausal.graphs.separation import arrows_on_cycles, descendants
 from satcausal.graphs.zhang import ZHANG_RULES
 from satcausal.learners.adjacency.colliders import ColliderRule, classify_triples
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton, graph_of
 from satcausal.learners.whole.background import RULE, Background
 from satcausal.learners.whole.learned import Learned, Overruled
 from satcausal.records.findings import Finding, Kind
@@ -113,7 +113,7 @@ class _Orienting:
         joined = search.joined.copy()
         a, b = np.array(list(skeleton.unexplained), np.intp).reshape(-1, 2).T
         joined[a, b] = joined[b, a] = False
-        skeleton.graph = MixedGraph.joining(np.flatnonzero(row).tolist() for row in joined)
+        skeleton.graph = graph_of(joined)
         return cls(skeleton, search.test.names, search.run, knowledge, hidden, undecided, search.overruled)
 
     def __init__(
