@@ -65,7 +65,7 @@ class Counter(CodedColumns):
     """Each table counts the rows that are complete for its own columns."""
 
     def dense(self, columns: np.ndarray) -> Tables:
-        """A table for each row of `columns`."""
+        """A table for each row of `columns`, which names two or more."""
         levels = self.levels[columns]
         sizes = levels.prod(axis=1)
         offsets = np.concatenate([[0], sizes.cumsum()])
@@ -76,7 +76,7 @@ class Counter(CodedColumns):
         else:
             small, rows = sizes <= FEW_CELLS, self.codes.shape[1]
             for chosen, count, work in (
-                (small, self._by_bits, sizes * (rows // 64 + 1)),
+                (small, self._by_bits, sizes * (rows // 128 + 1)),
                 (~small, self._by_rows, rows),
             ):
                 if chosen.any():
@@ -95,13 +95,23 @@ class Counter(CodedColumns):
     def _by_bits(self, columns: np.ndarray) -> np.ndarray:
         bits, first = self._rows_with_each_value
         table, cells = np.arange(len(columns)), np.empty(0, np.uint64)
-        for place in range(columns.shape[1]):
+        for place in range(columns.shape[1] - 1):
             column = columns[table, place]
             levels = self.levels[column]
             table = table.repeat(levels)
             chosen = bits.take(np.arange(len(table)) + (first[column] + levels - levels.cumsum()).repeat(levels), 0)
             cells = np.bitwise_and(chosen, cells.repeat(levels, axis=0), out=chosen) if place else chosen
-        return np.einsum("ij->i", np.bitwise_count(cells), dtype=np.uint32)
+        # The last column goes one value at a time, so that its many cells never hold their rows all at once.
+        last = columns[table, -1]
+        levels, firsts = self.levels[last], first[last]
+        starts, counts = levels.cumsum() - levels, np.empty(levels.sum(), np.uint32)
+        for value in range(levels.max()):
+            if not (more := levels > value).all():
+                cells, levels, firsts, starts = (part.compress(more, 0) for part in (cells, levels, firsts, starts))
+            chosen = bits.take(firsts + value, 0)
+            chosen &= cells
+            counts[starts + value] = np.einsum("ij->i", np.bitwise_count(chosen), dtype=np.uint32)
+        return counts
 
     @cached_property
     def _rows_with_each_value(self) -> tuple[np.ndarray, np.ndarray]:

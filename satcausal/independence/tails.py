@@ -8,7 +8,11 @@ FAR, TERMS = -600, 12
 
 
 def log_normal_two_sided(z: np.ndarray) -> np.ndarray:
-    return np.minimum(np.log(2) + special.log_ndtr(-np.abs(z)), 0)
+    with np.errstate(divide="ignore"):
+        log_p = np.asarray(np.log(special.erfc(np.abs(z) * 0.5**0.5)))  # twice as quick as log_ndtr
+    if (far := log_p < FAR).any():
+        log_p[far] = np.log(2) + special.log_ndtr(-np.abs(z[far]))
+    return log_p
 
 
 def log_chi_square_tail(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
@@ -20,7 +24,8 @@ def log_chi_square_tail(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
         # Legendre's continued fraction for the upper incomplete gamma function converges at once this far out.
         a, x = df[far] / 2, statistic[far] / 2
         fraction = np.zeros_like(x)
-        for k in range(TERMS, 0, -1):
-            fraction = k * (k - a) / (x + 2 * k + 1 - a - fraction)
+        k = np.arange(TERMS, 0, -1)[:, None]
+        for above, below in zip(k * (k - a), x + 2 * k + 1 - a, strict=True):
+            fraction = above / (below - fraction)
         log_p[far] = a * np.log(x) - x - special.gammaln(a) - np.log(x + 1 - a - fraction)
     return log_p

@@ -109,7 +109,7 @@ def _codes(distinct: np.ndarray, counts: np.ndarray, direction: int) -> list[flo
         else:
             apart = cases >= PILE and gap > FAR * steps.mean() and (abs(ends[0]) > ONE_DIGIT or gap > np.ptp(rest) / 4)
             if apart and rest[0] >= 0:  # a long tail that was cut off at a ceiling leaves a gap as well
-                apart = _chance_of_gap(np.log1p(distinct).repeat(counts), cases) < BY_CHANCE
+                apart = direction > 0 and _chance_of_gap(np.log1p(distinct).repeat(counts), cases) < BY_CHANCE
         if apart or (abs(ends[0]) > ONE_DIGIT and gap > FAR * np.ptp(rest)):
             return ends
     return []

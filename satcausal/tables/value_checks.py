@@ -43,9 +43,9 @@ def mostly_missing(table: Table) -> Iterator[str]:
 
 def respelt_labels(table: Table) -> Iterator[tuple[str, list[str]]]:
     """Labels of one column that differ only in letter case, width, spaces or a full stop. They may still be two."""
-    for name, column in zip(table.names, table.values.T, strict=True):
+    for name in filter(table.levels.__contains__, table.names):
         alike = defaultdict(list)
-        for code in np.unique(without_gaps(column)) if name in table.levels else ():
+        for code in np.unique(without_gaps(table.values[:, table.names.index(name)])):
             label = table.levels[name][int(code)]
             alike["".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")].append(label)
         yield from ((name, labels) for labels in alike.values() if len(labels) > 1)

@@ -90,7 +90,8 @@ class Searches:
         return len(self.table)
 
     def __getitem__(self, chosen: np.ndarray) -> "Searches":
-        return Searches(self.table[chosen], self.nodes)
+        """`chosen` is a mask. Like `take`, `compress` picks rows several times quicker than an index does."""
+        return Searches(self.table.compress(chosen, 0), self.nodes)
 
 
 class Nearest(NamedTuple):
@@ -208,9 +209,9 @@ class _Scan:
     def _try_batch(self, live: np.ndarray, counts: np.ndarray, rank: int, ahead: int) -> None:
         test, found = self.test, self.found
         starts = counts.cumsum() - counts
-        table = self.searches.table[live].repeat(counts, axis=0)
+        table = self.searches.table.take(live, 0).repeat(counts, axis=0)
         step = np.arange(len(table)) - starts.repeat(counts)
-        given = self._members(table, _subsets(self.size, rank, ahead)[step])
+        given = self._members(table, _subsets(self.size, rank, ahead).take(step, 0))
         if plain := self.plain:  # only the best of each search needs its p-value
             r = plain.partial_correlations(table[:, 0], table[:, 1], given)
             nearness, level = -r * r, -plain.squared_correlation_at(self.log_level, self.size)
@@ -227,7 +228,7 @@ class _Scan:
             found.undecidable[live] |= np.minimum.reduceat(np.where(undecidable, step, ahead), starts) < needed
         best += starts
         kept = plain.from_correlations(r[best], self.size) if plain else Batch(*(part[best] for part in batch[:3]))
-        self._keep(live, kept.log_p, given[best], kept.rows)
+        self._keep(live, kept.log_p, given.take(best, 0), kept.rows)
         if test.cost <= 1:  # the count is that of a search that stops at once, however it was batched
             test.tally(int(needed.sum()) - len(table))
 
@@ -251,9 +252,10 @@ class _Scan:
         return self.searches.nodes[subsets + table[:, 2:3] + (subsets >= table[:, 4:5])]
 
     def _keep(self, live: np.ndarray, log_p: np.ndarray, given: np.ndarray, rows: np.ndarray) -> None:
-        better = log_p > self.found.log_p[live]
+        better = np.flatnonzero(log_p > self.found.log_p[live])
+        live = live[better]
         for column, values in zip(self.found, (log_p, given, rows), strict=False):
-            column[live[better]] = values[better]
+            column[live] = values.take(better, 0)
 
 
 @lru_cache(maxsize=64)

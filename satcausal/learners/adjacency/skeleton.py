@@ -176,7 +176,7 @@ class AdjacencySearch:
             skeleton.distant.update(pair for pair, given in stored.items() if given and not self.joined[pair])
         nothing, step = np.empty((batch_size(test), 0), np.intp), batch_size(test)
         for top in range(0, size, band := PAIRS_AT_ONCE // max(size, 1) + 1):
-            low, high = np.nonzero(np.triu(self.joined[top : top + band], top + 1))
+            low, high = np.divmod(np.flatnonzero(np.triu(self.joined[top : top + band], top + 1)), size)
             for start in range(0, len(low), step):
                 x, y = low[start : start + step] + top, high[start : start + step]
                 self.run.report("Testing pairs", int(x[0]), size)
@@ -325,10 +325,10 @@ class AdjacencySearch:
         """Take in one test for each pair. `failed` marks the pairs that met an undecidable one."""
         skeleton, apart = self.skeleton, log_p >= self.log_level
         self.remove(x[apart], y[apart])
-        failed = failed & ~apart
-        skeleton.limited.update(_pairs(x[failed], y[failed]))
+        if (failed := failed & ~apart).any():
+            skeleton.limited.update(_pairs(x[failed], y[failed]))
         if not (nearer := apart | (log_p > skeleton.log_p.take(x * self.test.size + y))).all():
-            x, y, log_p, sets, rows = (column[nearer] for column in (x, y, log_p, sets, rows))
+            x, y, log_p, sets, rows = (column.compress(nearer, 0) for column in (x, y, log_p, sets, rows))
         _write_both_ways(x, y, (skeleton.log_p, log_p), (skeleton.rows, rows))
         if sets.shape[1]:
             skeleton.given.update(zip(_pairs(x, y), zip(*np.sort(sets).T.tolist(), strict=True), strict=True))
