@@ -1,4 +1,4 @@
-"""Streams with categorical columns: false alarms, a moved arc, and the graph beside batch FCI's."""
+"""Streams with categorical columns: false alarms, a moved arrow, and the graph beside batch FCI's."""
 
 from itertools import combinations
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 
 import satcausal as sc
 from experiments.publish import publish
+from experiments.running import grid, measured, run_parts
 
 WIDTH, STRETCH, STABLE, STREAMS, STABLE_STREAMS = 8, 3_000, 100_000, 20, 5
 NAMES = [f"V{number}" for number in range(WIDTH)]
@@ -66,10 +67,11 @@ def measure(levels: list[int]) -> dict[str, Any]:
     }
 
 
-def main() -> None:
-    rows = [{"Categorical columns": kind} | measure(levels) for kind, levels in KINDS.items()]
+def moved_arrows() -> None:
+    runs = measured(lambda kind: {"cells": measure(KINDS[kind])}, grid(kind=KINDS))
+    rows = [{"Categorical columns": run["kind"]} | run["cells"] for run in runs]
     publish("streams.md", "categories", rows)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(moved_arrows)

@@ -84,7 +84,7 @@ REVERSALS = {
     "none": "None",
     "drift": "None, effects drift",
 }
-DRIFT, REVERSAL_SEEDS = 0.25, range(50)
+DRIFT, REVERSAL_SEEDS = 0.25, range(25)
 
 
 def with_reversal(fault: str, seed: int) -> tuple[list[sc.Study], str, tuple[str, ...]]:
