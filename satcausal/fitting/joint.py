@@ -108,7 +108,7 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
         notes.append(f"Only {len(samples)} graphs were sampled, so the probabilities are rough. {run.remedy}")
     if not posterior.can_settle:
         posterior.largest[:] = np.inf
-    notes += _overruled(found.prior, largest) + _unused_correlations(studies, measured)
+    notes += _overruled(found.prior, largest) + _by_noise(found.prior, best) + _unused_correlations(studies, measured)
     return Fit(posterior, steps_of(best, found.moments.owners), found.order.tolist(), shifts, designed, notes, complete)
 
 
@@ -144,6 +144,12 @@ def _overruled(prior: Prior, largest: np.ndarray) -> list[str]:
         if pairs
         else []
     )
+
+
+def _by_noise(prior: Prior, best: Model) -> list[str]:
+    names, shown = prior.moments.names, prior.rules.by_noise & causes_of(best.arrows, prior.moments.owners)
+    arrows = [f"{names[a]} --> {names[b]}" for b, a in np.argwhere(shown & ~prior.rules.forbidden.T).tolist()]
+    return [f"Noise that is not Gaussian speaks for the direction of {few_of(arrows)}."] if arrows else []
 
 
 def _unused_correlations(studies: StudySet, moments: Moments) -> list[str]:

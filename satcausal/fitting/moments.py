@@ -1,4 +1,4 @@
-"""Studies become blocks of second moments over one set of columns. The rows are not needed after that."""
+"""Studies become blocks of second moments over one set of columns. Only the noise's shape still needs rows."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satcausal.fitting import shapes
 from satcausal.fitting.clusters import loosened
 from satcausal.fitting.curves import Derived, hinted_terms
 from satcausal.fitting.gaps import blocks_of
-from satcausal.fitting.scales import Scale, choose_scales, on_scales, rescaled
+from satcausal.fitting.scales import Scale, choose_scales, not_normal, on_scales, rescaled
 from satcausal.fitting.state import NO_OWNER
 from satcausal.studies.contrast import Contrast
 from satcausal.studies.prepared import PreparedStudy
@@ -73,6 +74,7 @@ class Moments:
     is_normal: bool = True
     is_coarse: np.ndarray = field(default_factory=lambda: np.ones(0, bool))
     rarity: np.ndarray = field(default_factory=lambda: np.ones(0))
+    noise_shapes: shapes.Shapes | None = None
 
     @property
     def width(self) -> int:
@@ -142,7 +144,7 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
     owners = [(v, v) for v in range(len(names))]
     owners += [tuple(np.searchsorted(coder.start, term.owners)) for term in derived] + [(NO_OWNER,) * 2] * len(shifts)
     made = Moments(tuple(names), start, np.array(owners, np.int64), coder.scales, [], rarity=coder.rarity)
-    made.is_coarse = coder.is_coarse
+    made.is_coarse, made.noise_shapes = coder.is_coarse, _noise_shapes(studies, tables, coder)
     made.is_normal = not derived and coder.is_plain
     contexts = np.arange(made.width - len(shifts), made.width)
 
@@ -179,6 +181,23 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
         )
     made.blocks.append(Block("", 1, np.arange(made.width), STEADYING * np.eye(made.width), (), is_shift=True))
     return made
+
+
+def _noise_shapes(
+    studies: Sequence[PreparedStudy], tables: dict[str, np.ndarray], coder: "_Coder"
+) -> shapes.Shapes | None:
+    """Normal scores wipe the shape out, and selection and weights distort it."""
+    samples, size = [], len(coder.scales)
+    for study in studies:
+        if isinstance(table := study.data, Table) and table.weights is None and not study.fixed:
+            variables = sorted({*coder.variables(table.names)} - coder.categories.keys())
+            place, step = np.full(size, -1), -(-len(tables[study.name]) // shapes.MOST_ROWS)
+            place[variables] = range(len(variables))
+            values = tables[study.name][::step, coder.start[variables]]
+            samples.append(shapes.Sample(values, place, tuple(coder.variables(study.cut)), 1 / table.design_effect))
+    amounts = ~coder.is_coarse & (np.array(coder.scales) != "scores")
+    skewed = amounts & not_normal([(one.values, np.flatnonzero(one.place >= 0)) for one in samples], size)
+    return shapes.Shapes(samples, amounts, skewed) if skewed.any() else None
 
 
 def _rows(study: PreparedStudy) -> int:

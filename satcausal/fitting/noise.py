@@ -83,10 +83,20 @@ def turned(values: np.ndarray, arrows: np.ndarray, fixed: np.ndarray, run: Run) 
 
 def verdict(values: np.ndarray, arrows: np.ndarray, a: int, b: int, rows: float) -> Verdict:
     """On a -> b, given b's other causes. `rows` is what the values are worth."""
-    cause, effect = _unit(residuals(values, [a, b], arrows[b] & (np.arange(len(arrows)) != a))).T
-    forward, backward = (rows * _dependence(*pair) for pair in ((cause, effect), (effect, cause)))
-    holds, fails = special.chdtri(FREEDOM, [HOLDS, FAILS])
-    if forward < holds and backward > LEAD * max(forward, FREEDOM):
+    return judged(*rows * both_ways(values, a, b, arrows[b] & (np.arange(len(arrows)) != a)))
+
+
+def both_ways(values: np.ndarray, a: int, b: int, given: np.ndarray) -> np.ndarray:
+    """The chi-squares for each row against a -> b, and against b -> a."""
+    first, second = _unit(residuals(values, [a, b], given)).T
+    return np.array([_dependence(first, second), _dependence(second, first)])
+
+
+def judged(forward: float, backward: float, tables: int = 1) -> Verdict:
+    """From chi-squares that were summed over some tables."""
+    holds, fails = special.chdtri(FREEDOM * tables, [HOLDS, FAILS])
+    chance = FREEDOM * (tables - 1)
+    if forward < holds and backward - chance > LEAD * max(forward - chance, FREEDOM * np.sqrt(tables)):
         return "forward"
     return "neither" if forward > fails else "open"
 

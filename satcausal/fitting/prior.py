@@ -32,6 +32,8 @@ STRAY_ODDS = 1e-3
 BOW_PRICES = 1.0, 3.5
 """If the model is exact, and if not. A hidden cause beside an arrow shows only through an instrument, and can stand in
 for that instrument's own edge, so it leans hard on the model."""
+AGAINST_THE_NOISE = 8.0
+"""What an arrow or a hidden cause costs on top, where the shape of the noise shows an arrow the other way."""
 BY_WAY_OF_OTHERS = 0.02
 """The share of their rows that tells of an edge between two variables never measured together."""
 
@@ -46,13 +48,17 @@ class Census(NamedTuple):
 
 @dataclass(frozen=True)
 class Rules:
-    """Knowledge, as matrices with the effect first. No arrow costs more than its entry in `hints`."""
+    """Knowledge, as matrices with the effect first. No arrow costs more than its entry in `hints`.
+
+    `by_noise` are the directions that the shape of the noise shows.
+    """
 
     forbidden: np.ndarray
     required: np.ndarray
     unconfounded: np.ndarray
     after: np.ndarray
     hints: np.ndarray
+    by_noise: np.ndarray
 
     @classmethod
     def of(cls, knowledge: Knowledge, names: tuple[str, ...], *, confounders: bool = True) -> "Rules":
@@ -76,7 +82,8 @@ class Rules:
         forbidden = apart | apart.T | never | marked(knowledge.forbidden_edges) | exogenous[:, None] | after.T
         unconfounded = apart | apart.T | (exogenous != exogenous[:, None]) | (not confounders)
         diagonal = np.eye(len(names), dtype=bool)
-        return cls(forbidden | diagonal, required, unconfounded | diagonal, after, np.full(after.shape, np.inf))
+        hints, by_noise = np.full(after.shape, np.inf), np.zeros_like(after)
+        return cls(forbidden | diagonal, required, unconfounded | diagonal, after, hints, by_noise)
 
 
 class Prior:
@@ -153,7 +160,7 @@ class Prior:
         stray_odds = min(1, (max(census.strays - 1, 0) + STRAY_ODDS) / max(self._stray.sum() - census.strays, 1))
         spread = 2 * WEAK / (np.sqrt(2 * np.pi) * weak)  # of the normal prior that has as many effects near zero
         price = _occam(self._rows, self._numbers, spread) - np.log(odds * (1 - hidden))
-        price[:, :size] = np.minimum(price[:, :size], rules.hints)
+        price[:, :size] = np.minimum(price[:, :size], rules.hints) + AGAINST_THE_NOISE * rules.by_noise.T
         price[:, :size][rules.required] = REQUIRED
         for term, context in moments.contexts.items():
             price[:, term] = _occam(self._rows[:, term], self._numbers[:, term], 1) - np.log(
@@ -165,6 +172,7 @@ class Prior:
         hidden_price = _occam(self._hidden_rows, self._numbers[:, :size], spread * weak / weak_hidden) - np.log(
             odds * hidden
         )
+        hidden_price += AGAINST_THE_NOISE * (rules.by_noise | rules.by_noise.T)
         hidden_price[rules.unconfounded] = np.inf
         # A curve is a dear edge, and makes an instrument for which a bow would be the cheaper stand-in.
         bow_price = max(

@@ -53,18 +53,18 @@ def choose_scales(tables: Sequence[tuple[np.ndarray, np.ndarray]], amounts: np.n
     A table is its values and the variable of each column. Only the variables marked in `amounts` have a choice.
     """
     size = len(amounts)
-    rows, shape, unfit = np.zeros(size), np.zeros(size), np.zeros((len(SCALES), size), bool)
+    if not (doubtful := amounts & not_normal(tables, size)).any():
+        return ["given"] * size
+    rows, unfit = np.zeros(size), np.zeros((len(SCALES), size), bool)
     for values, variables in tables:
-        count, skew, kurtosis = _shape(values)
+        count, _, kurtosis = _shape(values)
         rows[variables] += count
-        shape[variables] += count / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4) - 2  # Jarque and Bera's, less its mean
         positive = ~(values <= 0).any(axis=0)
         unfit[0, variables] |= kurtosis > WILD_TAIL
         unfit[1, variables] |= ~positive
         unfit[1, variables[positive]] |= _shape(np.log(values[:, positive]))[2] > WILD_TAIL
-    doubtful = amounts & (shape > CLEAR_LEAD * np.sqrt(len(tables)))
     chosen = np.where(doubtful, unfit.argmin(axis=0), 0)
-    for _ in range(2 * doubtful.any()):
+    for _ in range(2):
         deviance = np.where(unfit, np.inf, np.outer(HANDICAP, rows) + np.arange(len(SCALES))[:, None] * CLEAR_LEAD)
         for values, variables in tables:
             standard = standardised(on_scales(values, [SCALES[scale] for scale in chosen[variables]]))
@@ -78,6 +78,15 @@ def choose_scales(tables: Sequence[tuple[np.ndarray, np.ndarray]], amounts: np.n
                 deviance[place, variables[tried]] += count * np.log(np.maximum(1 - explained, 1e-9))
         chosen = np.where(doubtful, deviance.argmin(axis=0), 0)
     return [SCALES[scale] for scale in chosen]
+
+
+def not_normal(tables: Sequence[tuple[np.ndarray, np.ndarray]], size: int) -> np.ndarray:
+    """For each variable, by the test of Jarque and Bera. The tables are as for `choose_scales`."""
+    excess = np.zeros(size)
+    for values, variables in tables:
+        count, skew, kurtosis = _shape(values)
+        excess[variables] += count / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4) - 2
+    return excess > CLEAR_LEAD * np.sqrt(len(tables))
 
 
 def _shape(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

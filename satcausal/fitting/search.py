@@ -59,7 +59,7 @@ def search(measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) 
         best = steps.from_several_orders(best)
     for with_hints in (True, False):
         run.report("Fitting a graph", 2 - with_hints, 4)
-        measured, carried, best = _adapted(measured, best, with_hints=with_hints)
+        measured, carried, best = _adapted(measured, best, with_hints=with_hints, is_good=True)
         if run.expired:
             break
         best = steps.improved(best)
@@ -162,8 +162,13 @@ def _with_selection(moments: Moments, direct: np.ndarray) -> Moments:
     return replace(moments, blocks=blocks)
 
 
-def _adapted(measured: Moments, walk: Walk, *, with_hints: bool = False) -> tuple[Moments, Moments, Walk]:
-    """The measured moments in their best units, the same carried over to one linear system, and a walk on those."""
+def _adapted(
+    measured: Moments, walk: Walk, *, with_hints: bool = False, is_good: bool = False
+) -> tuple[Moments, Moments, Walk]:
+    """The measured moments in their best units, the same carried over to one linear system, and a walk on those.
+
+    Once the graph `is_good`, the shape of the noise along its edges is heeded.
+    """
     model, closed = walk.model.copy(), walk.prior.closed
     measured = _with_selection(measured, causes_of(model.arrows, measured.owners))
     filled = refitted(measured, model)
@@ -179,6 +184,9 @@ def _adapted(measured: Moments, walk: Walk, *, with_hints: bool = False) -> tupl
     rules = walk.prior.rules
     if with_hints:
         rules = replace(rules, hints=hinted_prices(Prior(moments, rules), walk.model))
+    if is_good and measured.noise_shapes:
+        by_noise = measured.noise_shapes.directions(causes_of(model.arrows, measured.owners), model.hidden)
+        rules = replace(rules, by_noise=(by_noise | rules.by_noise & ~by_noise.T) & ~rules.forbidden)
     prior = Prior(moments.discounted() if drifts or not measured.is_normal else moments, rules, closed)
     adapted = Walk(prior, walk.space, walk.model, walk.order, walk.rng)
     adapted.learn_prior()

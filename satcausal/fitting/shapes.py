@@ -1,0 +1,57 @@
+"""Directions that the shape of the noise gives to the edges of the joint fit."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from satcausal.core.gaussian import standardised
+from satcausal.fitting.noise import both_ways, judged
+
+MOST_ROWS, MOST_TABLES, LEAST_ROWS = 5000, 8, 200
+
+
+class Sample(NamedTuple):
+    """Some rows of one study. `place` is each variable's column, or -1. A row is worth `worth` independent ones."""
+
+    values: np.ndarray
+    place: np.ndarray
+    cut: tuple[int, ...]
+    worth: float
+
+
+class Shapes(NamedTuple):
+    """Only an edge between two `amounts`, one of which is `skewed` or otherwise not normal, can get a direction."""
+
+    samples: Sequence[Sample]
+    amounts: np.ndarray
+    skewed: np.ndarray
+
+    def directions(self, direct: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+        """Effect by cause: the joined pairs whose noise is independent this way round, and plainly not the other.
+
+        The graph may have an arrow the wrong way round, so its causes of either end need not be safe to adjust for.
+        Both all of them and only the common ones are tried.
+        """
+        found = np.zeros(direct.shape, bool)
+        able = np.outer(self.amounts, self.amounts) & (self.skewed | self.skewed[:, None])
+        for a, b in np.argwhere(np.triu(direct | direct.T | hidden) & able).tolist():
+            for given in {tuple(np.flatnonzero(causes)) for causes in (direct[a] | direct[b], direct[a] & direct[b])}:
+                if chi_squares := self._chi_squares(a, b, [v for v in given if v not in (a, b)]):
+                    forward, backward = np.sum(chi_squares, axis=0)
+                    found[b, a] |= judged(forward, backward, len(chi_squares)) == "forward"
+                    found[a, b] |= judged(backward, forward, len(chi_squares)) == "forward"
+        return found & ~found.T
+
+    def _chi_squares(self, a: int, b: int, given: list[int]) -> list[np.ndarray]:
+        """From the studies that left both alone, and lack the fewest of the others."""
+        able = [one for one in self.samples if min(one.place[[a, b]]) >= 0 and a not in one.cut and b not in one.cut]
+        lacking = [(one.place[given] < 0).sum() for one in able]
+        chi_squares = []
+        for one in [one for one, count in zip(able, lacking, strict=True) if count == min(lacking)][:MOST_TABLES]:
+            columns = one.place[[a, b, *given]]
+            values = one.values[:, columns[columns >= 0]]
+            if len(values := values[~np.isnan(values).any(axis=1)]) >= LEAST_ROWS:
+                others = np.arange(2, values.shape[1])
+                chi_squares.append(one.worth * len(values) * both_ways(standardised(values), 0, 1, others))
+        return chi_squares
