@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from satcausal.core import effort
 from satcausal.core.memory import check_memory
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
 from satcausal.core.tasks import in_threads
 from satcausal.fitting.bounds import CONFIDENCE
+from satcausal.fitting.chain import LEAST_SAMPLES, Sampler, steps_of
 from satcausal.fitting.contrasts import SOME_CONTRAST, doubtful_targets, moved_by_experiments
 from satcausal.fitting.moments import Moments, moments_of
 from satcausal.fitting.prior import WEAK, Prior, Rules, causes_of
@@ -27,13 +27,6 @@ from satcausal.tables.table import Correlations
 SEARCHING, SAMPLING = 0.6, 0.9
 """Each stage's share of the time left."""
 CHAINS = 2
-LEAST_SWEEPS, MOST_SWEEPS, BURN_IN = 20, 300, 8
-"""Of each chain. Between the two, the budget decides."""
-REFRESH, FORGET = 5, 50
-"""After how many sweeps a chain refits all its numbers and its prior, and forgets which steps failed."""
-JUMPING_HEAT = 3.0
-"""A chain also jumps to where another search ended, region by region, with the log odds divided by this. Such graphs
-differ by several edges, and the sparser one may owe that to effects that cancel."""
 DOUBT_IF_INEXACT, DOUBT_IF_WEAK = 0.5, 3.0
 """The log odds of one direction against the other are divided by 1, plus the first if the model is not exact, plus the
 second times the share of weak edges. A direction rests on what is missing, and then more is there than can be seen."""
@@ -79,12 +72,12 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
         strengths = found.prior.strengths(found.filled, found.model)
         weak_share = (strengths < WEAK).sum() / max(len(strengths), 1)
         doubt = 1 + DOUBT_IF_INEXACT * (not found.moments.is_normal) + DOUBT_IF_WEAK * weak_share
-        chains = [_Chain(found.fork(np.random.default_rng(1 + chain)), rivals, doubt) for chain in range(CHAINS)]
+        chains = [Sampler(found.fork(np.random.default_rng(1 + chain)), rivals, doubt) for chain in range(CHAINS)]
 
         def report(_: int) -> None:
             run.report("Sampling graphs", sum(chain.percent for chain in chains), 100 * CHAINS)
 
-        in_threads(_Chain.sample, chains, run.share(SAMPLING), threads, report)
+        in_threads(Sampler.sample, chains, run.share(SAMPLING), threads, report)
         samples = [sample for chain in chains for sample in chain.samples]
         blind = max(weak_share - SPARSE_ENOUGH, found.prior.stray_share(found.model))
         count = round(len(samples) / (1 / min(blind, MOST_BLIND) - 1)) if blind > 0 else 0
@@ -104,7 +97,7 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
     designed = [
         (a, b) for a, b in np.argwhere(rules.required | np.isfinite(found.prior.rules.hints) & by_shift).tolist()
     ]
-    if len(samples) < CHAINS * LEAST_SWEEPS:
+    if len(samples) < CHAINS * LEAST_SAMPLES:
         notes.append(f"Only {len(samples)} graphs were sampled, so the probabilities are rough. {run.remedy}")
     if not posterior.can_settle:
         posterior.largest[:] = np.inf
@@ -187,32 +180,6 @@ def _heed_contrasts(posterior: Posterior, moved: np.ndarray) -> None:
         posterior.contrasts.add(pair := (posterior.variables[target], posterior.variables[effect]))
         if posterior.share(Finding("causes", pair)) < 0.5:
             posterior.largest[effect, target] = posterior.largest[target, effect] = np.inf
-
-
-def steps_of(model: Model, owners: np.ndarray) -> list[Step]:
-    arrows = [(a, "-->", b) for b, a in np.argwhere(causes_of(model.arrows, owners)).tolist()]
-    return sorted(arrows + [(a, "<->", b) for a, b in np.argwhere(np.triu(model.hidden)).tolist()])
-
-
-class _Chain:
-    def __init__(self, walk: Walk, rivals: list[Model], doubt: float) -> None:
-        self._walk, self._rivals, self._doubt = walk, rivals, doubt
-        self.samples: list[list[Step]] = []
-        self.percent = 0
-
-    def sample(self, run: Run) -> None:
-        walk, sweep = self._walk, -BURN_IN
-        budget, most = run.allows(effort.SAMPLING_A_CHAIN, len(walk.order)), MOST_SWEEPS * max(run.effort, 1)
-        while self.percent < 100 and not run.expired:
-            walk.sweep(1.0, self._doubt)
-            if sweep % REFRESH == 0:
-                walk.refresh(1, forget=sweep % FORGET == 0)
-                walk.learn_prior()
-                walk.take_from(self._rivals[walk.rng.integers(len(self._rivals))], JUMPING_HEAT)
-            if (sweep := sweep + 1) > 0:
-                self.samples.append(steps_of(walk.model, walk.moments.owners))
-                self.percent = int(100 * min(1, max(sweep / most, min(walk.work / budget, sweep / LEAST_SWEEPS))))
-        self.samples = self.samples or [steps_of(walk.model, walk.moments.owners)]
 
 
 def _most_typical(walk: Walk, edges: np.ndarray, shares: np.ndarray, run: Run) -> Model:

@@ -25,11 +25,51 @@ MEMORY_MARGIN = 4.0
 class Chain(NamedTuple):
     time: np.ndarray
     links: np.ndarray  # later, earlier: how many arrows and rules of knowledge demand this order
+    near: np.ndarray  # variable, place: those linked to it or sharing a hidden cause with it, and some that were
+    near_count: np.ndarray
     seen: np.ndarray  # the hashes of steps that were fitted before
     seen_gain: np.ndarray
     edits: np.ndarray  # the step under way: ARROW or HIDDEN, an effect, and a term
+    lists: np.ndarray  # room for two lists of terms
     tally: np.ndarray  # the log likelihood gained, and the work done
     anchor: Anchor
+
+
+@inner
+def _meet(near: np.ndarray, count: np.ndarray, a: int, b: int) -> None:
+    for place in range(count[a]):
+        if near[a, place] == b:
+            return
+    if a != b:
+        near[a, count[a]], near[b, count[b]] = b, a
+        count[a] += 1
+        count[b] += 1
+
+
+@compiled
+def list_near(chain: Chain, hidden: np.ndarray) -> None:
+    """Steps go through these lists, so that they cost the same however many variables there are."""
+    links, near, count = chain.links, chain.near, chain.near_count
+    count[:] = 0
+    for a in range(len(count)):
+        for b in range(len(count)):
+            if links[a, b] or (hidden[a, b] and a < b and not links[b, a]):
+                near[a, count[a]], near[b, count[b]] = b, a
+                count[a] += 1
+                count[b] += 1
+
+
+@inner
+def _causes(chain: Chain, arrows: np.ndarray, variable: int, terms: np.ndarray, count: int) -> int:
+    """Append the terms of the variable's equation."""
+    near = chain.near
+    for place in range(chain.near_count[variable]):
+        if arrows[variable, near[variable, place]]:
+            terms[count], count = near[variable, place], count + 1
+    for term in range(len(arrows), arrows.shape[1]):
+        if arrows[variable, term]:
+            terms[count], count = term, count + 1
+    return count
 
 
 @inner
@@ -37,13 +77,15 @@ def _toggle(space: Space, model: Model, chain: Chain, edit: int) -> float:
     """Returns the change in price."""
     kind, effect, term = chain.edits[edit, 0], chain.edits[edit, 1], chain.edits[edit, 2]
     if kind == HIDDEN:
+        _meet(chain.near, chain.near_count, effect, term)
         on = model.hidden[effect, term] = model.hidden[term, effect] = not model.hidden[effect, term]
         beside = model.arrows[effect, term] + model.arrows[term, effect] * 1
         return (space.hidden_price[effect, term] + space.bow_price * beside) * (2 * on - 1)
     on = model.arrows[effect, term] = not model.arrows[effect, term]
     if space.owners[term, 0] != NO_OWNER:
-        chain.links[effect, space.owners[term, 0]] += 2 * on - 1
-        chain.links[effect, space.owners[term, 1]] += 2 * on - 1
+        for side in range(2):
+            _meet(chain.near, chain.near_count, effect, space.owners[term, side])
+            chain.links[effect, space.owners[term, side]] += 2 * on - 1
     beside = term < len(model.hidden) and model.hidden[effect, term]
     return (space.price[effect, term] + space.bow_price * beside) * (2 * on - 1)
 
@@ -55,9 +97,10 @@ def _edit(edits: np.ndarray, count: int, kind: int, effect: int, term: int) -> i
 
 
 @inner
-def _span(links: np.ndarray, time: np.ndarray, variable: int, ignored: int) -> tuple[float, float]:
-    low, high = 0.0, 1.0
-    for other in range(len(time)):
+def _span(chain: Chain, variable: int, ignored: int) -> tuple[float, float]:
+    links, time, near, low, high = chain.links, chain.time, chain.near, 0.0, 1.0
+    for place in range(chain.near_count[variable]):
+        other = near[variable, place]
         if links[variable, other] and other != ignored:
             low = max(low, time[other])
         if links[other, variable] and other != ignored:
@@ -71,7 +114,7 @@ def _room(chain: Chain, a: int, b: int, draw: bool) -> float:
     links, time = chain.links, chain.time
     if links[a, b]:
         a, b = b, a
-    (low_a, high_a), (low_b, high_b) = _span(links, time, a, b), _span(links, time, b, a)
+    (low_a, high_a), (low_b, high_b) = _span(chain, a, b), _span(chain, b, a)
     ordered = a != b and links[b, a] > 0
     if ordered:
         high_a, low_b = min(high_a, high_b), max(low_a, low_b)
@@ -91,33 +134,40 @@ def _mix(first: int, second: int, third: int) -> np.int64:
 
 
 @inner
+def _include(listed: np.ndarray, count: int, value: int) -> int:
+    for place in range(count):
+        if listed[place] == value:
+            return count
+    listed[count] = value
+    return count + 1
+
+
+@inner
 def _attempt(
     space: Space, filled: Filled, model: Model, chain: Chain, count: int, a: int, b: int, bar: float, heat: float
 ) -> None:
     """Make the edits, all of which touch a or b, if the gain in log posterior is above `heat` times the `bar`."""
-    edits, size = chain.edits, len(model.hidden)
+    edits = chain.edits
     room, price, key = _room(chain, a, b, False), 0.0, np.int64(0)
-    variables, inside, found = np.empty(size, np.int64), np.zeros(size, np.bool_), 0
+    variables, terms, found = chain.lists[0], chain.lists[1], 0
     for edit in range(count):
         price += _toggle(space, model, chain, edit)
         key ^= _mix(2 + edits[edit, 0], edits[edit, 1], edits[edit, 2])
         for variable in (edits[edit, 1], edits[edit, 1 + (edits[edit, 0] == HIDDEN)]):
-            if not inside[variable]:
-                variables[found], inside[variable], found = variable, True, found + 1
+            found = _include(variables, found, variable)
     ratio = _room(chain, a, b, False) / room
     if ratio > 0 and price < math.inf:
         place, touched, numbers = 0, found, 0
         while place < found:
             variable, place = variables[place], place + 1
-            for other in range(size):
+            for neighbour in range(chain.near_count[variable]):
+                other = np.int64(chain.near[variable, neighbour])
                 if model.hidden[variable, other]:
                     key ^= _mix(HIDDEN, variable, other)
-                    if not inside[other]:
-                        variables[found], inside[other], found = other, True, found + 1
-            for term in range(model.arrows.shape[1]):
-                if model.arrows[variable, term]:
-                    key ^= _mix(ARROW, variable, term)
-                    numbers += space.start[term + 1] - space.start[term]
+                    found = _include(variables, found, other)
+            for term in terms[: _causes(chain, model.arrows, variable, terms, 0)]:
+                key ^= _mix(ARROW, variable, term)
+                numbers += space.start[term + 1] - space.start[term]
         enough, slot = price + heat * (bar - math.log(ratio)), key % MEMORY
         hopeless = chain.seen[slot] == key and chain.seen_gain[slot] * 0.9 + MEMORY_MARGIN < enough
         grows = edits[count - 1, 0] == HIDDEN and model.hidden[edits[count - 1, 1], edits[count - 1, 2]]
@@ -144,7 +194,7 @@ def _share_out(
     filled: Filled,
     model: Model,
     chain: Chain,
-    pair: np.ndarray,
+    pair: tuple[int, int],
     causes: np.ndarray,
     count: int,
     state: int,
@@ -198,15 +248,13 @@ def _turn(space: Space, filled: Filled, model: Model, chain: Chain, a: int, b: i
     The states are b -> a, a -> b, a <-> b, and each of the first two with a <-> b beside it. Returns the log
     odds of proposing the way back, the number of edits, and whether an arrow was turned round.
     """
-    owners, arrows, terms = space.owners, model.arrows, model.arrows.shape[1]
-    pair, causes, count = np.empty(2, np.int64), np.empty(terms + 1, np.int64), 0
-    pair[0], pair[1] = a, b
+    owners, arrows, pair, causes, terms, count = space.owners, model.arrows, (a, b), chain.lists[0], chain.lists[1], 0
     into_a = into_b = False
-    for term in range(terms):
+    for term in terms[: _causes(chain, arrows, b, terms, _causes(chain, arrows, a, terms, 0))]:
         into_a |= arrows[a, term] and _owns(owners, term, b)
         into_b |= arrows[b, term] and _owns(owners, term, a)
-        if (arrows[a, term] or arrows[b, term]) and not (_owns(owners, term, a) or _owns(owners, term, b)):
-            causes[count], count = term, count + 1
+        if not (_owns(owners, term, a) or _owns(owners, term, b)):
+            count = _include(causes, count, term)
     if not (into_a or into_b or model.hidden[a, b]):
         return 0.0, 0, False
     old = 3 * model.hidden[a, b] + into_b if into_a or into_b else 2
@@ -214,7 +262,8 @@ def _turn(space: Space, filled: Filled, model: Model, chain: Chain, a: int, b: i
     back, _ = _share_out(space, filled, model, chain, pair, causes, count, old, False)
     forth, edits = _share_out(space, filled, model, chain, pair, causes, count, new, True)
     was, will = old % 3, new % 3
-    for term in range(terms if will != was else 0):
+    for place in range(len(arrows) - 2, arrows.shape[1] if will != was else 0):
+        term = place if place >= len(arrows) else pair[len(arrows) - 1 - place]
         if was < 2 and arrows[pair[was], term] and _owns(owners, term, pair[1 - was]):
             edits = _edit(chain.edits, edits, ARROW, pair[was], term)
         is_own = will < 2 and owners[term, 0] == owners[term, 1] == pair[1 - will]
@@ -226,12 +275,18 @@ def _turn(space: Space, filled: Filled, model: Model, chain: Chain, a: int, b: i
 
 
 @inner
-def _exchange(model: Model, edits: np.ndarray, a: int, b: int, only: int) -> int:
+def _exchange(model: Model, chain: Chain, a: int, b: int, only: int) -> int:
     """Let a and b trade their edges to `only`, or with -1 those to each other and to a random share of the rest."""
-    count, share = 0, 1.0 if np.random.random() < 0.3 else 0.6
+    edits, others, count, share = chain.edits, chain.lists[0], 0, 1.0 if np.random.random() < 0.3 else 0.6
+    others[0], listed = only, int(only >= 0)
+    for end in (a, b):
+        for place in range(chain.near_count[end] if only < 0 else 0):
+            other = np.int64(chain.near[end, place])
+            if model.arrows[other, end] or model.arrows[end, other] or model.hidden[end, other]:
+                listed = _include(others, listed, other)
     if only < 0 and model.arrows[a, b] != model.arrows[b, a] and np.random.random() < 0.7:
         count = _edit(edits, _edit(edits, count, ARROW, a, b), ARROW, b, a)
-    for other in range(len(model.hidden)) if only < 0 else range(only, only + 1):
+    for other in others[:listed]:
         child, parent = (
             model.arrows[other, a] != model.arrows[other, b],
             model.arrows[a, other] != model.arrows[b, other],
@@ -267,7 +322,7 @@ def take_steps(
             odds, count, is_reversal = _turn(space, filled, model, chain, a, b)
             bar = bar * (doubt if is_reversal else 1.0) - (odds if heat >= 1 else 0.0)
         elif kind > TURN:
-            count = _exchange(model, chain.edits, a, b, steps[step, 3])
+            count = _exchange(model, chain, a, b, steps[step, 3])
         else:
             count = _edit(chain.edits, 0, kind, a, b)
             b = a if space.owners[b, 0] == NO_OWNER else space.owners[b, 0]

@@ -13,6 +13,7 @@ from satcausal.fitting.bounds import largest_effects
 from satcausal.fitting.contrasts import hinted_prices, moved_by_experiments
 from satcausal.fitting.drift import WIDESPREAD, carried_over, drifting_share, in_common_units
 from satcausal.fitting.filling import components, fill_without_model, least_squares, reached, refitted
+from satcausal.fitting.merging import merged
 from satcausal.fitting.moments import Moments
 from satcausal.fitting.prior import Prior, Rules, causes_of
 from satcausal.fitting.state import NO_OWNER, Filled, Model, Space
@@ -48,10 +49,10 @@ def search(measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) 
     steps, best = _Steps(measured, rules, run, rng), None
     rough = steps.rough()
     # Adapting to a wrong graph hides its faults, but climbing without adapting fits real differences with edges.
-    if measured.is_normal and not run.expired and drifting_share(rough.filled, measured, rough.model) < PLAIN_DRIFT:
+    if measured.is_normal and not run.expired and _drifting_share(measured, rough) < PLAIN_DRIFT:
         best = steps.from_several_orders(steps.reordered(rough, rough.order, steps.by_experiment))
         best.learn_prior()
-        if drifting_share(best.filled, measured, best.model) > WIDESPREAD:
+        if _drifting_share(measured, best) > WIDESPREAD:
             best = None
     if best is None:
         measured, _, best = _adapted(measured, rough)
@@ -76,8 +77,8 @@ class _Steps:
 
     def rough(self) -> Walk:
         self._run.report("Fitting a graph", 0, 4)
-        prior = Prior(self._measured, self._rules)
-        space, filled = prior.space(prior.first_guess()), self._without_model(self._measured)
+        prior = Prior(merged(self._measured), self._rules)
+        space, filled = prior.space(prior.first_guess()), self._without_model(prior.moments)
         dear = space._replace(price=2 * space.price)
         walk = self._ordered(prior, dear, filled, first_order(space, filled), self.by_experiment)
         walk.space = space
@@ -147,6 +148,12 @@ def in_random_orders(walk: Walk, count: int, run: Run) -> Iterator[np.ndarray]:
         yield OrderSearch(fixed, walk.filled, run).best(order, 0, walk.rng).arrows
 
 
+def _drifting_share(measured: Moments, walk: Walk) -> float:
+    if walk.moments is measured:
+        return drifting_share(walk.filled, measured, walk.model)
+    return drifting_share(refitted(measured, model := walk.model.copy()), measured, model)
+
+
 def _with_contrasts(moments: Moments, after: np.ndarray) -> np.ndarray:
     """What an experiment's target plainly moves comes after it, unless that would close a cycle."""
     moved = after | (moved_by_experiments(moments) > CLEAR_CONTRAST)
@@ -187,7 +194,7 @@ def _adapted(
     if is_good and measured.noise_shapes:
         by_noise = measured.noise_shapes.directions(causes_of(model.arrows, measured.owners), model.hidden)
         rules = replace(rules, by_noise=(by_noise | rules.by_noise & ~by_noise.T) & ~rules.forbidden)
-    prior = Prior(moments.discounted() if drifts or not measured.is_normal else moments, rules, closed)
+    prior = Prior(merged(moments.discounted() if drifts or not measured.is_normal else moments), rules, closed)
     adapted = Walk(prior, walk.space, walk.model, walk.order, walk.rng)
     adapted.learn_prior()
     return measured, moments, adapted

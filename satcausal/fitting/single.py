@@ -12,8 +12,8 @@ from satcausal.core.memory import check_memory
 from satcausal.core.run import Run
 from satcausal.fitting.boss import OrderSearch, first_order
 from satcausal.fitting.bounds import could_be_arrows
+from satcausal.fitting.chain import steps_of
 from satcausal.fitting.filling import fill_without_model, least_squares, linked
-from satcausal.fitting.joint import steps_of
 from satcausal.fitting.likelihood import refit
 from satcausal.fitting.moments import Moments, moments_of
 from satcausal.fitting.prior import Prior, Rules

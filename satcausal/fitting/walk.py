@@ -27,12 +27,14 @@ from satcausal.fitting.state import NO_ANCHOR, NO_OWNER, Filled, Model, Space, s
 OPTIMISM = 1.6
 """An edge is fitted if it would pay with this many times the gain that its score test promises."""
 BOW_SHARE = 0.4
+QUICK_SHARE = 0.3
+"""The chance that a quick sweep tries to add or remove an edge. Turning one is what takes many tries."""
 CLIMBING_HEAT, MOST_CLIMBING = 0.3, 8
 """Cold, but not so cold as to stand still among equivalent graphs."""
 LARGEST_REGION = 12
 WORK_A_REGION, WORK_A_SWEEP, WORK_A_CELL, WORK_A_PRODUCT = 1.0, 2.0, 4e-4, 1.5e-5
-SELDOM_TOGETHER = 0.3
-"""Two variables that share less of the rows than this may be each other's stand-ins."""
+SELDOM_TOGETHER, MOST_STAND_INS = 0.3, 30
+"""Two variables that share less of the rows than this may be each other's stand-ins. A sweep tries so many at most."""
 
 
 def score_gains(filled: Filled, moments: Moments, model: Model) -> tuple[np.ndarray, np.ndarray]:
@@ -64,9 +66,12 @@ class Walk:
         self._chain = moves.Chain(
             np.empty(size),
             np.empty((size, size), np.int16),
+            np.empty((size, size), np.int16),
+            np.zeros(size, np.int64),
             np.zeros(moves.MEMORY, np.int64),
             np.zeros(moves.MEMORY),
             np.empty((6 * model.arrows.shape[1] + 8, 3), np.int64),
+            np.empty((2, 2 * model.arrows.shape[1]), np.int64),
             np.zeros(2),
             NO_ANCHOR,
         )
@@ -155,6 +160,7 @@ class Walk:
         self._chain.time[:], links[:] = (np.argsort(order) + 0.5) / len(order), self.space.after
         effects, terms = np.nonzero(self.model.arrows & (owners[:, 0] != NO_OWNER))
         np.add.at(links, (effects[:, None], owners[terms]), 1)
+        moves.list_near(self._chain, self.model.hidden)
 
     def without_closed_terms(self) -> "Walk":
         """The same walk, made quicker by leaving out the curves and products that no equation may have."""
@@ -180,6 +186,7 @@ class Walk:
         """Try each edge that might come or go, and each that might turn or move. Below a heat of 1 it climbs."""
         model, space, rng, size = self.model, self.space, self.rng, len(self.model.hidden)
         self._sweeps += 1
+        moves.list_near(self._chain, model.hidden)
         arrow_gains, hidden_gains = score_gains(self.filled, self.moments, model)
         direct = causes_of(model.arrows, space.owners)
         arrow_bars, hidden_bars = -rng.standard_exponential(space.price.shape), -rng.standard_exponential((size, size))
@@ -196,7 +203,7 @@ class Walk:
         pairs = np.argwhere(np.triu(joined, 1))
         seldom = np.argwhere(np.triu(self._seldom, 1))
         near = joined[seldom[:, 0], seldom[:, 1]]
-        far = seldom[~near][rng.random((~near).sum()) < size / max(len(seldom), 1)]
+        far = seldom[~near][rng.random((~near).sum()) < min(size, MOST_STAND_INS) / max(len(seldom), 1)]
         partners = np.vstack([pairs, far])
         which, third = np.nonzero(joined[partners[:, 0]] != joined[partners[:, 1]])
         triples = np.column_stack([partners[which], third])
@@ -213,6 +220,13 @@ class Walk:
             ]
         )
         self._take(steps, -rng.standard_exponential(len(steps)), heat, doubt)
+
+    def sweep_among(self, pairs: np.ndarray, doubt: float) -> None:
+        """Try the edges of these pairs alone. That needs no look at the whole graph."""
+        toggles = [_steps(moves.ARROW, pairs), _steps(moves.ARROW, pairs[:, ::-1]), _steps(moves.HIDDEN, pairs)]
+        steps = np.vstack(toggles)
+        steps = np.vstack([steps[self.rng.random(len(steps)) < QUICK_SHARE], _steps(moves.TURN, pairs)])
+        self._take(steps, -self.rng.standard_exponential(len(steps)), 1.0, doubt)
 
     def _take(self, steps: np.ndarray, bars: np.ndarray, heat: float, doubt: float) -> None:
         shuffled, seed = self.rng.permutation(len(steps)), int(self.rng.integers(2**31))

@@ -201,7 +201,7 @@ def test_a_column_that_few_rows_have_is_fitted_on_those():
 
 
 def test_too_few_samples_settle_nothing(monkeypatch):
-    monkeypatch.setattr("satcausal.fitting.joint.MOST_SWEEPS", 2)
+    monkeypatch.setattr("satcausal.fitting.chain.MOST_TURNS", 1)
     result = sc.integrate([system(0)])
     assert [(edge.status, edge.marks) for edge in result.edges] == [("possible", "o-o")] * 6
 

@@ -1,0 +1,60 @@
+"""Sampling graphs. Most of a graph never changes, so most sweeps try only the pairs that have."""
+
+import numpy as np
+
+from satcausal.core import effort
+from satcausal.core.run import Run
+from satcausal.fitting.prior import causes_of
+from satcausal.fitting.state import Model
+from satcausal.fitting.walk import Walk
+from satcausal.graphs.separation import Step
+
+BURN_IN, LEAST_TURNS, MOST_TURNS = 5, 10, 60
+"""A turn is one full sweep, one jump and the quick sweeps. Between the least and the most, the budget decides."""
+QUICK_SWEEPS = 4
+REFRESH, FORGET = 4, 24
+"""After how many turns a chain refits all its numbers and its prior, and forgets which steps failed."""
+JUMPING_HEAT = 3.0
+"""A chain also jumps to where another search ended, region by region, with the log odds divided by this. Such graphs
+differ by several edges, and the sparser one may owe that to effects that cancel."""
+LEAST_SAMPLES = LEAST_TURNS * QUICK_SWEEPS
+
+
+def steps_of(model: Model, owners: np.ndarray) -> list[Step]:
+    size = len(model.hidden)
+    arrows, hidden = (np.flatnonzero(edges).tolist() for edges in (causes_of(model.arrows, owners), model.hidden))
+    steps = [(cell % size, "-->", cell // size) for cell in arrows]
+    return sorted(steps + [(cell // size, "<->", cell % size) for cell in hidden if cell // size < cell % size])
+
+
+class Sampler:
+    def __init__(self, walk: Walk, rivals: list[Model], doubt: float) -> None:
+        self._walk, self._rivals, self._doubt = walk, rivals, doubt
+        self._first, size = walk.model.copy(), len(walk.order)
+        self._restless = np.zeros((size, size), bool)
+        self.samples: list[list[Step]] = []
+        self.percent = 0
+
+    def sample(self, run: Run) -> None:
+        walk, turn = self._walk, -BURN_IN
+        budget, most = run.allows(effort.SAMPLING_A_CHAIN, len(walk.order)), MOST_TURNS * max(run.effort, 1)
+        for rival in self._rivals:
+            self._note_changes(rival)
+        while self.percent < 100 and not run.expired:
+            if turn % REFRESH == 0:
+                walk.refresh(1, forget=turn % FORGET == 0)
+                walk.learn_prior()
+            walk.take_from(self._rivals[walk.rng.integers(len(self._rivals))], JUMPING_HEAT)
+            walk.sweep(1.0, self._doubt)
+            self._note_changes(walk.model)
+            pairs, turn = np.argwhere(np.triu(self._restless | self._restless.T, 1)), turn + 1
+            for _ in range(QUICK_SWEEPS):
+                if not run.expired:
+                    walk.sweep_among(pairs, self._doubt)
+                    self.samples += [steps_of(walk.model, walk.moments.owners)] if turn > 0 else []
+            self.percent = int(100 * np.clip(max(turn / most, min(walk.work / budget, turn / LEAST_TURNS)), 0, 1))
+        self.samples = self.samples or [steps_of(walk.model, walk.moments.owners)]
+
+    def _note_changes(self, model: Model) -> None:
+        self._restless |= causes_of(model.arrows != self._first.arrows, self._walk.space.owners)
+        self._restless |= model.hidden != self._first.hidden
