@@ -15,7 +15,8 @@ class Budget(NamedTuple):
 
 
 # A run of `combine`. These hold with a time limit too, so that one stage cannot starve the next.
-SAMPLING_A_CHAIN = Budget(6000, 20)
+RESTARTING = Budget(12_000, 12)  # past this, the fit's search takes only the steps that it cannot do without
+SAMPLING_A_CHAIN = Budget(4500, 8)
 RANKING = Budget(90_000, 60)
 STATUSES = Budget(150_000, 150)
 STATUSES_IF_INCOMPLETE = Budget(60_000, 150)  # more is worth it only where it can complete the answer

@@ -1,5 +1,6 @@
 """Fit graphs to all studies, and let them guide the tests of each."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -25,6 +26,8 @@ from satcausal.tables.table import Table
 FITTING = 0.6
 """The fit's share of the time."""
 CLEAR_CORRELATION = 0.2
+CHANCE_SHARE, FAULTS_OF_A_COLUMN = 0.02, 3
+"""In a large graph a few edges cancel out in any one study. Under this share of them, a column must have so many."""
 JUDGES = 20
 """How many of the sampled graphs say whether they agree with a finding."""
 
@@ -71,7 +74,10 @@ def fit_and_test(
     if not counts or max(counts) < max(2, 2 * (sum(counts) - max(counts))) or run.remaining < 2 * run.seconds:
         return fit, searches
     culprit = guided[place := counts.index(max(counts))]
-    blamed = sorted({tests[culprit.name].names[column] for pair in lone[place] for column in pair})
+    faults = Counter(tests[culprit.name].names[column] for pair in lone[place] for column in pair)
+    if counts[place] < CHANCE_SHARE * len(fit.best) and max(faults.values()) < FAULTS_OF_A_COLUMN:
+        return fit, searches
+    blamed = sorted(faults)
     (as_fitted,) = (one for one in studies.studies if one.name == culprit.name)
     assert as_fitted.data is not None
     kept = tuple(name for name in culprit.measured if name not in blamed)

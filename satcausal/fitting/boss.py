@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from satcausal.core.run import Run
-from satcausal.fitting.filling import components, linked
+from satcausal.fitting.filling import is_acyclic, linked
 from satcausal.fitting.orders import TIE, Families, Scratch, choose_all, slide
 from satcausal.fitting.prior import causes_of
-from satcausal.fitting.state import NO_OWNER, Filled, Space
+from satcausal.fitting.state import NO_OWNER, Filled, Space, cells
 
 MOST_PARENTS = 40
 MOVERS_AT_ONCE = 200
@@ -73,7 +73,7 @@ class OrderSearch:
             if donor.costs[region].sum() < best.costs[region].sum() - TIE:
                 arrows, costs = best.arrows.copy(), best.costs.copy()
                 arrows[region], costs[region] = donor.arrows[region], donor.costs[region]
-                if components(demanded := self._demanded(arrows), "strong")[0] == len(costs):
+                if is_acyclic(demanded := self._demanded(arrows)):
                     best = Ordered(obeying(best.order, demanded), arrows, costs)
         return best
 
@@ -115,7 +115,8 @@ def first_order(space: Space, filled: Filled) -> np.ndarray:
 
 def obeying(order: np.ndarray, after: np.ndarray) -> np.ndarray:
     """The nearest order in which each variable follows those that it must."""
-    if not after.any():
+    later, earlier = cells(after)
+    if (np.argsort(order)[earlier] < np.argsort(order)[later]).all():
         return order.copy()
     waiting, rank = after.sum(axis=1), np.argsort(order).astype(float)
     obedient = np.empty_like(order)

@@ -31,7 +31,7 @@ def _joined(model: Model, owners: np.ndarray) -> np.ndarray:
 
 def _lacking_share(prior: Prior, filled: Filled) -> np.ndarray:
     """By what to multiply a gain on filled-in moments, since only the rows with both variables bear on it."""
-    return (filled.rows @ ~filled.cut)[:, None] / np.maximum(prior.together, 1)
+    return (filled.rows @ ~filled.cut)[:, None] / np.maximum(prior.together * prior.flattery**2, 1)
 
 
 def opposed_effects(prior: Prior, filled: Filled, model: Model) -> np.ndarray:
@@ -45,7 +45,7 @@ def opposed_effects(prior: Prior, filled: Filled, model: Model) -> np.ndarray:
             alone = Filled._make([*(part[place : place + 1] for part in filled[:-1]), total])
             measured = filled.observed[place, moments.start[:size]]
             able = np.outer(measured & ~filled.cut[place], measured)
-            chi_squares += able * 2 * score_gains(alone, moments, model)[0][:, :size]
+            chi_squares += able * 2 * (score_gains(alone, moments, model)[0] / prior.flattery)[:, :size]
             freedom += able * numbers
     if not freedom.any():
         return chi_squares

@@ -5,11 +5,11 @@ import numpy as np
 from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.fitting.prior import causes_of
-from satcausal.fitting.state import Model
+from satcausal.fitting.state import Model, pairs_in
 from satcausal.fitting.walk import Walk
 from satcausal.graphs.separation import Step
 
-BURN_IN, LEAST_TURNS, MOST_TURNS = 5, 10, 60
+BURN_IN, LEAST_TURNS, MOST_TURNS = 3, 7, 60
 """A turn is one full sweep, one jump and the quick sweeps. Between the least and the most, the budget decides."""
 QUICK_SWEEPS = 4
 REFRESH, FORGET = 4, 24
@@ -44,10 +44,11 @@ class Sampler:
             if turn % REFRESH == 0:
                 walk.refresh(1, forget=turn % FORGET == 0)
                 walk.learn_prior()
-            walk.take_from(self._rivals[walk.rng.integers(len(self._rivals))], JUMPING_HEAT)
+            if self._rivals:
+                walk.take_from(self._rivals[walk.rng.integers(len(self._rivals))], JUMPING_HEAT)
             walk.sweep(1.0, self._doubt)
             self._note_changes(walk.model)
-            pairs, turn = np.argwhere(np.triu(self._restless | self._restless.T, 1)), turn + 1
+            pairs, turn = pairs_in(self._restless | self._restless.T), turn + 1
             for _ in range(QUICK_SWEEPS):
                 if not run.expired:
                     walk.sweep_among(pairs, self._doubt)

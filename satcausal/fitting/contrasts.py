@@ -10,6 +10,8 @@ from satcausal.fitting.state import Model, sum_by_term
 
 SOME_CONTRAST = 1.96
 """The z score at which an experiment shows enough of an effect for that effect never to be denied."""
+FREE_LOOKS = 2
+"""So many experiments on one target each count in full."""
 SHOWN_PRICE, HINTED_PRICE = -6.0, 2.3
 """The prices of edges that no common slope may show. The first is for effects of opposite sign, and for a shift that
 only one target can have caused. The second is for one from a target's activity, which its amount need not reflect."""
@@ -46,7 +48,7 @@ def moved_by_experiments(moments: Moments, *, shifts: bool = False) -> np.ndarra
     """
     size, own = len(moments.names), len(moments.variable_of)
     chi_squares, freedom = np.zeros((size, size)), np.outer(*[np.diff(moments.start)[:size]] * 2)
-    contexts = iter(moments.contexts.values())
+    contexts, looks = iter(moments.contexts.values()), np.zeros((size, size))
     for block in moments.blocks[:-1]:
         inside = np.flatnonzero(block.columns < own)
         columns, variances, squares = block.columns[inside], block.moments.diagonal()[inside], np.zeros((own, own))
@@ -61,9 +63,11 @@ def moved_by_experiments(moments: Moments, *, shifts: bool = False) -> np.ndarra
             squares[np.ix_(columns[~cut], columns[cut])] = block.rows * products**2 / (spreads + 1e-12)
         else:
             continue
-        chi_squares = np.maximum(chi_squares, sum_by_term(squares, moments.start) - freedom + 1)
+        by_variable = sum_by_term(squares, moments.start)
+        chi_squares, looks = np.maximum(chi_squares, by_variable - freedom + 1), looks + (by_variable > 0)
     np.fill_diagonal(chi_squares, 0)
-    return np.sqrt(chi_squares)
+    # The largest of many is large by chance, so it is held to Bonferroni's level.
+    return np.sqrt(np.maximum(chi_squares - 2 * np.log(np.maximum(looks / FREE_LOOKS, 1)), 0))
 
 
 def doubtful_targets(moments: Moments, model: Model) -> list[int]:

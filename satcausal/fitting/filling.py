@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from satcausal.fitting.likelihood import refit
 from satcausal.fitting.moments import Block, Moments
 from satcausal.fitting.regressions import regress
-from satcausal.fitting.state import NO_ANCHOR, Anchor, Filled, Model
+from satcausal.fitting.state import NO_ANCHOR, Anchor, Filled, Model, cells
 
 DENSE_UP_TO = 150
 """With more columns than this, sparse products are the quicker."""
@@ -42,27 +42,38 @@ def _sum_up(filled: Filled) -> None:
     filled.total[:] = np.tensordot(filled.rows, filled.expected, 1) + np.tensordot(filled.rows, filled.doubt, 1)
 
 
-def fill_without_model(moments: Moments, rounds: int) -> Filled:
-    """By expectation and maximisation, with one free covariance for all blocks."""
-    filled, covariance = blank(moments), np.eye(moments.width)
+def fill_without_model(moments: Moments, rounds: int, momentum: float = 0) -> Filled:
+    """By expectation and maximisation, with one free covariance for all blocks.
+
+    That creeps where few rows have a column. With `momentum`, each round goes on by that share of the last step.
+    """
+    filled = blank(moments)
+    covariance = last = np.eye(moments.width)
     ridge = moments.width / 10  # rows of independent columns, without which wide data have no inverse
-    for _ in range(1 if filled.observed.all() else rounds):
+    for turn in range(1 if filled.observed.all() else rounds):
         precision = covariance if filled.observed.all() else np.linalg.inv(covariance)
         for place, block in enumerate(moments.blocks):
             _condition(filled, place, block, precision[~filled.observed[place]])
         _sum_up(filled)
-        covariance = (filled.total + ridge * np.eye(moments.width)) / (filled.rows.sum() + ridge)
+        covariance = plain = (filled.total + ridge * np.eye(moments.width)) / (filled.rows.sum() + ridge)
+        if momentum and turn > 1:
+            step = momentum * (plain - last)
+            # No variance in any direction may be more than halved.
+            covariance = plain + step / max(1, -2 * linalg.eigh(step, plain, eigvals_only=True)[0])
+        last = plain
     return filled
 
 
 def residual_map(model: Model) -> np.ndarray:
     """The matrix that turns the columns into the variables' noise."""
-    return np.eye(*model.effects.shape) - model.effects
+    residuals = -model.effects
+    np.fill_diagonal(residuals, 1)
+    return residuals
 
 
 def noise_precision(model: Model, cut: np.ndarray) -> np.ndarray:
     """The inverse of the noise covariance without the `cut` columns, which get zeros."""
-    noise, shared = model.noise, np.flatnonzero(((model.noise != 0).sum(axis=1) > 1) & ~cut)
+    noise, shared = model.noise, np.flatnonzero((np.bincount(cells(model.noise != 0)[0], None, len(cut)) > 1) & ~cut)
     inverse = np.diag(~cut / noise.diagonal())
     inverse[np.ix_(shared, shared)] = np.linalg.inv(noise[np.ix_(shared, shared)])
     return inverse
@@ -70,7 +81,13 @@ def noise_precision(model: Model, cut: np.ndarray) -> np.ndarray:
 
 def times(thin: np.ndarray, other: np.ndarray) -> np.ndarray:
     """A product whose first factor is mostly zeros."""
-    return thin @ other if max(thin.shape) <= DENSE_UP_TO else sparse.csr_array(thin) @ other
+    return thin @ other if max(thin.shape) <= DENSE_UP_TO else _sparse(thin) @ other
+
+
+def _sparse(matrix: np.ndarray) -> sparse.csr_array:
+    rows, columns = cells(matrix.astype(bool, copy=False))
+    starts = np.searchsorted(rows, np.arange(len(matrix) + 1))
+    return sparse.csr_array((matrix[rows, columns].astype(float), columns, starts), matrix.shape)
 
 
 def fill(filled: Filled, moments: Moments, model: Model, blocks: list[Block] | None = None) -> None:
@@ -100,7 +117,7 @@ def log_likelihood(filled: Filled, moments: Moments, model: Model) -> float:
             rows
             / 2
             * (
-                np.linalg.slogdet(inverse + np.diag(cut))[1]
+                _log_determinant(inverse + np.diag(cut))
                 + np.linalg.slogdet(filled.doubt[place][np.ix_(lacking, lacking)])[1]
                 - misfit
             )
@@ -108,9 +125,21 @@ def log_likelihood(filled: Filled, moments: Moments, model: Model) -> float:
     return total
 
 
+def _log_determinant(matrix: np.ndarray) -> float:
+    """Of one that is diagonal but for a few columns."""
+    is_full = np.count_nonzero(matrix, axis=1) > 1
+    return np.linalg.slogdet(matrix[np.ix_(is_full, is_full)])[1] + np.log(np.abs(matrix.diagonal()[~is_full])).sum()
+
+
 def components(edges: np.ndarray, connection: str) -> tuple[int, np.ndarray]:
     """How many there are, and each variable's."""
-    return sparse.csgraph.connected_components(sparse.csr_array(edges), connection=connection)
+    return sparse.csgraph.connected_components(_sparse(edges), connection=connection)
+
+
+def is_acyclic(edges: np.ndarray) -> bool:
+    while not (is_inner := edges.any(axis=0) & edges.any(axis=1)).all():
+        edges = edges[is_inner][:, is_inner]
+    return not len(edges)
 
 
 def linked(edges: np.ndarray) -> list[np.ndarray]:

@@ -23,6 +23,8 @@ from satcausal.fitting.state import Anchor, Filled, Model
 CONVERGED = 0.02
 """The gain in log likelihood that is not worth another step."""
 MOST_STEPS = 25
+MOST_NUMBERS = 100
+"""Scoring takes the cube of the numbers. With more, as many categories bring, the least squares must do."""
 NEGLIGIBLE = 1e-9
 
 
@@ -411,9 +413,11 @@ def refit(
                     count += start[variable + 1] - start[variable]
                     if place[column] < 0:
                         columns[size], place[column], size = column, size, size + 1
-    free, count = np.empty((count, 3), np.int64), 0
-    afresh = 0
-    for variable in variables[:changed]:
+    is_wide = count - own * own + own > MOST_NUMBERS and own > len(variables)
+    if is_wide and len(anchor.effects):
+        return 0.0
+    free, count, afresh = np.empty((count, 3), np.int64), 0, 0
+    for variable in variables[: changed or len(variables) * is_wide]:
         afresh += start[variable + 1] - start[variable]
     for i in range(afresh or own):
         for term in range(len(start) - 1):
@@ -430,6 +434,7 @@ def refit(
                 free[count, 0], free[count, 1], free[count, 2], count = 1, i, k, count + 1
     free = free[:count]
     local = _gather(filled, columns, size, variable_of)
+    count = 1 if is_wide else count
     gradient, information, step = np.zeros(count), np.zeros((count, count)), np.empty(count)
     old = _evaluate(local, residuals, noise, free[:0], gradient, information)
     old += _pull(anchor, columns, residuals, noise, free, gradient, information)
@@ -437,7 +442,7 @@ def refit(
         _least_squares(filled, columns, variable_of, afresh, free, residuals, noise)
     best, damping, stepped = -math.inf, 0.0, False
     for turn in range(MOST_STEPS):
-        gain = _evaluate(local, residuals, noise, free, gradient, information) - old
+        gain = _evaluate(local, residuals, noise, free[:count], gradient, information) - old
         gain += _pull(anchor, columns, residuals, noise, free, gradient, information)
         if gain >= best - NEGLIGIBLE:
             best, damping = gain, damping / 4 if stepped else damping
@@ -446,7 +451,7 @@ def refit(
                 damping = 4 * damping + 0.02
                 promise = _scoring_step(gradient, information, damping, step)
             # Far from the optimum the promise is rough, so only a wide miss ends the fit early.
-            if not promise > CONVERGED or turn >= MOST_STEPS - 2 or gain + 3 * promise + 2 < enough:
+            if is_wide or not promise > CONVERGED or turn >= MOST_STEPS - 2 or gain + 3 * promise + 2 < enough:
                 break
             sign, stepped = 1.0, True
         elif turn and turn < MOST_STEPS - 1:

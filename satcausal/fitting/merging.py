@@ -1,6 +1,7 @@
-"""Every step of the search visits every block, so very many blocks of one design are first merged into one."""
+"""Every step of the search visits every block. Where that would take too long, blocks are merged beforehand."""
 
 from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 import numpy as np
@@ -8,29 +9,64 @@ import numpy as np
 from satcausal.fitting.filling import fill_without_model
 from satcausal.fitting.moments import Block, Moments
 
-MOST_APART, FILLINGS = 48, 10
-LEAST_COVERAGE = 0.2
-"""Blocks are merged only if each pair of their columns has this share of the rows. The merged one has that few."""
+MOST_APART, LEAST_COVERAGE = 48, 0.2
+"""With more blocks than the first, those of one design are merged if each pair of their columns has the second share
+of the rows."""
+MOST_CELLS = 50_000
+"""Of the matrices of the blocks into which gaps have split the studies."""
+BLUR = 1e-3
+"""The share of noise added to a merged study's columns. In a wide survey some are computed from others."""
+FILLINGS, PATCHY_FILLINGS, MOMENTUM = 6, 20, 0.75
 
 
-def merged(moments: Moments) -> Moments:
+def merged_by_design(moments: Moments) -> Moments:
+    """A merged block counts for the rows of its least measured pair."""
     if len(moments.blocks) <= MOST_APART:
         return moments
-    designs = defaultdict(list)
+
+    def merge(blocks: list[Block]) -> list[Block]:
+        together = _rows_together(moments, blocks)
+        rows = together[np.ix_(*[together.diagonal() > 0] * 2)].min()
+        is_patchy = rows < LEAST_COVERAGE * sum(block.rows for block in blocks)
+        return blocks if is_patchy else [_as_one(moments, blocks, FILLINGS, 0)._replace(rows=rows)]
+
+    return _merged(moments, lambda block: (block.cut, block.fixed, block.distorted), merge)
+
+
+def merged_by_study(moments: Moments) -> Moments:
+    """A merged block counts for all its rows, and the `coverage` says how many of them each pair really has."""
+    if (len(moments.blocks) - len({block.study for block in moments.blocks})) * moments.start[
+        len(moments.names)
+    ] ** 2 <= MOST_CELLS:
+        return moments
+
+    def merge(blocks: list[Block]) -> list[Block]:
+        block = _as_one(moments, blocks, PATCHY_FILLINGS, MOMENTUM)
+        return [block._replace(moments=block.moments + BLUR * np.diag(block.moments.diagonal()))]
+
+    merged = _merged(moments, lambda block: block.study, merge)
+    firsts = np.ix_(moments.start[:-1], moments.start[:-1])
+    real, claimed = (_rows_together(moments, one.blocks)[firsts] for one in (moments, merged))
+    return replace(merged, coverage=real / claimed)
+
+
+def _merged(moments: Moments, key: Callable[[Block], Hashable], merge: Callable[[list[Block]], list[Block]]) -> Moments:
+    groups = defaultdict(list)
     for block in moments.blocks:
         if not block.is_shift:
-            designs[block.cut, block.fixed, block.distorted].append(block)
-    blocks = [block for alike in designs.values() for block in _as_one(moments, alike)]
+            groups[key(block)].append(block)
+    blocks = [block for group in groups.values() for block in (merge(group) if len(group) > 1 else group)]
     return replace(moments, blocks=blocks + [block for block in moments.blocks if block.is_shift])
 
 
-def _as_one(moments: Moments, blocks: list[Block]) -> list[Block]:
-    has, rows = np.zeros((len(blocks), moments.width)), np.array([block.rows for block in blocks])
+def _rows_together(moments: Moments, blocks: list[Block]) -> np.ndarray:
+    has = np.zeros((len(blocks), moments.width))
     for row, block in zip(has, blocks, strict=True):
         row[block.columns] = 1
-    columns = np.flatnonzero(has.any(axis=0))
-    together = ((has.T * rows) @ has)[np.ix_(columns, columns)].min()
-    if len(blocks) == 1 or together < LEAST_COVERAGE * rows.sum():
-        return blocks
-    total = fill_without_model(replace(moments, blocks=blocks), FILLINGS).total
-    return [blocks[0]._replace(rows=together, columns=columns, moments=total[np.ix_(columns, columns)] / rows.sum())]
+    return (has.T * [block.rows for block in blocks]) @ has
+
+
+def _as_one(moments: Moments, blocks: list[Block], fillings: int, momentum: float) -> Block:
+    columns, rows = np.unique(np.concatenate([block.columns for block in blocks])), sum(block.rows for block in blocks)
+    total = fill_without_model(replace(moments, blocks=blocks), fillings, momentum).total
+    return blocks[0]._replace(rows=rows, columns=columns, moments=total[np.ix_(columns, columns)] / rows)

@@ -75,6 +75,8 @@ class Moments:
     is_coarse: np.ndarray = field(default_factory=lambda: np.ones(0, bool))
     rarity: np.ndarray = field(default_factory=lambda: np.ones(0))
     noise_shapes: shapes.Shapes | None = None
+    coverage: np.ndarray | None = None
+    """If blocks were merged: for two terms, the share of the rows claimed for them that really had both."""
 
     @property
     def width(self) -> int:
@@ -121,6 +123,7 @@ class Moments:
             start=np.append(0, np.cumsum(np.diff(self.start)[terms])),
             owners=self.owners[terms],
             blocks=blocks,
+            coverage=None if self.coverage is None else self.coverage[np.ix_(terms, terms)],
             contexts={int(term_place[term]): context for term, context in self.contexts.items()},
         )
 

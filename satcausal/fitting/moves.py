@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satcausal.core.compiling import compiled, inner
-from satcausal.fitting.likelihood import refit
+from satcausal.fitting.likelihood import MOST_NUMBERS, refit
 from satcausal.fitting.regressions import family_loss
 from satcausal.fitting.state import NO_OWNER, Anchor, Filled, Model, Space
 
@@ -160,6 +160,7 @@ def _attempt(
         place, touched, numbers = 0, found, 0
         while place < found:
             variable, place = variables[place], place + 1
+            width = space.start[variable + 1] - space.start[variable]
             for neighbour in range(chain.near_count[variable]):
                 other = np.int64(chain.near[variable, neighbour])
                 if model.hidden[variable, other]:
@@ -167,14 +168,14 @@ def _attempt(
                     found = _include(variables, found, other)
             for term in terms[: _causes(chain, model.arrows, variable, terms, 0)]:
                 key ^= _mix(ARROW, variable, term)
-                numbers += space.start[term + 1] - space.start[term]
+                numbers += (space.start[term + 1] - space.start[term]) * width
         enough, slot = price + heat * (bar - math.log(ratio)), key % MEMORY
         hopeless = chain.seen[slot] == key and chain.seen_gain[slot] * 0.9 + MEMORY_MARGIN < enough
         grows = edits[count - 1, 0] == HIDDEN and model.hidden[edits[count - 1, 1], edits[count - 1, 2]]
         if not hopeless and not (grows and found > max(touched, LARGEST_DISTRICT)):
             gain = refit(filled, model, space.start, chain.anchor, variables[:found], enough, np.int64(touched))
             chain.seen[slot], chain.seen_gain[slot] = key, gain
-            chain.tally[1] += (numbers + 2 * found) ** 2
+            chain.tally[1] += min(numbers + 2 * found, MOST_NUMBERS) ** 2
             if gain > enough:
                 chain.tally[0] += gain
                 _room(chain, a, b, True)

@@ -113,6 +113,13 @@ class Prior:
         self.share = np.maximum(self._rows / np.maximum(rows @ uncut, 1)[:, None], BY_WAY_OF_OTHERS).clip(max=1)
         """How much of the information that the filled-in moments claim about an edge is real."""
         self.share[:, list(moments.contexts)] = 0.5
+        self.flattery: np.ndarray | float = 1.0
+        """By what factor merged blocks overstate the evidence on an edge. Its price is raised by as much."""
+        if moments.coverage is not None:
+            coverage, own = moments.coverage[:size], moments.coverage.diagonal()
+            self.flattery = 1 / np.maximum(coverage, BY_WAY_OF_OTHERS * np.minimum.outer(own[:size], own))
+            self.together, self._rows = self.together * coverage, self._rows / self.flattery
+            self._hidden_rows = self._hidden_rows / self.flattery[:, :size]
         widths = np.diff(moments.start)
         self._numbers = np.outer(widths[:size], widths)
         owned = moments.owners[:, 0] != NO_OWNER
@@ -172,11 +179,17 @@ class Prior:
         hidden_price = _occam(self._hidden_rows, self._numbers[:, :size], spread * weak / weak_hidden) - np.log(
             odds * hidden
         )
+        if isinstance(self.flattery, np.ndarray):
+            price, hidden_price = (
+                np.where(price > 0, price * self.flattery, price),
+                hidden_price * self.flattery[:, :size],
+            )
         hidden_price += AGAINST_THE_NOISE * (rules.by_noise | rules.by_noise.T)
         hidden_price[rules.unconfounded] = np.inf
         # A curve is a dear edge, and makes an instrument for which a bow would be the cheaper stand-in.
         bow_price = max(
-            BOW_PRICES[not moments.is_normal], price[~self.closed & moments.bends & ~self._forbidden].max(initial=0)
+            BOW_PRICES[not moments.is_normal],
+            (price / self.flattery)[~self.closed & moments.bends & ~self._forbidden].max(initial=0),
         )
         return Space(moments.start, moments.owners, price, hidden_price, float(bow_price), rules.after)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.fitting.bends import outweighing, with_mild_terms
 from satcausal.fitting.boss import OrderSearch, first_order, obeying
@@ -13,7 +14,7 @@ from satcausal.fitting.bounds import largest_effects
 from satcausal.fitting.contrasts import hinted_prices, moved_by_experiments
 from satcausal.fitting.drift import WIDESPREAD, carried_over, drifting_share, in_common_units
 from satcausal.fitting.filling import components, fill_without_model, least_squares, reached, refitted
-from satcausal.fitting.merging import merged
+from satcausal.fitting.merging import merged_by_design, merged_by_study
 from satcausal.fitting.moments import Moments
 from satcausal.fitting.prior import Prior, Rules, causes_of
 from satcausal.fitting.state import NO_OWNER, Filled, Model, Space
@@ -31,8 +32,8 @@ HIDDEN_BONUS = 2.5
 """A graph that has no hidden cause yet makes the first ones dear, so the rivals get them cheaper."""
 PLAIN_DRIFT = 0.5
 """If more than this share of a rough graph's numbers differ between studies, its roughness is not to blame."""
-SMALL = 60
-"""With more variables than this, the search makes fewer starts and restarts."""
+SMALL, LARGE = 60, 400
+"""With more variables than the first, the search makes fewer starts and restarts, and past the second fewer rounds."""
 
 
 class Found(NamedTuple):
@@ -44,6 +45,7 @@ class Found(NamedTuple):
 
 
 def search(measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) -> Found:
+    measured = merged_by_study(measured)
     # Until the causes of a fixed variable are known, any variable that it was measured with might be one.
     measured = _with_selection(measured, Prior(measured, rules).together[:, : len(measured.names)] > 1)
     steps, best = _Steps(measured, rules, run, rng), None
@@ -63,7 +65,7 @@ def search(measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) 
         measured, carried, best = _adapted(measured, best, with_hints=with_hints, is_good=True)
         if run.expired:
             break
-        best = steps.improved(best)
+        best = steps.improved(best, reorder=with_hints or len(measured.names) <= LARGE)
     largest = largest_effects(Prior(carried, rules), best.model)
     run.report("Fitting a graph", 3, 4)
     return Found(*steps.with_rivals(best.without_closed_terms()), largest)
@@ -73,11 +75,12 @@ class _Steps:
     def __init__(self, measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) -> None:
         self._measured, self._rules, self._run, self._rng = measured, rules, run, rng
         self._thoroughness = run.effort * min(1, SMALL / len(measured.names))
+        self._work_left = run.allows(effort.RESTARTING, len(measured.names))
         self.by_experiment = _with_contrasts(measured, rules.after)
 
     def rough(self) -> Walk:
         self._run.report("Fitting a graph", 0, 4)
-        prior = Prior(merged(self._measured), self._rules)
+        prior = Prior(merged_by_design(self._measured), self._rules)
         space, filled = prior.space(prior.first_guess()), self._without_model(prior.moments)
         dear = space._replace(price=2 * space.price)
         walk = self._ordered(prior, dear, filled, first_order(space, filled), self.by_experiment)
@@ -86,17 +89,19 @@ class _Steps:
 
     def reordered(self, walk: Walk, order: np.ndarray, after: np.ndarray) -> Walk:
         found = self._ordered(walk.prior, walk.space, walk.filled, order, after)
-        found.climb(self._run)
+        self._climb(found)
         return found
 
-    def improved(self, walk: Walk) -> Walk:
-        walk.climb(self._run)
+    def improved(self, walk: Walk, *, reorder: bool = True) -> Walk:
+        self._climb(walk)
+        if not reorder or self._work_left < 0:
+            return walk
         return walk.crossed_with(self.reordered(walk, walk.order, self._rules.after))
 
     def from_several_orders(self, best: Walk) -> Walk:
-        best = self.improved(best)
+        best = self.improved(best, reorder=len(best.order) <= LARGE)
         for _ in range(round(STARTS * self._thoroughness)):
-            if not self._run.expired:
+            if not self._run.expired and self._work_left > 0:
                 other = self._from_random_order(best)
                 best = best.crossed_with(self.reordered(other, other.order, self._rules.after))
         return best
@@ -104,18 +109,24 @@ class _Steps:
     def with_rivals(self, best: Walk) -> tuple[Walk, list[Model]]:
         rivals = [best.model.copy()]
         for turn in range(round(RIVALS * self._thoroughness)):
-            if self._run.expired:
+            if self._run.expired or (turn and self._work_left < 0):
                 break
             other = best.fork(self._rng) if turn % 3 else self._from_random_order(best)
             other.space = best.space._replace(hidden_price=best.space.hidden_price - HIDDEN_BONUS)
             for _ in range(HOT_SWEEPS if turn % 3 else 0):
                 other.sweep(HEAT)
-            other.climb(self._run)
+            self._work_left -= other.work
+            self._climb(other)
             rivals.append(other.model.copy())
             other.learn_prior()
             best.space = other.space
             best = best.crossed_with(other)
-        return best, [*rivals, best.model.copy()]
+        return best, [*rivals, best.model.copy()] if len(rivals) > 1 else []
+
+    def _climb(self, walk: Walk) -> None:
+        before = walk.work
+        walk.climb(self._run, max(self._work_left, 0) / 2)
+        self._work_left -= walk.work - before
 
     def _from_random_order(self, walk: Walk) -> Walk:
         order = self._rng.permutation(len(walk.order))
@@ -194,7 +205,9 @@ def _adapted(
     if is_good and measured.noise_shapes:
         by_noise = measured.noise_shapes.directions(causes_of(model.arrows, measured.owners), model.hidden)
         rules = replace(rules, by_noise=(by_noise | rules.by_noise & ~by_noise.T) & ~rules.forbidden)
-    prior = Prior(merged(moments.discounted() if drifts or not measured.is_normal else moments), rules, closed)
+    prior = Prior(
+        merged_by_design(moments.discounted() if drifts or not measured.is_normal else moments), rules, closed
+    )
     adapted = Walk(prior, walk.space, walk.model, walk.order, walk.rng)
     adapted.learn_prior()
     return measured, moments, adapted

@@ -60,6 +60,17 @@ class Anchor(NamedTuple):
 NO_ANCHOR = Anchor(*np.zeros((4, 0, 0)))
 
 
+def cells(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.nonzero`, which takes twenty times as long on a matrix that is mostly False."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])
+
+
+def pairs_in(mask: np.ndarray) -> np.ndarray:
+    """The cells above the diagonal, a row each."""
+    rows, columns = cells(mask)
+    return np.column_stack([rows, columns])[rows < columns]
+
+
 def sum_by_term(values: np.ndarray, start: np.ndarray) -> np.ndarray:
     """A matrix over columns, summed to one over terms. Each axis may stop after the variables."""
     for axis, length in enumerate(values.shape):

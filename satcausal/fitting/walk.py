@@ -7,8 +7,8 @@ from satcausal.fitting import moves
 from satcausal.fitting.boss import obeying
 from satcausal.fitting.filling import (
     blank,
-    components,
     fill,
+    is_acyclic,
     linked,
     log_likelihood,
     noise_precision,
@@ -22,7 +22,7 @@ from satcausal.fitting.moments import Moments
 from satcausal.fitting.orders import TIE
 from satcausal.fitting.prior import Prior, causes_of, cost
 from satcausal.fitting.regressions import variance_left
-from satcausal.fitting.state import NO_ANCHOR, NO_OWNER, Filled, Model, Space, sum_by_term
+from satcausal.fitting.state import NO_ANCHOR, NO_OWNER, Filled, Model, Space, cells, pairs_in, sum_by_term
 
 OPTIMISM = 1.6
 """An edge is fitted if it would pay with this many times the gain that its score test promises."""
@@ -42,12 +42,16 @@ def score_gains(filled: Filled, moments: Moments, model: Model) -> tuple[np.ndar
     variable_of, own = moments.variable_of, len(model.noise)
     residuals, inverse = residual_map(model), noise_precision(model, np.zeros(own, bool))
     pulls = times(inverse, residuals)
-    gradient = times(pulls, filled.total)
+    gradient, correlated = times(pulls, filled.total), model.noise != 0
     for block in np.flatnonzero(filled.cut.any(axis=1)):
         cut = filled.cut[block, variable_of]
-        changed = np.flatnonzero(inverse[cut].any(axis=0))
-        change = (noise_precision(model, cut)[changed] - inverse[changed]) @ residuals
-        gradient[changed] += filled.rows[block] * (change @ filled.expected[block] + change @ filled.doubt[block])
+        changed = reached(correlated, np.flatnonzero(cut))
+        kept = changed[~cut[changed]]  # a district changes as a whole, so its part of the inverse stands alone
+        change = -pulls[changed]
+        change[~cut[changed]] += np.linalg.solve(model.noise[np.ix_(kept, kept)], residuals[kept])
+        named = np.flatnonzero(change.any(axis=0))
+        second = filled.expected[block, named] + filled.doubt[block, named]
+        gradient[changed] += filled.rows[block] * (change[:, named] @ second)
     left, precision = variance_left(filled, moments.start, model.arrows)[variable_of], inverse.diagonal()
     arrows = gradient**2 / (2 * precision[:, None] * (np.abs(left) + 1e-3))
     rows = np.maximum(filled.rows @ ~filled.cut, 1)[variable_of]
@@ -78,6 +82,7 @@ class Walk:
         self._place(order)
         share = prior.share[:, :size]
         self._seldom = np.maximum(share, share.T) < SELDOM_TOGETHER
+        self._seldom_pairs, self._hope = pairs_in(self._seldom), OPTIMISM / prior.share
         self.filled = blank(self.moments)
         self._sweeps = self._regions = 0
         self.refresh()
@@ -104,15 +109,16 @@ class Walk:
     def fork(self, rng: np.random.Generator) -> "Walk":
         return Walk(self.prior, self.space, self.model.copy(), self.order, rng)
 
-    def climb(self, run: Run) -> None:
-        """Until a sweep gains less than one unit of log posterior."""
+    def climb(self, run: Run, work: float = np.inf) -> None:
+        """Until a sweep gains less than one unit of log posterior, or from the second on until the work is spent."""
+        limit = self.work + work
         for sweep in range(MOST_CLIMBING):
             before = self._chain.tally[0] - cost(self.space, self.model)
             if run.expired:
                 return
             self.sweep(CLIMBING_HEAT)
             settle(self.filled, self.moments, self.model, 2)
-            if sweep and self._chain.tally[0] - cost(self.space, self.model) < before + 1:
+            if sweep and (self._chain.tally[0] - cost(self.space, self.model) < before + 1 or self.work > limit):
                 return
 
     def crossed_with(self, other: "Walk") -> "Walk":
@@ -142,9 +148,8 @@ class Walk:
             enough = cost(self.space, model, region) - price + TIE + heat * self.rng.logistic()
             variables = np.append(region, np.setdiff1d(reached(model.hidden, region), region))
             above = reached(earlier, region)
-            is_acyclic = components(earlier[np.ix_(above, above)], "strong")[0] == len(above)
             if (
-                is_acyclic
+                is_acyclic(earlier[above][:, above])
                 and refit(self.filled, model, self.space.start, NO_ANCHOR, variables, enough, len(region)) > enough
             ):
                 taken = True
@@ -158,7 +163,7 @@ class Walk:
     def _place(self, order: np.ndarray) -> None:
         owners, links = self.space.owners, self._chain.links
         self._chain.time[:], links[:] = (np.argsort(order) + 0.5) / len(order), self.space.after
-        effects, terms = np.nonzero(self.model.arrows & (owners[:, 0] != NO_OWNER))
+        effects, terms = cells(self.model.arrows & (owners[:, 0] != NO_OWNER))
         np.add.at(links, (effects[:, None], owners[terms]), 1)
         moves.list_near(self._chain, self.model.hidden)
 
@@ -189,23 +194,22 @@ class Walk:
         moves.list_near(self._chain, model.hidden)
         arrow_gains, hidden_gains = score_gains(self.filled, self.moments, model)
         direct = causes_of(model.arrows, space.owners)
-        arrow_bars, hidden_bars = -rng.standard_exponential(space.price.shape), -rng.standard_exponential((size, size))
-        hope = OPTIMISM / self.prior.share
-        arrows = model.arrows | (hope * arrow_gains - space.price > heat * arrow_bars)
+        arrow_bars, hidden_bars = (-rng.standard_exponential(one.shape, np.float32) for one in model[:2])
+        arrows = cells(model.arrows | (self._hope * arrow_gains - space.price > heat * arrow_bars))
         # The residuals of a regression say nothing of a hidden cause beside an arrow, so some are just tried.
-        hidden = model.hidden | (hope[:, :size] * hidden_gains - space.hidden_price > heat * hidden_bars)
-        hidden = np.where(direct | direct.T, rng.random((size, size)) < BOW_SHARE, hidden)
-        hidden = np.triu(hidden & (space.hidden_price < np.inf), 1)
-        toggles = np.vstack([_steps(moves.ARROW, np.argwhere(arrows)), _steps(moves.HIDDEN, np.argwhere(hidden))])
-        self._take(toggles, np.concatenate([arrow_bars[arrows], hidden_bars[hidden]]), heat, doubt)
+        hidden = model.hidden | (self._hope[:, :size] * hidden_gains - space.hidden_price > heat * hidden_bars)
+        beside = cells(direct | direct.T)
+        hidden[beside] = rng.random(len(beside[0])) < BOW_SHARE
+        shared = pairs_in(hidden & (space.hidden_price < np.inf))
+        toggles = np.vstack([_steps(moves.ARROW, np.column_stack(arrows)), _steps(moves.HIDDEN, shared)])
+        self._take(toggles, np.append(arrow_bars[arrows], hidden_bars[*shared.T]).astype(float), heat, doubt)
         direct = causes_of(model.arrows, space.owners)
         joined = direct | direct.T | model.hidden
-        pairs = np.argwhere(np.triu(joined, 1))
-        seldom = np.argwhere(np.triu(self._seldom, 1))
+        pairs, seldom = pairs_in(joined), self._seldom_pairs
         near = joined[seldom[:, 0], seldom[:, 1]]
         far = seldom[~near][rng.random((~near).sum()) < min(size, MOST_STAND_INS) / max(len(seldom), 1)]
         partners = np.vstack([pairs, far])
-        which, third = np.nonzero(joined[partners[:, 0]] != joined[partners[:, 1]])
+        which, third = cells(joined[partners[:, 0]] != joined[partners[:, 1]])
         triples = np.column_stack([partners[which], third])
         unsure = self._seldom[triples[:, 0], third] | self._seldom[triples[:, 1], third]
         triples = triples[

@@ -55,7 +55,6 @@ def rank_findings(
 
     def walk(candidates: MixedGraph, budget: float) -> tuple[Accepted, Engine]:
         engine = whole.blank_engine(candidates)
-        engine.set_phases(record.best or ())
         findings = [*evidence.findings, *whole.separations_within(candidates)]
         return accept(engine, findings, run.share(ONE_WALK), budget), engine
 
