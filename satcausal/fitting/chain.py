@@ -9,9 +9,10 @@ from satcausal.fitting.state import Model, pairs_in
 from satcausal.fitting.walk import Walk
 from satcausal.graphs.separation import Step
 
-BURN_IN, LEAST_TURNS, MOST_TURNS = 3, 7, 60
+BURN_IN, LEAST_TURNS, MOST_TURNS = 3, 12, 60
 """A turn is one full sweep, one jump and the quick sweeps. Between the least and the most, the budget decides."""
-QUICK_SWEEPS = 4
+QUICK_SWEEPS, PAIRS_A_VARIABLE = 4, 2
+"""For each turn, and the most that one of them tries."""
 REFRESH, FORGET = 4, 24
 """After how many turns a chain refits all its numbers and its prior, and forgets which steps failed."""
 JUMPING_HEAT = 3.0
@@ -51,7 +52,7 @@ class Sampler:
             pairs, turn = pairs_in(self._restless | self._restless.T), turn + 1
             for _ in range(QUICK_SWEEPS):
                 if not run.expired:
-                    walk.sweep_among(pairs, self._doubt)
+                    walk.sweep_among(walk.rng.permutation(pairs)[: PAIRS_A_VARIABLE * len(self._restless)], self._doubt)
                     self.samples += [steps_of(walk.model, walk.moments.owners)] if turn > 0 else []
             self.percent = int(100 * np.clip(max(turn / most, min(walk.work / budget, turn / LEAST_TURNS)), 0, 1))
         self.samples = self.samples or [steps_of(walk.model, walk.moments.owners)]

@@ -24,7 +24,8 @@ CONVERGED = 0.02
 """The gain in log likelihood that is not worth another step."""
 MOST_STEPS = 25
 MOST_NUMBERS = 100
-"""Scoring takes the cube of the numbers. With more, as many categories bring, the least squares must do."""
+"""Scoring takes the cube of the numbers. With more, as many categories bring, least squares must do, and there
+can be no hidden common cause."""
 NEGLIGIBLE = 1e-9
 
 
@@ -416,6 +417,10 @@ def refit(
     is_wide = count - own * own + own > MOST_NUMBERS and own > len(variables)
     if is_wide and len(anchor.effects):
         return 0.0
+    for a in variables[: len(variables) * is_wide]:
+        for b in variables:
+            if model.hidden[a, b]:
+                return -math.inf
     free, count, afresh = np.empty((count, 3), np.int64), 0, 0
     for variable in variables[: changed or len(variables) * is_wide]:
         afresh += start[variable + 1] - start[variable]

@@ -25,7 +25,7 @@ def merged_by_design(moments: Moments) -> Moments:
         return moments
 
     def merge(blocks: list[Block]) -> list[Block]:
-        together = _rows_together(moments, blocks)
+        together = moments.rows_together(blocks)
         rows = together[np.ix_(*[together.diagonal() > 0] * 2)].min()
         is_patchy = rows < LEAST_COVERAGE * sum(block.rows for block in blocks)
         return blocks if is_patchy else [_as_one(moments, blocks, FILLINGS, 0)._replace(rows=rows)]
@@ -45,9 +45,8 @@ def merged_by_study(moments: Moments) -> Moments:
         return [block._replace(moments=block.moments + BLUR * np.diag(block.moments.diagonal()))]
 
     merged = _merged(moments, lambda block: block.study, merge)
-    firsts = np.ix_(moments.start[:-1], moments.start[:-1])
-    real, claimed = (_rows_together(moments, one.blocks)[firsts] for one in (moments, merged))
-    return replace(merged, coverage=real / claimed)
+    real, claimed = (moments.rows_together(one.blocks) for one in (moments, merged))
+    return replace(merged, coverage=real / claimed * (1 if moments.coverage is None else moments.coverage))
 
 
 def _merged(moments: Moments, key: Callable[[Block], Hashable], merge: Callable[[list[Block]], list[Block]]) -> Moments:
@@ -57,13 +56,6 @@ def _merged(moments: Moments, key: Callable[[Block], Hashable], merge: Callable[
             groups[key(block)].append(block)
     blocks = [block for group in groups.values() for block in (merge(group) if len(group) > 1 else group)]
     return replace(moments, blocks=blocks + [block for block in moments.blocks if block.is_shift])
-
-
-def _rows_together(moments: Moments, blocks: list[Block]) -> np.ndarray:
-    has = np.zeros((len(blocks), moments.width))
-    for row, block in zip(has, blocks, strict=True):
-        row[block.columns] = 1
-    return (has.T * [block.rows for block in blocks]) @ has
 
 
 def _as_one(moments: Moments, blocks: list[Block], fillings: int, momentum: float) -> Block:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.fitting import shapes
+from satcausal.fitting import copies, shapes
 from satcausal.fitting.clusters import loosened
 from satcausal.fitting.curves import Derived, hinted_terms
 from satcausal.fitting.gaps import blocks_of
@@ -76,7 +76,7 @@ class Moments:
     rarity: np.ndarray = field(default_factory=lambda: np.ones(0))
     noise_shapes: shapes.Shapes | None = None
     coverage: np.ndarray | None = None
-    """If blocks were merged: for two terms, the share of the rows claimed for them that really had both."""
+    """If blocks were merged or columns copied: for two terms, the share of their rows that is real."""
 
     @property
     def width(self) -> int:
@@ -91,6 +91,14 @@ class Moments:
     def bends(self) -> np.ndarray:
         """Which terms are curves or products."""
         return (np.arange(len(self.owners)) >= len(self.names)) & (self.owners[:, 0] != NO_OWNER)
+
+    def rows_together(self, blocks: Sequence[Block]) -> np.ndarray:
+        """For each two terms, the rows of these blocks that have both."""
+        has = np.zeros((len(blocks), self.width))
+        for row, block in zip(has, blocks, strict=True):
+            row[block.columns] = 1
+        has = has[:, self.start[:-1]]
+        return (has.T * [block.rows for block in blocks]) @ has
 
     def discounted(self) -> "Moments":
         """With fewer rows, as if each partial correlation had the error `MODEL_ERROR` besides that of sampling.
@@ -136,7 +144,8 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
     ordered = np.zeros(coder.start[-1], bool)
     ordered[coder.start[:-1]] = [v not in coder.categories for v in range(len(names))]
     derived = hinted_terms(list(tables.values()), ordered) if tables and curves else []
-    by_name = {study.name: study for study in studies}
+    by_name, redundant = {study.name: study for study in studies}, copies.redundant(studies)
+    counted = [study for study in studies if study.name not in redundant]
     shifted = [(study, by_name[study.baseline]) for study in studies if study.baseline in by_name]
     shifted = [pair for pair in shifted if not Contrast.of(*pair).obstacle]
     shifts = [
@@ -147,7 +156,7 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
     owners = [(v, v) for v in range(len(names))]
     owners += [tuple(np.searchsorted(coder.start, term.owners)) for term in derived] + [(NO_OWNER,) * 2] * len(shifts)
     made = Moments(tuple(names), start, np.array(owners, np.int64), coder.scales, [], rarity=coder.rarity)
-    made.is_coarse, made.noise_shapes = coder.is_coarse, _noise_shapes(studies, tables, coder)
+    made.is_coarse, made.noise_shapes = coder.is_coarse, _noise_shapes(counted, tables, coder)
     made.is_normal = not derived and coder.is_plain
     contexts = np.arange(made.width - len(shifts), made.width)
 
@@ -160,12 +169,13 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
         rows *= min(1, MOST_ROWS / _rows(study))
         return Block(study.name, rows, np.append(columns, still), np.pad(moments, (0, len(still))), cut, selecting)
 
-    for study in studies:
+    for study in counted:
         if isinstance(study.data, Correlations):
             made.blocks.append(block(study, study.data.rows - 1, *coder.covariance(study.data, study)))
         else:
             values = _with_terms(tables.pop(study.name), derived)
             made.blocks += [block(study, *part) for part in _weighed_blocks(values, study.data)]
+    made.coverage = _uncopied_share(made, counted, coder)
     for place, (study, base, shift) in enumerate(shifts):
         # The difference of two means is one more row, whose noise is that of any row once it is scaled like this.
         weight = np.sqrt(1 / sum(1 / min(_rows_for_means(each), MOST_ROWS) for each in (study, base)))
@@ -184,6 +194,17 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
         )
     made.blocks.append(Block("", 1, np.arange(made.width), STEADYING * np.eye(made.width), (), is_shift=True))
     return made
+
+
+def _uncopied_share(moments: Moments, studies: Sequence[PreparedStudy], coder: "_Coder") -> np.ndarray | None:
+    counted, again = {study.name for study in studies}, np.zeros((len(moments.owners),) * 2)
+    for study in (study for study in studies if study.copied):
+        is_copied = np.zeros(again.shape, bool)
+        for variables in map(coder.variables, copies.repeated(study, counted)):
+            is_copied[np.ix_(variables, variables)] = True
+        again += is_copied * moments.rows_together([block for block in moments.blocks if block.study == study.name])
+    np.fill_diagonal(again, 0)
+    return 1 - again / np.maximum(moments.rows_together(moments.blocks), 1) if again.any() else None
 
 
 def _noise_shapes(

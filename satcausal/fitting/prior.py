@@ -114,7 +114,7 @@ class Prior:
         """How much of the information that the filled-in moments claim about an edge is real."""
         self.share[:, list(moments.contexts)] = 0.5
         self.flattery: np.ndarray | float = 1.0
-        """By what factor merged blocks overstate the evidence on an edge. Its price is raised by as much."""
+        """By what factor the blocks overstate the evidence on an edge. Its price is raised by as much."""
         if moments.coverage is not None:
             coverage, own = moments.coverage[:size], moments.coverage.diagonal()
             self.flattery = 1 / np.maximum(coverage, BY_WAY_OF_OTHERS * np.minimum.outer(own[:size], own))

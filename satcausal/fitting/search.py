@@ -204,7 +204,7 @@ def _adapted(
         rules = replace(rules, hints=hinted_prices(Prior(moments, rules), walk.model))
     if is_good and measured.noise_shapes:
         by_noise = measured.noise_shapes.directions(causes_of(model.arrows, measured.owners), model.hidden)
-        rules = replace(rules, by_noise=(by_noise | rules.by_noise & ~by_noise.T) & ~rules.forbidden)
+        rules = replace(rules, by_noise=by_noise & ~rules.forbidden)
     prior = Prior(
         merged_by_design(moments.discounted() if drifts or not measured.is_normal else moments), rules, closed
     )

@@ -6,9 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from satcausal.core.gaussian import standardised
-from satcausal.fitting.noise import both_ways, judged
+from satcausal.fitting.noise import Verdict, both_ways, judged
+from satcausal.fitting.state import pairs_in
 
 MOST_ROWS, MOST_TABLES, LEAST_ROWS = 5000, 8, 200
+MOST_MISFITS = 0.5
+"""Where neither direction fits a larger share of the edges, straight lines with independent noise do not describe the
+system, and one that seems to fit is a fluke."""
 
 
 class Sample(NamedTuple):
@@ -33,15 +37,17 @@ class Shapes(NamedTuple):
         The graph may have an arrow the wrong way round, so its causes of either end need not be safe to adjust for.
         Both all of them and only the common ones are tried.
         """
-        found = np.zeros(direct.shape, bool)
+        found, misfits = np.zeros(direct.shape, bool), []
         able = np.outer(self.amounts, self.amounts) & (self.skewed | self.skewed[:, None])
-        for a, b in np.argwhere(np.triu(direct | direct.T | hidden) & able).tolist():
+        for a, b in pairs_in((direct | direct.T | hidden) & able).tolist():
+            verdicts: list[Verdict] = []
             for given in {tuple(np.flatnonzero(causes)) for causes in (direct[a] | direct[b], direct[a] & direct[b])}:
                 if chi_squares := self._chi_squares(a, b, [v for v in given if v not in (a, b)]):
-                    forward, backward = np.sum(chi_squares, axis=0)
-                    found[b, a] |= judged(forward, backward, len(chi_squares)) == "forward"
-                    found[a, b] |= judged(backward, forward, len(chi_squares)) == "forward"
-        return found & ~found.T
+                    sums = np.sum(chi_squares, axis=0)
+                    verdicts += [judged(*order, len(chi_squares)) for order in (sums, sums[::-1])]
+            found[b, a], found[a, b] = "forward" in verdicts[::2], "forward" in verdicts[1::2]
+            misfits += [{*verdicts} == {"neither"}] if verdicts else []
+        return found & ~found.T & (sum(misfits) <= MOST_MISFITS * len(misfits))
 
     def _chi_squares(self, a: int, b: int, given: list[int]) -> list[np.ndarray]:
         """From the studies that left both alone, and lack the fewest of the others."""
