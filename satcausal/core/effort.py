@@ -17,9 +17,10 @@ class Budget(NamedTuple):
 # A run of `combine`. These hold with a time limit too, so that one stage cannot starve the next.
 RESTARTING = Budget(12_000, 12)  # past this, the fit's search takes only the steps that it cannot do without
 SAMPLING_A_CHAIN = Budget(4500, 8)
+GUIDED_TESTS = Budget(20_000, 20)  # of each study
 RANKING = Budget(30_000, 20)
 STATUSES = Budget(30_000, 10)
-STATUSES_IF_INCOMPLETE = Budget(15_000, 10)  # more is worth it only where it can complete the answer
+STATUSES_IF_INCOMPLETE = Budget(8000, 10)  # more is worth it only where it can complete the answer
 SUPPORT = Budget(1200, 6)
 SAVED_REASONS = Budget(12_000)  # the reasons that a run saves must not hold it up
 

@@ -96,6 +96,11 @@ def gather_evidence(
 
         evidence.fit, searches = fit_and_test(unselected, guided, tests, testing, run, threads, confounders=confounders)
         evidence.notes += evidence.fit.notes
+        if untested := sum(each.untested for each in searches):
+            evidence.complete = False
+            evidence.notes.append(
+                f"{untested:,} tests with large sets were left out, so their pairs stay open. {run.remedy}"
+            )
         evidence.findings += [finding for each in searches for finding in each.findings()]
         evidence.separations += [each.separations() for each in searches]
     for selected in (study for study in with_data if study.name in unusable and not _is_exact(study)):

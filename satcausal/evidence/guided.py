@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from satcausal.core import effort
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.implied import Implied
@@ -29,6 +30,8 @@ from satcausal.studies.prepared import PreparedStudy
 Query = tuple[int, int, tuple[int, ...]]
 MOST_GRAPHS = 0.8
 """The share of the sampled graphs that must bear a finding out. A status needs more of them, for the claim itself."""
+NAMED_SETS, FURTHER_SETS = 0.7, 0.5
+"""Each stage's share of the work left. The triples get the rest."""
 PLAIN = 4.5
 """The z score at which a study plainly contradicts the graphs, or the other studies."""
 LEAST_DISSENT = 0.1
@@ -55,7 +58,10 @@ class GuidedSearch:
         self.log_p, self.rows = np.full((test.size, test.size), np.nan), np.zeros((test.size, test.size))
         self._given: dict[Pair, tuple[int, ...]] = {}
         self._limited: set[Pair] = set()
+        self._work_left, self._unasked = run.allows(effort.GUIDED_TESTS, test.size), 0
         self._test_pairs()
+        self.untested = self._unasked
+        """How many pairs the budget left without a test."""
         self._agreed = implied.agreeing >= MOST_GRAPHS * implied.samples
         self._search_further()
         self.z = z_score(self.log_p)
@@ -122,7 +128,7 @@ class GuidedSearch:
             self._given[a, b] = given = given[: self._depth]
             queries.append((a, b, given))
         if queries:
-            self._note(tuple(np.array([query[:2] for query in queries]).T), *self._ask(queries))
+            self._note(tuple(np.array([query[:2] for query in queries]).T), *self._ask(queries, NAMED_SETS))
 
     def _search_further(self) -> None:
         """Where the named set fails to separate, try each neighbour of the pair: alone, added, or taken away."""
@@ -136,18 +142,27 @@ class GuidedSearch:
             for given in sorted({(other,), tuple(sorted({*self._given.get((a, b), ())} ^ {other}))})
         ]
         queries = [query for query in queries if self._depth is None or len(query[2]) <= self._depth]
-        for (a, b, given), log_p, rows in zip(queries, *self._ask(queries), strict=True):
+        for (a, b, given), log_p, rows in zip(queries, *self._ask(queries, FURTHER_SETS), strict=True):
             if log_p > self.log_p[a, b]:
                 self._note((a, b), log_p, rows)
                 self._given[a, b] = given
 
-    def _ask(self, queries: Sequence[Query]) -> tuple[np.ndarray, np.ndarray]:
-        """log p and the rows. A test that the time cuts off is undecidable."""
+    def _ask(self, queries: Sequence[Query], share: float = 1) -> tuple[np.ndarray, np.ndarray]:
+        """log p and the rows. A test that the time, or this share of the work left, cuts off is undecidable.
+
+        The pairs that the best graph joins come first, and the small sets before the large.
+        """
         log_p, rows, step = np.full(len(queries), np.nan), np.zeros(len(queries)), batch_size(self.test)
-        for start in range(0, len(queries), step):
+        sizes = np.array([len(given) for _, _, given in queries])
+        order = np.lexsort([sizes, [not self._implied.direct[a, b] for a, b, _ in queries]])
+        work = np.cumsum(self.test.cost * (1 + sizes[order] / 2) ** 2) * effort.WORK_A_SECOND / 1e6
+        order = order[work <= share * self._work_left]
+        self._work_left -= work[len(order) - 1] if len(order) else 0
+        self._unasked = len(queries) - len(order)
+        for start in range(0, len(order), step):
             if not self._run.expired:
-                part = slice(start, start + step)
-                log_p[part], rows[part] = self.test.each(queries[part])[::2]
+                part = order[start : start + step]
+                log_p[part], rows[part] = self.test.each([queries[place] for place in part.tolist()])[::2]
         return log_p, rows
 
     def _note(self, ends: tuple[int | np.ndarray, ...], log_p: np.ndarray, rows: np.ndarray) -> None:

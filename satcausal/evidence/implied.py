@@ -38,6 +38,12 @@ class Implied:
         """Whether a pair is connected with nothing given."""
         return self._matrix([self._relatives[node] for node in self._nodes])
 
+    @cached_property
+    def direct(self) -> np.ndarray:
+        """Whether the best graph has an edge between a pair."""
+        best = self.best
+        return self._matrix([best.parents[node] | best.children[node] | best.spouses[node] for node in self._nodes])
+
     def separator(self, a: int, b: int) -> int:
         """The set that separates the pair in the best graph, or would if they were not joined.
 

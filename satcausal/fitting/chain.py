@@ -9,8 +9,9 @@ from satcausal.fitting.state import Model, pairs_in
 from satcausal.fitting.walk import Walk
 from satcausal.graphs.separation import Step
 
-BURN_IN, LEAST_TURNS, MOST_TURNS = 3, 12, 60
-"""A turn is one full sweep, one jump and the quick sweeps. Between the least and the most, the budget decides."""
+BURN_IN, LEAST_TURNS, WANTED_TURNS, MOST_TURNS, OVERRUN = 3, 6, 12, 60, 4
+"""A turn is one full sweep, one jump and the quick sweeps. Between the least and the most the budget decides, and
+it may be overrun by this factor for the turns wanted."""
 QUICK_SWEEPS, PAIRS_A_VARIABLE = 4, 2
 """For each turn, and the most that one of them tries."""
 REFRESH, FORGET = 4, 24
@@ -54,7 +55,9 @@ class Sampler:
                 if not run.expired:
                     walk.sweep_among(walk.rng.permutation(pairs)[: PAIRS_A_VARIABLE * len(self._restless)], self._doubt)
                     self.samples += [steps_of(walk.model, walk.moments.owners)] if turn > 0 else []
-            self.percent = int(100 * np.clip(max(turn / most, min(walk.work / budget, turn / LEAST_TURNS)), 0, 1))
+            spent = walk.work / budget
+            done = max(turn / most, min(spent, turn / WANTED_TURNS), min(spent / OVERRUN, turn / LEAST_TURNS))
+            self.percent = int(100 * np.clip(done, 0, 1))
         self.samples = self.samples or [steps_of(walk.model, walk.moments.owners)]
 
     def _note_changes(self, model: Model) -> None:

@@ -25,7 +25,8 @@ def hinted_prices(prior: Prior, model: Model) -> np.ndarray:
     size = len(model.hidden)
     opposed = opposed_effects(prior, refitted(moments, model), model)
     is_source = opposed == opposed.max(axis=0)  # the neighbours of such an edge show it too, more faintly
-    prices = np.where((opposed > WEAK) & is_source & is_source.T, SHOWN_PRICE, np.inf)
+    could_tell = 2 * prior.together[:, :size] > prior.together[:, :size].T  # not an arrow into what was randomised
+    prices = np.where((opposed > WEAK) & is_source & is_source.T & could_tell, SHOWN_PRICE, np.inf)
     # Nobody randomises what they think does nothing, so one effect of such a target is as likely as none.
     unexplained = (moved_by_experiments(moments) > 0) & ~causes_of(model.arrows, moments.owners).any(axis=0)
     trial_prices = np.log1p(prior.together[:, :size] * TRIAL_EFFECT**2) / 2 + np.log(max(size - 1, 1))

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import cached_property
 
+import numpy as np
+
 from satcausal.core.errors import InputError
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import descendants
@@ -34,8 +36,12 @@ class Beliefs:
         return is_bounded or joined >= 0.5 or is_forbidden(claim) or self._closes_a_cycle(claim)
 
     def _closes_a_cycle(self, claim: Finding) -> bool:
-        back = Finding("causes", claim.variables[::-1])
-        return claim.kind == "edge" and self._in_best(back) and self.may_be_present(back)
+        a, b = (self._posterior.node[name] for name in claim.variables)
+        return (
+            claim.kind == "edge"
+            and self._ancestry[b, a] >= SURE
+            and self._in_best(Finding("causes", claim.variables[::-1]))
+        )
 
     def allowed(self, claim: Finding) -> Status:
         """The one status beside "possible" that a "causes" claim may have, or else "possible"."""
@@ -54,6 +60,10 @@ class Beliefs:
         if claim.kind == "causes":
             return bool(descendants(self._best, 1 << a) >> b & 1)
         return self._best.has(a, claim.meaning.marks, b)
+
+    @cached_property
+    def _ancestry(self) -> np.ndarray:
+        return self._posterior.ancestry()
 
     @cached_property
     def _best(self) -> MixedGraph:

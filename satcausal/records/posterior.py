@@ -47,6 +47,7 @@ class Posterior:
 
     def __post_init__(self) -> None:
         self._last_source = -1, self.has
+        self._shares: dict[tuple[str, tuple[str, ...]], float] = {}
         as_saved = np.ceil((self.largest * 100).round(6)) / 100
         self.largest = np.where(as_saved < 1, as_saved, np.inf)
 
@@ -85,10 +86,12 @@ class Posterior:
             return self._last_source[1][:, b]
         arrow, back, hidden = (a, b, 0), (b, a, 0), (min(a, b), max(a, b), 1)
         edges = {"edge": [arrow], "confounded": [hidden], "joined": [arrow, back, hidden]}[claim.kind]
-        return self.has[:, [self._column[edge] for edge in edges if edge in self._column]].sum(axis=1) > 0
+        return self.has[:, [self._column[edge] for edge in edges if edge in self._column]].any(axis=1)
 
     def share(self, claim: Finding) -> float:
-        return float(self.holds(claim).mean())
+        if (key := (claim.kind, claim.variables)) not in self._shares:
+            self._shares[key] = np.count_nonzero(self.holds(claim)) / len(self.has)
+        return self._shares[key]
 
     def ancestry(self) -> np.ndarray:
         """Cause by effect: the `share` of every "causes" claim. The samples go through side by side, as bits."""

@@ -209,3 +209,12 @@ def test_too_few_samples_settle_nothing(monkeypatch):
 def test_what_surely_causes_a_variable_is_not_its_effect():
     result = sc.integrate(Path(__file__).parents[2] / "examples/health/studies.toml")
     assert (result.causes("exercise", "artery_wall"), result.causes("artery_wall", "exercise")) == ("present", "absent")
+
+
+def test_trials_with_opposite_effects_show_a_cause():
+    x, y = np.random.default_rng(0).normal(size=(2, 2, 500))
+    trials = [
+        sc.Study(data={"X": x[i], "Y": y[i] + sign * x[i]}, name=f"trial {i}", intervention={"X": "hard"})
+        for i, sign in enumerate((1, -1))
+    ]
+    assert sc.integrate(trials).probability("X", "Y", "causes") > 0.95
