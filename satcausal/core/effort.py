@@ -19,9 +19,9 @@ RESTARTING = Budget(12_000, 12)  # past this, the fit's search takes only the st
 SAMPLING_A_CHAIN = Budget(4500, 8)
 GUIDED_TESTS = Budget(20_000, 20)  # of each study
 RANKING = Budget(30_000, 20)
-STATUSES = Budget(30_000, 10)
+STATUSES = Budget(75_000, 10)
 STATUSES_IF_INCOMPLETE = Budget(8000, 10)  # more is worth it only where it can complete the answer
-SUPPORT = Budget(1200, 6)
+SUPPORT = Budget(2500, 5)
 SAVED_REASONS = Budget(12_000)  # the reasons that a run saves must not hold it up
 
 # Whole questions. A time limit takes the place of these.

@@ -26,6 +26,8 @@ MOST_UNLIKELY = 200
 """How many edges outside the best graph get a size, besides one for each variable."""
 RIVALS, LEAST_RIVALS = 12, 2
 """So many sampled graphs are asked too. An interval is widened to a size that this many of them give."""
+MOST_ROWS_READ = 2e6
+"""Over all edges, in tables whose correlations will not do. Past that, few graphs are asked."""
 BIAS_DOUBT = 0.25
 """The share by which a bias may differ in the study that it is borrowed for."""
 IMPROBABLE = 0.1
@@ -40,7 +42,9 @@ def add_effects(record: Record, studies: StudySet, run: Run) -> None:
     deadline = (run.limits["time_limit"] or np.inf) * (1 + OVERTIME)
     panel, best = Panel(studies, quick=True), MixedGraph.from_named(record.best, studies.variables)
     posterior, found, rivals = record.posterior, {}, {}
-    samples = [MixedGraph(best.size, posterior.graph(sample)) for sample in posterior.spread_out(RIVALS)]
+    by_rows = sum(table.rows for table in panel.tables if table.gaps.any() or "categorical" in table.types)
+    asked = RIVALS if by_rows * len(record.best) < MOST_ROWS_READ else 2 * LEAST_RIVALS
+    samples = [MixedGraph(best.size, posterior.graph(sample)) for sample in posterior.spread_out(asked)]
     for place in _worth_a_size(record, panel, best):
         if run.seconds > deadline:
             record.notes.append("The time ran out before every edge had its size.")

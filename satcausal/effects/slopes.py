@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from satcausal.core.gaussian import REDUNDANT, cholesky
+from satcausal.core.gaussian import REDUNDANT, cholesky, correlate
 from satcausal.core.terms import orthonormal
 from satcausal.effects.pooling import Slope
 from satcausal.fitting.scales import Scale, rescaled
@@ -100,13 +100,19 @@ class Regressions:
         data = self.data
         assert isinstance(data, Table)
         whole = {name for name, has_gaps in zip(data.names, data.gaps, strict=True) if not has_gaps}
-        plain = {name for name in whole if name not in self._scales and self.types[name] != "categorical"}
+        plain = {name for name in whole if self.types[name] != "categorical"}
         return plain if data.design_effect == 1 else set()
 
+    @cached_property
+    def _correlations(self) -> np.ndarray:
+        data = self.data
+        if isinstance(data, Correlations):
+            return data.values
+        return correlate(np.column_stack(list(map(self._column, data.names)))) if self._scales else data.correlations
+
     def _from_correlations(self, names: Sequence[str]) -> Slope | None:
-        data, columns = self.data, [self._position[name] for name in names]
-        matrix = data.correlations if isinstance(data, Table) else data.values
-        factor, freedom = cholesky(matrix[columns][:, columns]), data.rows - len(names)
+        data, columns = self.data, np.array([self._position[name] for name in names])
+        factor, freedom = cholesky(self._correlations[columns[:, None], columns]), data.rows - len(names)
         if factor is None or freedom < LEAST_FREEDOM:
             return None
         error = factor[-1, -1] / np.sqrt(freedom) * _widening(freedom)

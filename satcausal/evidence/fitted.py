@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -51,7 +52,8 @@ def fit_and_test(
         fit = fit_studies(fitted, run.share(FITTING), confounders=confounders, threads=threads)
         posterior, size = fit.posterior, len(studies.variables)
         best = MixedGraph(size, fit.best)
-        judges = [MixedGraph(size, posterior.graph(sample)) for sample in posterior.spread_out(JUDGES)]
+        graph_of = cache(partial(MixedGraph, size))  # equal samples share one graph, and the work on it
+        judges = [graph_of(tuple(posterior.graph(sample))) for sample in posterior.spread_out(JUDGES)]
 
         def search(study: PreparedStudy, turn: Run) -> GuidedSearch:
             test, regime = tests[study.name], with_selection(regime_of(study))

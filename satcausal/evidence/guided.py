@@ -154,7 +154,7 @@ class GuidedSearch:
         """
         log_p, rows, step = np.full(len(queries), np.nan), np.zeros(len(queries)), batch_size(self.test)
         sizes = np.array([len(given) for _, _, given in queries])
-        order = np.lexsort([sizes, [not self._implied.direct[a, b] for a, b, _ in queries]])
+        order = np.lexsort((sizes, np.array([not self._implied.direct[a, b] for a, b, _ in queries])))
         work = np.cumsum(self.test.cost * (1 + sizes[order] / 2) ** 2) * effort.WORK_A_SECOND / 1e6
         order = order[work <= share * self._work_left]
         self._work_left -= work[len(order) - 1] if len(order) else 0

@@ -23,13 +23,14 @@ class Implied:
     ) -> None:
         self.best, self._setting, self._nodes, self.samples = best, setting, nodes, len(samples)
         self._lineage = Lineage(best, setting.cut)
-        self._lineages = [Lineage(graph, setting.cut) for graph in samples]
+        distinct = {id(graph): Lineage(graph, setting.cut) for graph in samples}
+        self._lineages = [distinct[id(graph)] for graph in samples]
         self.joined = self._inseparable(best, self._lineage)
         """In the best graph."""
         self.agreeing = np.zeros(self.joined.shape, np.int16)
         """How many samples have a pair joined, or not, as the best graph has."""
-        for graph, lineage in zip(samples, self._lineages, strict=True):
-            self.agreeing += self._inseparable(graph, lineage) == self.joined
+        for graph, lineage in {id(one[0]): one for one in zip(samples, self._lineages, strict=True)}.values():
+            self.agreeing += self._lineages.count(lineage) * (self._inseparable(graph, lineage) == self.joined)
         self._rank = {node: place for place, node in enumerate(order)}
         self._blankets = self._blankets_in(order)
 

@@ -27,6 +27,9 @@ MOST_NUMBERS = 100
 """Scoring takes the cube of the numbers. With more, as many categories bring, least squares must do, and there
 can be no hidden common cause."""
 NEGLIGIBLE = 1e-9
+STRONGEST_BOW = 0.55
+"""The largest correlation of the noises of a cause and its effect. With more, a huge effect and a hidden cause that
+nearly cancels it can stand in for the effect's other causes."""
 
 
 class Local(NamedTuple):
@@ -472,6 +475,11 @@ def refit(
                 residuals[i, j] -= sign * step[p]
     if not best > enough:
         return best
+    for i in range(own if changed else 0):
+        for k in range(own):
+            is_bow = model.arrows[variable_of[i], variable_of[k]]
+            if is_bow and noise[i, k] ** 2 > STRONGEST_BOW**2 * noise[i, i] * noise[k, k]:
+                return -math.inf
     for i in range(own):
         for j in range(size):
             model.effects[columns[i], columns[j]] = (i == j) - residuals[i, j]

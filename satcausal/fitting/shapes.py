@@ -41,10 +41,12 @@ class Shapes(NamedTuple):
         able = np.outer(self.amounts, self.amounts) & (self.skewed | self.skewed[:, None])
         for a, b in pairs_in((direct | direct.T | hidden) & able).tolist():
             verdicts: list[Verdict] = []
-            for given in {tuple(np.flatnonzero(causes)) for causes in (direct[a] | direct[b], direct[a] & direct[b])}:
+            for given in {
+                tuple(np.flatnonzero(causes).tolist()) for causes in (direct[a] | direct[b], direct[a] & direct[b])
+            }:
                 if chi_squares := self._chi_squares(a, b, [v for v in given if v not in (a, b)]):
-                    sums = np.sum(chi_squares, axis=0)
-                    verdicts += [judged(*order, len(chi_squares)) for order in (sums, sums[::-1])]
+                    one, other = np.sum(chi_squares, axis=0)
+                    verdicts += [judged(one, other, len(chi_squares)), judged(other, one, len(chi_squares))]
             found[b, a], found[a, b] = "forward" in verdicts[::2], "forward" in verdicts[1::2]
             misfits += [{*verdicts} == {"neither"}] if verdicts else []
         return found & ~found.T & (sum(misfits) <= MOST_MISFITS * len(misfits))

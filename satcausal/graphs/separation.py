@@ -4,7 +4,7 @@ Sets of nodes are bitsets. `cut` holds the targets of a hard intervention: edges
 count as absent. Edges with a circle are ignored. Directed cycles are allowed (d-separation).
 """
 
-from satcausal.graphs.bitsets import bitset, closure, members, shortest_path, union
+from satcausal.graphs.bitsets import bitset, closure, members, shortest_path
 from satcausal.graphs.mixed_graph import MixedGraph
 
 Step = tuple[int, str, int]
@@ -58,9 +58,20 @@ class Walks:
         self._layers: list[tuple[int, int, int, int]] = []
         heads = tails = 0
         by_tail, by_head, no_head = sources, sources & ~cut, cut | sources
+        children, spouses, parents, undirected = graph.children, graph.spouses, graph.parents, graph.undirected
         while by_tail or by_head:
-            new_heads = (union(graph.children, by_tail) | union(graph.spouses, by_head)) & ~(heads | no_head)
-            new_tails = (union(graph.parents, by_head) | union(graph.undirected, by_tail)) & ~(tails | sources)
+            new_heads = new_tails = 0
+            left = by_tail  # `union` is spelt out, since most of the solver's time is spent here
+            while left:
+                left ^= 1 << (node := left.bit_length() - 1)
+                new_heads |= children[node]
+                new_tails |= undirected[node]
+            left = by_head
+            while left:
+                left ^= 1 << (node := left.bit_length() - 1)
+                new_heads |= spouses[node]
+                new_tails |= parents[node]
+            new_heads, new_tails = new_heads & ~(heads | no_head), new_tails & ~(tails | sources)
             self._layers.append((by_tail, by_head, new_heads, new_tails))
             heads |= new_heads
             tails |= new_tails

@@ -86,11 +86,11 @@ class Posterior:
             return self._last_source[1][:, b]
         arrow, back, hidden = (a, b, 0), (b, a, 0), (min(a, b), max(a, b), 1)
         edges = {"edge": [arrow], "confounded": [hidden], "joined": [arrow, back, hidden]}[claim.kind]
-        return self.has[:, [self._column[edge] for edge in edges if edge in self._column]].any(axis=1)
+        return np.logical_or.reduce(self.has[:, [self._column[edge] for edge in edges if edge in self._column]], axis=1)
 
     def share(self, claim: Finding) -> float:
         if (key := (claim.kind, claim.variables)) not in self._shares:
-            self._shares[key] = np.count_nonzero(self.holds(claim)) / len(self.has)
+            self._shares[key] = int(np.count_nonzero(self.holds(claim))) / len(self.has)
         return self._shares[key]
 
     def ancestry(self) -> np.ndarray:

@@ -57,6 +57,12 @@ class Backbone:
             if group and engine.solve(map(engine.literal, group), run, patience=1, resume=True).fits:
                 self._learn_from_graph()
 
+    def refute_plainly(self, claims: Sequence[Finding], run: Run) -> None:
+        """Settle the claims whose refutation needs no search."""
+        for claim in claims:
+            if claim not in self.can and not run.expired and self._is_plainly_false(claim):
+                self._refute(claim)
+
     def settle(self, claims: Sequence[Finding], run: Run, work: float, stage: str) -> None:
         """Try these claims, in about this order, until the time or the work runs out."""
         engine = self._engine

@@ -13,6 +13,8 @@ SMALL = 600
 """A step is tried if it leaves no more candidate edges than this, or than three times those of the summary."""
 BY_KNOWLEDGE = 0.25
 """The share of the work for what knowledge alone forces."""
+A_HIGH_STEP = 0.25
+"""Its share of the work left. Most claims are proved at the lowest."""
 LEAST_PATIENCE, SMALL_PATIENCE = 6, 400
 
 
@@ -30,7 +32,7 @@ def find_support(kept: Kept, forced: Sequence[Finding], run: Run, work: float) -
     candidates = closures.candidates(at_least=steps[0])
     engine = kept.blank_engine(candidates)
     findings = [*kept.findings, *kept.separations_within(candidates)]
-    for position, step in enumerate(steps):
+    for step in steps:
 
         def is_strong(finding: Finding, step: float = step) -> bool:
             return finding.strength >= step and kept.has(finding)
@@ -38,7 +40,10 @@ def find_support(kept: Kept, forced: Sequence[Finding], run: Run, work: float) -
         engine.commit(map(engine.literal, filter(is_strong, findings)), is_strong)
         doubts = [claim.denied() for claim in forced if support[claim] < step]
         backbone = Backbone(engine, doubts, _patience(kept))
-        backbone.settle(doubts, run, (work - engine.work) / (len(steps) - position), "Weighing support")
+        backbone.refute_plainly(doubts, run)
+        backbone.settle(
+            doubts, run, (work - engine.work) * (1 if step == steps[-1] else A_HIGH_STEP), "Weighing support"
+        )
         support |= {doubt.denied(): step for doubt, fits in backbone.can.items() if not fits}
     return support
 
