@@ -6,7 +6,7 @@ Short explanations only steer the search. Cuts list every way of getting further
 from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
 
-from satcausal.graphs.bitsets import members
+from satcausal.graphs.bitsets import members, union
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import Walks, ancestors, descendants
 from satcausal.solver.constraints import Ancestry, Connection, Constraint, Setting
@@ -97,8 +97,10 @@ class Cuts:
                 [-ancestry.selector, *(self._regions.is_ancestor(setting, ancestry.x, t) for t in members(goal))]
             )
         inside = descendants(graph, 1 << ancestry.x, setting.cut)
-        outside = ~(inside | setting.cut)
-        ways = [formula.arrow(a, b) for a in members(inside) for b in members(formula.candidates.children[a] & outside)]
+        next_door = union(formula.candidates.children, inside) & ~(inside | setting.cut)
+        ways = [
+            formula.arrow(a, b) for b in members(next_door) for a in members(formula.candidates.parents[b] & inside)
+        ]
         formula.add([-ancestry.selector, *ways, *self._readings(ancestry, inside)])
 
     def _above(self, ancestry: Ancestry, graph: MixedGraph) -> None:
