@@ -3,20 +3,20 @@
 Name constants to try only those. The seeds are not those of the benchmarks. A lower score is better.
 """
 
-import json
 import sys
 from importlib import import_module
 from itertools import combinations
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
 
-from experiments.publish import bench_module, markdown
+import satcausal as sc
+from experiments.publish import markdown
 from satcausal.core.run import Run
 from satcausal.fitting.joint import fit_studies
 from satcausal.records.record import claims_about
+from satcausal.simulation.families import FAMILIES
+from satcausal.simulation.simulation import Simulation
 from satcausal.studies.loading import load_studies
 
 SEEDS = range(100, 102)
@@ -30,8 +30,10 @@ CONSTANTS = {
         "FURTHER_SPREAD",
         "LEAST_BEND",
         "BY_WAY_OF_OTHERS",
+        "AGAINST_THE_NOISE",
     ),
-    "joint": ("JUMPING_HEAT", "DOUBT_IF_INEXACT", "DOUBT_IF_WEAK"),
+    "joint": ("DOUBT_IF_INEXACT", "DOUBT_IF_WEAK"),
+    "chain": ("JUMPING_HEAT",),
     "moments": ("MODEL_ERROR",),
     "drift": ("CLEAR", "LEAST_SIZE"),
     "bends": ("OUTWEIGHS",),
@@ -39,11 +41,11 @@ CONSTANTS = {
 LEAST_PROBABILITY = 0.001
 
 
-def log_score(case: Path) -> float:
+def log_score(case: Simulation) -> float:
     """Summed over each pair's edge and its two directions."""
-    truth = json.loads((case / "truth.json").read_text())
+    truth = case.truth
     arrows, joined = set(map(tuple, truth["directed"])), set(map(frozenset, truth["directed"] + truth["confounded"]))
-    posterior, score = fit_studies(load_studies(case / "studies.toml", None), Run(), threads=2).posterior, 0.0
+    posterior, score = fit_studies(load_studies(case.studies), Run(), threads=2).posterior, 0.0
     for a, b in combinations(posterior.variables, 2):
         facts = frozenset((a, b)) in joined, (a, b) in arrows, (b, a) in arrows
         for claim, is_true in zip(claims_about(a, b), facts, strict=False):
@@ -51,12 +53,9 @@ def log_score(case: Path) -> float:
     return score
 
 
-def main(folder: Path) -> None:
-    families = bench_module("families")
-    cases = [folder / f"{name}_{seed}" for name in families.FAMILIES for seed in SEEDS]
-    for case in cases:
-        name, seed = case.name.rsplit("_", 1)
-        families.write_family(case, families.FAMILIES[name], int(seed))
+def main() -> None:
+    families = [name for name, family in FAMILIES.items() if not family.published]
+    cases = [sc.simulate(family=name, seed=seed) for name in families for seed in SEEDS]
     now, table = sum(map(log_score, cases)), []
     for module_name, names in CONSTANTS.items():
         module = import_module(f"satcausal.fitting.{module_name}")
@@ -74,5 +73,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    main()

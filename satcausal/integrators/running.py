@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from satcausal.core.errors import InputError
 from satcausal.core.memory import check_pairs
 from satcausal.core.options import honoured, method_options, pick
@@ -35,7 +37,8 @@ def run_integrator(studies: Any, method: str, knowledge: Any, run: Run, options:
         check_place(facts, inputs_of(studies, knowledge))
     loaded = load_for(method, studies, knowledge)
     check_pairs(len(loaded.variables), BYTES_A_PAIR)
-    record = integrator(loaded, run, testing, **own)
+    with threadpool_limits(1):  # on small matrices BLAS's threads only wait, and on a busy machine for very long
+        record = integrator(loaded, run, testing, **own)
     record.assumptions += assumed(loaded.studies, (study.test for study in record.studies))
     record.retest = Retester(loaded.studies, testing)
     return stamp(record, run, testing.settings | own | run.limits, loaded.notes)
