@@ -21,8 +21,8 @@ from satcausal.studies.prepared import StudySet
 
 MOST_VARIABLES = 60
 MOST_TIES = 32
-TESTING, GREEDY, SEARCHING = 0.4, 0.3, 0.7
-"""Each stage's share of the time left. The summaries get the rest."""
+TESTING, GREEDY, SEARCHING = 0.9, 0.3, 0.7
+"""Each stage's share of the time left; the summaries get the rest. Testing that is cut short voids all that follows."""
 
 
 def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, run: Run) -> Record:

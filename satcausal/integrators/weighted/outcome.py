@@ -13,6 +13,7 @@ from satcausal.records.methods import Optimality
 from satcausal.records.record import Conflict, Edge, Record, Status, measured_together
 from satcausal.studies.prepared import StudySet
 
+MOST_EDGES_IN_NOTE = 20
 _SEPARATION = {
     (False, False): "There are no feedback cycles.",
     (True, False): "Feedback cycles are allowed, and the system is linear and at equilibrium (d-separation).",
@@ -72,6 +73,8 @@ def unproven_note(record: Record, lower_bound: float, all_tested: bool) -> str:
     found = "No graph was found."
     if record.loss is not None:
         edges = "; ".join(" ".join(edge) for edge in record.example or ())
+        if len(record.example or ()) > MOST_EDGES_IN_NOTE:
+            edges = 'its edges are under "example" in the saved result'
         found = f"The best graph so far loses {record.loss:,.3f}{edges and ': '}{edges}."
     return f"{stopped}. Every graph loses at least {lower_bound:,.3f}. {found} Raise time_limit."
 

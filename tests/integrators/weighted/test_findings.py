@@ -11,6 +11,7 @@ import satcausal as sc
 from satcausal.core.run import Run
 from satcausal.integrators.weighted.clusters import Clusters
 from satcausal.integrators.weighted.dropping import SCALE, Dropping, weight
+from satcausal.integrators.weighted.outcome import unproven_note
 from satcausal.questions.explain.queries import queries_for
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record
@@ -97,3 +98,11 @@ def test_explanations_range_over_tied_optima():
     queries = queries_for(sc.integrate(studies, "asp", evidence="findings").record)
     tied, forced = (queries.explain(Finding("joined", ("a", other)), Run()) for other in "bc")
     assert (tied.status, forced.status, forced.support) == ("possible", "absent", 1.5)
+
+
+def test_a_stopped_run_lists_only_a_small_graph_in_its_note():
+    def note(edges):
+        example = [("a", "-->", f"b{number}") for number in range(edges)]
+        return unproven_note(Record("asp", (), [], loss=1.0, example=example), 0, all_tested=True)
+
+    assert "a --> b2" in note(3) and "-->" not in note(80) and '"example"' in note(80)
