@@ -58,7 +58,12 @@ class OwnMethod:
         """A graph of another kind may leave out the variables that have no edge."""
         if isinstance(returned, Result):
             return returned
+        if returned is None:
+            raise InputError("The function returned None. Return a Result or a graph; [] is one without edges.")
         is_empty = isinstance(returned, list | tuple) and not returned
         record = Record("import", (), [], "cpdag") if is_empty else import_graph(returned).record
-        record.variables = tuple(dict.fromkeys([*record.variables, *load_studies(studies).variables]))
+        names = load_studies(studies).variables
+        if record.variables and {*record.variables}.isdisjoint(names):
+            raise InputError(f"The function's graph names no variable of the data, such as {names[0]!r}. Use those.")
+        record.variables = tuple(dict.fromkeys([*record.variables, *names]))
         return Result(record)

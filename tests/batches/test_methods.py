@@ -33,6 +33,17 @@ def test_all_methods_meet_one_truth_and_fill_the_same_columns():
     assert rows["<lambda>"]["edges_called_absent"] == 1
 
 
+def test_a_function_that_gives_no_graph_of_the_data_fails_its_run():
+    def nothing(studies):
+        pass
+
+    def other_names(studies):
+        return [("X1", "X2")]
+
+    first, second = sc.batch({"case": [CASE], "method": [{"method": [nothing, other_names]}]}).rows
+    assert "returned None" in first["error"] and "such as 'V0'" in second["error"]
+
+
 def test_a_vote_counts_the_studies_that_could_see_a_pair():
     joined, apart = Case(0, 3, arcs=[(0, 1), (1, 2)]), Case(1, 3, arcs=[(0, 1)])
     cut = sc.Study(apart.frame(), intervention={"v2": "hard"})

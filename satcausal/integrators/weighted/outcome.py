@@ -74,7 +74,7 @@ def unproven_note(record: Record, lower_bound: float, all_tested: bool) -> str:
     if record.loss is not None:
         edges = "; ".join(" ".join(edge) for edge in record.example or ())
         if len(record.example or ()) > MOST_EDGES_IN_NOTE:
-            edges = 'its edges are under "example" in the saved result'
+            edges = 'its edges are `details["example"]` in the saved result'
         found = f"The best graph so far loses {record.loss:,.3f}{edges and ': '}{edges}."
     return f"{stopped}. Every graph loses at least {lower_bound:,.3f}. {found} Raise time_limit."
 
