@@ -8,9 +8,9 @@ and subtracted, so that two effects of one cause are not joined by the curve tha
 
 import numpy as np
 
-from satcausal.fitting.filling import least_squares
+from satcausal.fitting.filling import least_squares, reached
 from satcausal.fitting.moments import Moments
-from satcausal.fitting.prior import least_bends
+from satcausal.fitting.prior import causes_of, least_bends
 from satcausal.fitting.regressions import family_loss
 from satcausal.fitting.state import Filled, Model, Space
 from satcausal.fitting.walk import score_gains
@@ -42,10 +42,17 @@ class _Families:
         return [], 0.0
 
 
-def outweighing(filled: Filled, moments: Moments, model: Model, space: Space) -> np.ndarray:
-    """The terms that may stand for an edge, by effect. `space` gives all of them their price."""
+def outweighing(filled: Filled, moments: Moments, model: Model, space: Space, by_noise: np.ndarray) -> np.ndarray:
+    """The terms that may stand for an edge, by effect. `space` gives all of them their price.
+
+    None may come from below an arrow whose direction is shown `by_noise`.
+    """
     found, families = model.arrows & moments.bends, _Families(filled, moments, space)
     leads = np.where(moments.bends & ~model.arrows, score_gains(filled, moments, model)[0] - space.price, 0)
+    children = causes_of(model.arrows, moments.owners).T
+    for variable in np.flatnonzero(by_noise.any(axis=0)).tolist():
+        below = reached(children, np.flatnonzero(by_noise[:, variable]))
+        leads[variable, np.isin(moments.owners, below).any(axis=1)] = 0
     least = least_bends((filled.rows @ ~filled.cut)[:, None], moments)
     for variable in np.flatnonzero((leads > 0).any(axis=1)).tolist():
         parents = np.flatnonzero(model.arrows[variable]).tolist()
@@ -66,11 +73,11 @@ def outweighing(filled: Filled, moments: Moments, model: Model, space: Space) ->
     return found
 
 
-def with_mild_terms(filled: Filled, moments: Moments, model: Model, space: Space) -> Model:
-    """An equivalent graph with the mild terms added, turned so that they gain the most. Its numbers are a start."""
+def with_mild_terms(filled: Filled, moments: Moments, model: Model, space: Space, *, turning: bool) -> Model:
+    """An equivalent graph with the mild terms added, if `turning` so that they gain most. Its numbers are a start."""
     families, arrows, size = _Families(filled, moments, space), model.arrows.copy(), len(model.hidden)
     mild = [families.mild_terms(variable, arrows[variable]) for variable in range(size)]
-    free, turned = model.hidden.sum(axis=1) + filled.cut.sum(axis=0) == 0, True
+    free, turned = model.hidden.sum(axis=1) + filled.cut.sum(axis=0) == 0, turning
     while turned:
         turned = False
         for b, a in np.argwhere(arrows[:, :size] & free & free[:, None] & (np.inf > space.price[:, :size].T)).tolist():

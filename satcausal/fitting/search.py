@@ -57,6 +57,12 @@ def search(measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) 
         if _drifting_share(measured, best) > WIDESPREAD:
             best = None
     if best is None:
+        # Skewed noise curves the regression of a cause on its effect, so directions must come before curves.
+        for _ in range(2 if measured.noise_shapes and measured.bends.any() else 0):
+            rough.prior = Prior(rough.moments, _heeding_noise(measured, rough))
+            rough.learn_prior()
+            if rough.prior.rules.by_noise.any():
+                rough = steps.improved(rough)
         measured, _, best = _adapted(measured, rough)
         measured, _, best = _adapted(measured, steps.reordered(best, best.order, steps.by_experiment))
         best = steps.from_several_orders(best)
@@ -165,6 +171,14 @@ def _drifting_share(measured: Moments, walk: Walk) -> float:
     return drifting_share(refitted(measured, model := walk.model.copy()), measured, model)
 
 
+def _heeding_noise(measured: Moments, walk: Walk) -> Rules:
+    rules, model = walk.prior.rules, walk.model
+    if not measured.noise_shapes:
+        return rules
+    by_noise = measured.noise_shapes.directions(causes_of(model.arrows, measured.owners), model.hidden)
+    return replace(rules, by_noise=by_noise & ~rules.forbidden)
+
+
 def _with_contrasts(moments: Moments, after: np.ndarray) -> np.ndarray:
     """What an experiment's target plainly moves comes after it, unless that would close a cycle."""
     moved = after | (moved_by_experiments(moments) > CLEAR_CONTRAST)
@@ -195,16 +209,16 @@ def _adapted(
     if measured.bends.any():
         unadapted = Prior(measured, walk.prior.rules)
         space = unadapted.space(unadapted.census(filled, model), all_bends=True)
-        closed = closed & ~outweighing(filled, measured, model, space)
-        filled = refitted(measured, model := with_mild_terms(filled, measured, model, space))
+        closed = closed & ~outweighing(filled, measured, model, space, walk.prior.rules.by_noise)
+        filled = refitted(
+            measured,
+            model := with_mild_terms(filled, measured, model, space, turning=not walk.prior.rules.by_noise.any()),
+        )
     blocks, drifts = carried_over(filled, measured, model, model.arrows & closed)
     moments = replace(measured, blocks=blocks)
-    rules = walk.prior.rules
+    rules = _heeding_noise(measured, walk) if is_good else walk.prior.rules
     if with_hints:
         rules = replace(rules, hints=hinted_prices(Prior(moments, rules), walk.model))
-    if is_good and measured.noise_shapes:
-        by_noise = measured.noise_shapes.directions(causes_of(model.arrows, measured.owners), model.hidden)
-        rules = replace(rules, by_noise=by_noise & ~rules.forbidden)
     prior = Prior(
         merged_by_design(moments.discounted() if drifts or not measured.is_normal else moments), rules, closed
     )

@@ -6,6 +6,7 @@ import pytest
 import satcausal as sc
 from satcausal.fitting import merging
 from tests.fitting.test_joint import TRUTH, likely, system
+from tests.learners.whole.noisy_cases import sample
 
 
 def chain(seed, draw, hidden=0.0):
@@ -74,3 +75,9 @@ def test_a_study_whose_blocks_are_merged_finds_the_edge_of_a_rare_column_and_no_
     columns = system(0, 4000) | {"E": np.random.default_rng(1).normal(size=4000)}
     columns["D"][300:] = columns["E"][:3700] = np.nan
     assert likely(sc.integrate([columns])) == TRUTH
+
+
+@pytest.mark.parametrize("seed", [1000, 1002, 1004])
+def test_skewed_noise_makes_no_curve_from_an_effect_back_to_its_cause(seed):
+    rows, arcs, _ = sample(seed, "exponential")
+    assert {(a, b) for a, _, b in sc.integrate([rows], support=False).best} == arcs
