@@ -27,7 +27,7 @@ LEAST_CEILING = 500
 MOST_LEVELS, LEAST_IN_LEVEL = 20, 5
 """Further categories count as not measured, and rarer ones are fitted as one."""
 STEADYING = 0.01
-"""The variance of one imagined row of independent columns, which keeps an unmeasured variable from losing all noise."""
+"""The least variance of a column in the imagined row."""
 SAME_UNITS, OTHER_UNIT = 1.25, 3.0
 """A study shares the others' units if most of its deviations are within the first factor of theirs, except in a column
 that is off by the second. Either guess is corrected once a graph is fitted."""
@@ -192,8 +192,22 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
         made.contexts[len(owners) - len(shifts) + place] = Context(
             study.name, weight**2, compared, through, active, not design.unknown
         )
-    made.blocks.append(Block("", 1, np.arange(made.width), STEADYING * np.eye(made.width), (), is_shift=True))
+    made.blocks.append(Block("", 1, np.arange(made.width), np.diag(_own_variances(made)), (), is_shift=True))
     return made
+
+
+def _own_variances(moments: Moments) -> np.ndarray:
+    """Of one imagined row of independent columns: what the others leave of each, in the block where that is least.
+
+    That row keeps two variables that were never measured together from being fitted as copies of each other.
+    """
+    own, left = len(moments.variable_of), np.ones(moments.width)
+    left[own:] = 0
+    for block in (block for block in moments.blocks if not block.is_shift):
+        inside = np.flatnonzero((block.columns < own) & (block.moments.diagonal() > 0))
+        precision = np.linalg.inv(block.moments[np.ix_(inside, inside)] + STEADYING**2 * np.eye(len(inside)))
+        np.minimum.at(left, block.columns[inside], 1 / precision.diagonal())
+    return np.maximum(left, STEADYING)
 
 
 def _uncopied_share(moments: Moments, studies: Sequence[PreparedStudy], coder: "_Coder") -> np.ndarray | None:

@@ -218,3 +218,18 @@ def test_trials_with_opposite_effects_show_a_cause():
         for i, sign in enumerate((1, -1))
     ]
     assert sc.integrate(trials).probability("X", "Y", "causes") > 0.95
+
+
+def test_variables_never_measured_together_are_not_fitted_as_copies_that_hide_an_edge():
+    def rows(seed, lacking):
+        sex, smoking, alcohol, level = np.random.default_rng(seed).normal(size=(4, 1500))
+        columns = {
+            "sex": sex,
+            "smoking": smoking + 0.2 * sex,
+            "alcohol": alcohol + 0.2 * sex,
+            "HDL": level - 0.33 * sex,
+        }
+        return {name: values for name, values in columns.items() if name != lacking}
+
+    result = sc.integrate([rows(0, "smoking"), rows(1, "alcohol")], knowledge={"exogenous": ["sex"]})
+    assert result.probability("sex", "HDL") > 0.97
