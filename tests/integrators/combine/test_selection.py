@@ -3,6 +3,7 @@
 import random
 from itertools import combinations, permutations
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -104,8 +105,12 @@ def test_simulated_selection_is_declared_and_does_no_harm(model):
 @pytest.mark.parametrize("seed", [0, 4])
 def test_the_faint_dependences_of_a_selected_study_alone_force_no_false_edge(seed):
     simulation = sc.simulate(variables=10, degree=3, studies=2, rows=2000, selected=1, selected_on=2, seed=seed)
-    scores = simulation.score(sc.integrate(simulation.studies[1:], support=False))
-    assert scores["right_edges"] == scores["claimed_edges"]
+    result, truth = sc.integrate(simulation.studies[1:], support=False), nx.DiGraph(simulation.truth["directed"])
+    unmeasured = set(truth) - set(result.record.variables)
+    for edge in (edge for edge in result.edges if edge.status == "present"):
+        # Among the variables of this study alone, a trek through those that it lacks is an edge.
+        route = truth.subgraph({edge.a, edge.b, *unmeasured})
+        assert (nx.ancestors(route, edge.a) | {edge.a}) & (nx.ancestors(route, edge.b) | {edge.b})
 
 
 def test_simulated_selection_joins_independent_variables():
