@@ -49,7 +49,7 @@ def search(measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) 
     # Until the causes of a fixed variable are known, any variable that it was measured with might be one.
     measured = _with_selection(measured, Prior(measured, rules).together[:, : len(measured.names)] > 1)
     steps, best = _Steps(measured, rules, run, rng), None
-    rough = steps.rough()
+    rough = steps.rough(rules)
     # Adapting to a wrong graph hides its faults, but climbing without adapting fits real differences with edges.
     if measured.is_normal and not run.expired and _drifting_share(measured, rough) < PLAIN_DRIFT:
         best = steps.from_several_orders(steps.reordered(rough, rough.order, steps.by_experiment))
@@ -59,10 +59,10 @@ def search(measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) 
     if best is None:
         # Skewed noise curves the regression of a cause on its effect, so directions must come before curves.
         for _ in range(2 if measured.noise_shapes and measured.bends.any() else 0):
-            rough.prior = Prior(rough.moments, _heeding_noise(measured, rough))
-            rough.learn_prior()
-            if rough.prior.rules.by_noise.any():
-                rough = steps.improved(rough)
+            if (heeded := _heeding_noise(measured, rough)).by_noise.any():
+                rough = steps.rough(heeded)
+                if _drifting_share(measured, rough) < WIDESPREAD:
+                    rough = steps.improved(rough)
         measured, _, best = _adapted(measured, rough)
         measured, _, best = _adapted(measured, steps.reordered(best, best.order, steps.by_experiment))
         best = steps.from_several_orders(best)
@@ -84,9 +84,9 @@ class _Steps:
         self._work_left = run.allows(effort.RESTARTING, len(measured.names))
         self.by_experiment = _with_contrasts(measured, rules.after)
 
-    def rough(self) -> Walk:
+    def rough(self, rules: Rules) -> Walk:
         self._run.report("Fitting a graph", 0, 4)
-        prior = Prior(merged_by_design(self._measured), self._rules)
+        prior = Prior(merged_by_design(self._measured), rules)
         space, filled = prior.space(prior.first_guess()), self._without_model(prior.moments)
         dear = space._replace(price=2 * space.price)
         walk = self._ordered(prior, dear, filled, first_order(space, filled), self.by_experiment)
