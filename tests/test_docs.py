@@ -89,8 +89,6 @@ def test_links_lead_somewhere(page):
 
 @each_page
 def test_each_measured_table_is_filled(page):
-    if empty := re.findall(r"<!-- ([\w-]+) -->\n<!-- /", text(page)):
-        pytest.skip(f"not measured yet: {', '.join(empty)}. Run `python -m experiments`.")
     for name in re.findall(r"<!-- ([\w-]+) -->", text(page)):
         table = re.search(rf"<!-- {name} -->(.*?)<!-- /{name} -->", text(page), re.DOTALL)
         assert table and table[1].count("\n|") >= 3, name

@@ -32,6 +32,8 @@ class Run:
         self._deadline = math.inf if time_limit is None else self._started + time_limit
         self._meter, self._most_work = [0.0], math.inf
         self._progress = progress
+        self.thoroughness = self.effort
+        """Of the joint fit's restarts and sweeps. A run that is one of many to be averaged needs fewer."""
 
     @property
     def seconds(self) -> float:

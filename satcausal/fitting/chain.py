@@ -19,6 +19,7 @@ REFRESH, FORGET = 4, 24
 JUMPING_HEAT = 3.0
 """A chain also jumps to where another search ended, region by region, with the log odds divided by this. Such graphs
 differ by several edges, and the sparser one may owe that to effects that cancel."""
+LEAST_THOROUGH = WANTED_TURNS / MOST_TURNS
 LEAST_SAMPLES = LEAST_TURNS * QUICK_SWEEPS
 
 
@@ -39,7 +40,10 @@ class Sampler:
 
     def sample(self, run: Run) -> None:
         walk, turn = self._walk, -BURN_IN
-        budget, most = run.allows(effort.SAMPLING_A_CHAIN, len(walk.order)), MOST_TURNS * max(run.effort, 1)
+        budget, most = (
+            run.allows(effort.SAMPLING_A_CHAIN, len(walk.order)),
+            MOST_TURNS * max(run.thoroughness, LEAST_THOROUGH),
+        )
         for rival in self._rivals:
             self._note_changes(rival)
         while self.percent < 100 and not run.expired:

@@ -80,7 +80,7 @@ def search(measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) 
 class _Steps:
     def __init__(self, measured: Moments, rules: Rules, run: Run, rng: np.random.Generator) -> None:
         self._measured, self._rules, self._run, self._rng = measured, rules, run, rng
-        self._thoroughness = run.effort * min(1, SMALL / len(measured.names))
+        self._thoroughness = run.thoroughness * min(1, SMALL / len(measured.names))
         self._work_left = run.allows(effort.RESTARTING, len(measured.names))
         self.by_experiment = _with_contrasts(measured, rules.after)
 

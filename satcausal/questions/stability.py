@@ -22,6 +22,8 @@ from satcausal.tables.table import Table
 
 Integrator = Callable[[StudySet, Run], Record]
 MOST_RESAMPLES = 10_000
+A_RESAMPLE = 0.15
+"""Its share of the fit's restarts and sweeps."""
 USUAL_PROCESSES = 4
 """At most, unless more are asked for: each holds its own copy of the data and the fit."""
 Statuses = dict[tuple[str, str], tuple[Status, ...]]
@@ -99,6 +101,7 @@ def _rerun(
         rngs = np.random.default_rng([seed, number]).spawn(len(parts))
         parts = [_subsampled(study, fraction, rng) for study, rng in zip(parts, rngs, strict=True)]
     run = Run(None if deadline is None else max(1e-3, deadline - time.time()), effort=effort)
+    run.thoroughness *= A_RESAMPLE if draw else 1
     record = integrate(replace(studies, studies=tuple(parts)), run)
     if deadline is not None and not record.complete:
         raise InputError("the time ran out")

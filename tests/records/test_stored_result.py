@@ -118,3 +118,11 @@ def test_no_entry_can_be_deleted_unnoticed_but_order_and_spelling_are_free(key, 
             sc.load(path)
     path.write_text(json.dumps(content | {key: entries[::-1]}).replace('"tar"', '"Teer"'))
     assert "Teer" in sc.load(path).variables
+
+
+def test_a_stored_result_keeps_its_probabilities_sizes_and_best_graph():
+    result = sc.load(Path(__file__).parents[1] / "stored/result-with-probabilities.json")
+    assert ("exercise", "-->", "weight") in result.best
+    assert result.probability("exercise", "artery_wall", about="causes") > 0.95
+    assert all(edge.effect for edge in result.edges if edge.status == "present" and edge.together)
+    assert result.explain("exercise", "artery_wall", "causes").status == "present"
