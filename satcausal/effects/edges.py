@@ -115,9 +115,10 @@ def _borrowed(panel: Panel, best: MixedGraph, a: int, b: int, isolating: Sequenc
     """For each study that cannot isolate the arrow: its slope, less the bias that another gets with the same set."""
     x, y, above = Term(panel.names[a]), Term(panel.names[b]), ancestors(best, 1 << b)
     lenders, found = sorted(isolating, key=lambda one: one.standardised.error), []
+    served = {one.study for one in isolating}
     for place, design in enumerate(panel.designs):
         study = panel.studies[place]
-        if place in {one.study for one in isolating} or (1 << a | 1 << b) & ~design.measured:
+        if place in served or (1 << a | 1 << b) & ~design.measured:
             continue
         if design.changed >> b & 1 or design.active >> a & 1 or study.copied or is_pooled(study):
             continue

@@ -226,7 +226,7 @@ def _noise_shapes(
 ) -> shapes.Shapes | None:
     """Normal scores wipe the shape out, and selection and weights distort it."""
     samples, size = [], len(coder.scales)
-    for study in studies:
+    for study in sorted(studies, key=_rows, reverse=True)[: shapes.MOST_STUDIES]:
         if isinstance(table := study.data, Table) and table.weights is None and not study.fixed:
             variables = sorted({*coder.variables(table.names)} - coder.categories.keys())
             place, step = np.full(size, -1), -(-len(tables[study.name]) // shapes.MOST_ROWS)

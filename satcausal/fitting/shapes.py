@@ -9,7 +9,9 @@ from satcausal.core.gaussian import standardised
 from satcausal.fitting.noise import Verdict, both_ways, judged
 from satcausal.fitting.state import pairs_in
 
-MOST_ROWS, MOST_TABLES, LEAST_ROWS = 5000, 8, 200
+MOST_STUDIES, MOST_TABLES = 40, 8
+"""In all, and for one edge."""
+MOST_ROWS, LEAST_ROWS = 5000, 200
 MOST_MISFITS = 0.5
 """Where neither direction fits a larger share of the edges, straight lines with independent noise do not describe the
 system, and one that seems to fit is a fluke."""

@@ -1,7 +1,7 @@
 """The backbone: which claims some fitting graph makes true, for many at once, and the statuses that follow."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -179,11 +179,13 @@ def find_statuses(engine: Engine, run: Run, work: float, is_granted: Callable[[F
     ]
     backbone.settle(doubts, run, limit - engine.work, "Proving edges")
     backbone.settle(edges, run, limit - engine.work, "Ruling edges out")
+    _join_by_kind(can, pairs.values())
     # A few stragglers are worth a second budget and longer searches, since they make the answer complete.
     left = [claim for claim in (*edges, *doubts) if claim not in can]
     if 0 < len(left) <= FEW_LEFT * len(edges):
         backbone.patience *= MORE_PATIENCE
         backbone.settle(left, run, work, "Settling the last claims")
+        _join_by_kind(can, pairs.values())
     statuses: Statuses = {}
     for (a, b), claims in sorted(pairs.items()):
         if any(can.get(claim) is not False for claim in claims[1:]):
@@ -192,3 +194,10 @@ def find_statuses(engine: Engine, run: Run, work: float, is_granted: Callable[[F
             )
             statuses[names[a], names[b]] = joined, forward, backward, confounded
     return statuses
+
+
+def _join_by_kind(can: dict[Finding, bool], pairs: Iterable[Sequence[Finding]]) -> None:
+    """A pair is joined if one kind of edge was proved, even where its own proof was given up."""
+    for joined, *kinds in pairs:
+        if any(can.get(kind.denied()) is False for kind in kinds):
+            can.setdefault(joined.denied(), False)
