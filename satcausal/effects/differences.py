@@ -21,6 +21,8 @@ LEAST_GAP = 0.15
 MOSTLY = 4
 """A column is reversed if this many times as many of its edges flip as keep their sign."""
 NamedPair = tuple[str, str]
+MOST_SUSPECTS = 12
+"""Only so many studies are each set against all the rest."""
 
 
 class _Vote(NamedTuple):
@@ -39,12 +41,13 @@ def drift_in(record: Record) -> float:
 
 def differences_in(record: Record) -> list[Difference]:
     """Reversed columns come first, then opposite signs, then sizes."""
-    edges = {(edge.a, edge.b): own for edge in record.edges if len(own := _slopes(edge)) > 1}
+    plain = {(edge.a, edge.b): _slopes(edge) for edge in record.edges}
+    edges = {pair: own for pair, own in plain.items() if len(own) > 1}
     votes = {
         (study, (edge.a, edge.b)): vote
         for edge in record.edges
         for study, vote in _votes(_slopes(edge, borrowed=True))
-        if vote.flipped or study in _slopes(edge)  # a borrowed bias would not flip with its column
+        if vote.flipped or study in plain[edge.a, edge.b]  # a borrowed bias would not flip with its column
     }
     flipped = {pair for (_, pair), vote in votes.items() if vote.is_clear}
     found = [*_reversed_columns(votes), *_opposite_pairs(votes)]
@@ -77,12 +80,12 @@ def _slopes(edge: Edge, *, borrowed: bool = False) -> dict[str, Slope]:
 
 def _votes(own: dict[str, Slope]) -> Iterator[tuple[str, _Vote]]:
     """Each study with some sign, against the larger camp of the others that have a clear one."""
+    camps: dict[bool, list[str]] = {True: [], False: []}
     for study, slope in own.items():
-        camps: dict[bool, list[str]] = {True: [], False: []}
-        for other, theirs in own.items():
-            if other != study and abs(theirs.estimate) > CLEAR_SIGN * theirs.error:
-                camps[theirs.estimate * slope.estimate > 0].append(other)
-        allies, rivals = camps[True], camps[False]
+        if abs(slope.estimate) > CLEAR_SIGN * slope.error:
+            camps[slope.estimate > 0].append(study)
+    for study, slope in own.items():
+        allies, rivals = list(filter(study.__ne__, camps[slope.estimate > 0])), camps[slope.estimate <= 0]
         if abs(slope.estimate) <= Z95 * slope.error or not (allies or rivals):
             continue
         if len(rivals) <= len(allies):
@@ -166,7 +169,7 @@ def _opposite_pairs(votes: dict[tuple[str, NamedPair], _Vote]) -> Iterator[Diffe
 
 def _outlier(own: dict[str, Slope], drift: float, threshold: float) -> str | None:
     """The study farthest from the rest, if it is too far."""
-    if pool(list(own.values())).excess < threshold**2:
+    if (pooled := pool(list(own.values()))).excess < threshold**2:
         return None
 
     def distance(study: str) -> float:
@@ -174,5 +177,9 @@ def _outlier(own: dict[str, Slope], drift: float, threshold: float) -> str | Non
         gap, drifted = abs(slope.estimate - rest.estimate), drift * max(abs(slope.estimate), abs(rest.estimate))
         return (gap > LEAST_GAP) * gap / math.hypot(slope.error, rest.error, max(rest.between, drifted))
 
-    farthest = max(own, key=distance)
+    def roughly(study: str) -> float:
+        return abs(own[study].estimate - pooled.estimate) / math.hypot(own[study].error, pooled.between)
+
+    suspects = set(sorted(own, key=roughly)[-MOST_SUSPECTS:])
+    farthest = max((study for study in own if study in suspects), key=distance)
     return farthest if distance(farthest) > threshold else None
