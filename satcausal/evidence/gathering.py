@@ -113,7 +113,7 @@ def gather_evidence(
         )
         evidence.findings += search.findings()
         evidence.separations.append(search.separations())
-        evidence.complete &= fit.complete
+        evidence.complete &= fit.complete and not search.untested
     done = {study.study for study in evidence.separations}
     if blind := [study for study in with_data if study.name not in done]:
         searched = search_studies(blind, tests, studies.knowledge, testing, run.share(SEARCHING), threads)

@@ -58,10 +58,10 @@ class GuidedSearch:
         self.log_p, self.rows = np.full((test.size, test.size), np.nan), np.zeros((test.size, test.size))
         self._given: dict[Pair, tuple[int, ...]] = {}
         self._limited: set[Pair] = set()
-        self._work_left, self._unasked = run.allows(effort.GUIDED_TESTS, test.size), 0
+        self._work_left = run.allows(effort.GUIDED_TESTS, test.size)
+        self.untested = 0
+        """How many tests the budget left out."""
         self._test_pairs()
-        self.untested = self._unasked
-        """How many pairs the budget left without a test."""
         self._agreed = implied.agreeing >= MOST_GRAPHS * implied.samples
         self._search_further()
         self.z = z_score(self.log_p)
@@ -156,9 +156,9 @@ class GuidedSearch:
         sizes = np.array([len(given) for _, _, given in queries])
         order = np.lexsort((sizes, np.array([not self._implied.direct[a, b] for a, b, _ in queries])))
         work = np.cumsum(self.test.cost * (1 + sizes[order] / 2) ** 2) * effort.WORK_A_SECOND / 1e6
-        order = order[work <= share * self._work_left]
+        order = order[(work <= share * self._work_left) | (not sizes.any())]
         self._work_left -= work[len(order) - 1] if len(order) else 0
-        self._unasked = len(queries) - len(order)
+        self.untested += len(queries) - len(order)
         for start in range(0, len(order), step):
             if not self._run.expired:
                 part = order[start : start + step]

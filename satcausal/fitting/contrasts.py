@@ -49,7 +49,8 @@ def moved_by_experiments(moments: Moments, *, shifts: bool = False) -> np.ndarra
     """
     size, own = len(moments.names), len(moments.variable_of)
     chi_squares, freedom = np.zeros((size, size)), np.outer(*[np.diff(moments.start)[:size]] * 2)
-    contexts, looks = iter(moments.contexts.values()), np.zeros((size, size))
+    contexts = iter(moments.contexts.values())
+    experiments: list[set[str]] = [set() for _ in range(size)]
     for block in moments.blocks[:-1]:
         inside = np.flatnonzero(block.columns < own)
         columns, variances, squares = block.columns[inside], block.moments.diagonal()[inside], np.zeros((own, own))
@@ -65,7 +66,10 @@ def moved_by_experiments(moments: Moments, *, shifts: bool = False) -> np.ndarra
         else:
             continue
         by_variable = sum_by_term(squares, moments.start)
-        chi_squares, looks = np.maximum(chi_squares, by_variable - freedom + 1), looks + (by_variable > 0)
+        chi_squares = np.maximum(chi_squares, by_variable - freedom + 1)
+        for target in np.flatnonzero(by_variable.any(axis=0)).tolist():
+            experiments[target].add(block.study)
+    looks = np.array([len(studies) for studies in experiments])
     np.fill_diagonal(chi_squares, 0)
     # The largest of many is large by chance, so it is held to Bonferroni's level.
     return np.sqrt(np.maximum(chi_squares - 2 * np.log(np.maximum(looks / FREE_LOOKS, 1)), 0))

@@ -12,6 +12,8 @@ def redundant(studies: Sequence[PreparedStudy]) -> set[str]:
         for name, columns in study.copied.items():
             if (source := by_name.get(name)) is None or source.data is None or study.data is None:
                 continue
+            if (study.cut, study.fixed) != (source.cut, source.fixed):
+                continue
             if {*study.data.names} <= {*columns}:
                 found.add(study.name)
             elif {*source.data.names} <= {*columns} and source.data.rows == study.data.rows:

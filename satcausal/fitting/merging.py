@@ -16,7 +16,8 @@ MOST_CELLS = 50_000
 """Of the matrices of the blocks into which gaps have split the studies."""
 BLUR = 1e-3
 """The share of noise added to a merged study's columns. In a wide survey some are computed from others."""
-FILLINGS, PATCHY_FILLINGS, MOMENTUM = 6, 20, 0.75
+FILLINGS, PATCHY_FILLINGS, MOMENTUM = 25, 20, 0.75
+"""Among very many rows, what a filling that stops early leaves undone would pass for edges."""
 
 
 def merged_by_design(moments: Moments) -> Moments:

@@ -215,7 +215,8 @@ def _uncopied_share(moments: Moments, studies: Sequence[PreparedStudy], coder: "
     for study in (study for study in studies if study.copied):
         is_copied = np.zeros(again.shape, bool)
         for variables in map(coder.variables, copies.repeated(study, counted)):
-            is_copied[np.ix_(variables, variables)] = True
+            terms = np.isin(moments.owners, variables).all(axis=1)
+            is_copied |= np.outer(terms, terms)
         again += is_copied * moments.rows_together([block for block in moments.blocks if block.study == study.name])
     np.fill_diagonal(again, 0)
     return 1 - again / np.maximum(moments.rows_together(moments.blocks), 1) if again.any() else None

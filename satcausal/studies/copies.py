@@ -29,7 +29,10 @@ def mark_copies(studies: Sequence[PreparedStudy]) -> list[PreparedStudy]:
         elif isinstance(study.data, Correlations):
             alike = matrices[study.sha256, study.data.rows, study.cut]
             for source in alike:
-                if len(shared := sorted({*source.measured} & {*study.measured})) > 1:
+                shared = sorted({*source.measured} & {*study.measured})
+                if len(shared) > 1 and np.allclose(
+                    *(one.data.select(shared).values for one in (source, study) if one.data)
+                ):
                     copied[study.name][source.name] += shared
             alike.append(study)
     for name, by_study in sorted(columns.items()):
@@ -81,6 +84,8 @@ def _window_hashes(bits: np.ndarray) -> np.ndarray:
 
 def _goes_on(outer: np.ndarray, inner: np.ndarray) -> bool:
     length = min(len(outer), len(inner))
+    if 2 * length < len(inner):  # most of the column is new
+        return False
     outer, inner = outer[:length], inner[:length]
     if not np.array_equal(outer, inner) or np.count_nonzero(inner[1:] != inner[:-1]) < LEAST_CHANGES:
         return False

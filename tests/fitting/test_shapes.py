@@ -1,10 +1,12 @@
 """Directions from the shape of the noise, and studies that repeat each other or are merged."""
 
 import numpy as np
+import openpyxl
 import pytest
 
 import satcausal as sc
-from satcausal.fitting import merging
+from satcausal.fitting import copies, merging
+from satcausal.studies.loading import load_studies
 from tests.fitting.test_joint import TRUTH, likely, system
 from tests.learners.whole.noisy_cases import sample
 
@@ -81,3 +83,27 @@ def test_a_study_whose_blocks_are_merged_finds_the_edge_of_a_rare_column_and_no_
 def test_skewed_noise_makes_no_curve_from_an_effect_back_to_its_cause(seed):
     rows, arcs, _ = sample(seed, "exponential")
     assert {(a, b) for a, _, b in sc.integrate([rows], support=False).best} == arcs
+
+
+def test_a_few_shared_rows_do_not_make_a_study_a_copy():
+    values = np.random.default_rng(0).normal(size=(1975, 3))
+    parts = {"a": values[:1000], "b": values[975:]}
+    studies = [sc.Study(dict(zip("xyz", part.T, strict=True)), name=name) for name, part in parts.items()]
+    assert not copies.redundant(load_studies(studies).studies)
+
+
+def test_two_matrices_of_one_workbook_are_no_copies(tmp_path):
+    book = openpyxl.Workbook()
+    for title, r in (("men", 0.5), ("women", -0.1)):
+        sheet = book.create_sheet(title)
+        for row in (["", "x", "y", "z"], ["x", 1, r, 0.2], ["y", r, 1, 0.3], ["z", 0.2, 0.3, 1]):
+            sheet.append(row)
+    book.save(path := tmp_path / "both.xlsx")
+    studies = [sc.Study(correlations=path, sheet=title, name=title, n=200) for title in ("men", "women")]
+    assert not any(study.copied for study in load_studies(studies).studies)
+
+
+def test_merging_many_large_studies_makes_no_false_edge():
+    simulation = sc.simulate(variables=8, studies=60, rows=5000, unmeasured=0.25, seed=0)
+    result = sc.integrate(simulation.studies, support=False)
+    assert likely(result) == {"".join(sorted(pair)) for pair in simulation.truth["directed"]}
