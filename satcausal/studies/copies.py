@@ -30,9 +30,7 @@ def mark_copies(studies: Sequence[PreparedStudy]) -> list[PreparedStudy]:
             alike = matrices[study.sha256, study.data.rows, study.cut]
             for source in alike:
                 shared = sorted({*source.measured} & {*study.measured})
-                if len(shared) > 1 and np.allclose(
-                    *(one.data.select(shared).values for one in (source, study) if one.data)
-                ):
+                if len(shared) > 1 and np.allclose(_part(source, shared), _part(study, shared)):
                     copied[study.name][source.name] += shared
             alike.append(study)
     for name, by_study in sorted(columns.items()):
@@ -43,6 +41,11 @@ def mark_copies(studies: Sequence[PreparedStudy]) -> list[PreparedStudy]:
         replace(study, copied={source: tuple(names) for source, names in sorted(copied[study.name].items())})
         for study in studies
     ]
+
+
+def _part(study: PreparedStudy, names: list[str]) -> np.ndarray:
+    assert study.data is not None
+    return study.data.select(names).values
 
 
 def _repeats(columns: list[np.ndarray]) -> Iterator[tuple[int, int]]:
