@@ -201,13 +201,14 @@ def _own_variances(moments: Moments) -> np.ndarray:
 
     That row keeps two variables that were never measured together from being fitted as copies of each other.
     """
-    own, left = len(moments.variable_of), np.ones(moments.width)
-    left[own:] = 0
+    own, left, is_seen = len(moments.variable_of), np.ones(moments.width), np.zeros(moments.width, bool)
     for block in (block for block in moments.blocks if not block.is_shift):
         inside = np.flatnonzero((block.columns < own) & (block.moments.diagonal() > 0))
         precision = np.linalg.inv(block.moments[np.ix_(inside, inside)] + STEADYING**2 * np.eye(len(inside)))
         np.minimum.at(left, block.columns[inside], 1 / precision.diagonal())
-    return np.maximum(left, STEADYING)
+        is_seen[block.columns[inside]] |= ~np.isin(moments.variable_of[block.columns[inside]], block.cut)
+    # What was only ever seen randomised may hardly vary elsewhere.
+    return np.maximum(left * is_seen, STEADYING)
 
 
 def _uncopied_share(moments: Moments, studies: Sequence[PreparedStudy], coder: "_Coder") -> np.ndarray | None:
