@@ -66,7 +66,7 @@ def fit_and_test(
             return GuidedSearch(study, test, implied, posterior, testing, turn)
 
         searches = each_study(search, guided, run, threads)
-        return fit, searches, compare_studies(searches, best, fit.designed)
+        return fit, searches, compare_studies(searches, size, fit.designed)
 
     fit, searches, lone = attempt(studies)
     lone = [

@@ -54,6 +54,7 @@ class GuidedSearch:
     ) -> None:
         self.study, self.test, self._implied, self._run, self._depth = study, test, implied, run, testing.deepest
         self.nodes = [posterior.node[name] for name in test.names]
+        self.direct = implied.direct
         self._column = {node: column for column, node in enumerate(self.nodes)}
         self.log_p, self.rows = np.full((test.size, test.size), np.nan), np.zeros((test.size, test.size))
         self._given: dict[Pair, tuple[int, ...]] = {}
@@ -154,7 +155,7 @@ class GuidedSearch:
         """
         log_p, rows, step = np.full(len(queries), np.nan), np.zeros(len(queries)), batch_size(self.test)
         sizes = np.array([len(given) for _, _, given in queries])
-        order = np.lexsort((sizes, np.array([not self._implied.direct[a, b] for a, b, _ in queries])))
+        order = np.lexsort((sizes, np.array([not self.direct[a, b] for a, b, _ in queries])))
         work = np.cumsum(self.test.cost * (1 + sizes[order] / 2) ** 2) * effort.WORK_A_SECOND / 1e6
         order = order[(work <= share * self._work_left) | (not sizes.any())]
         self._work_left -= work[len(order) - 1] if len(order) else 0
@@ -233,19 +234,16 @@ class GuidedSearch:
         )
 
 
-def compare_studies(searches: Sequence[GuidedSearch], best: MixedGraph, designed: Sequence[Pair]) -> list[list[Pair]]:
+def compare_studies(searches: Sequence[GuidedSearch], size: int, designed: Sequence[Pair]) -> list[list[Pair]]:
     """Let a study dissent from an edge of the best graph that it plainly lacks, although another study has it.
 
     Where most studies lack the edge, it is the others that dissent. A `designed` edge that no study shows is expected
     to be of a typical size. Returns, for each study, the pairs of columns on which most others outvote it.
     """
-    pairs = np.array(best.pairs(), int).reshape(-1, 2)
-    effect, rows = np.zeros((2, best.size, best.size))
+    effect, rows = np.zeros((2, size, size))
     places = [np.ix_(search.nodes, search.nodes) for search in searches]
-    direct = np.zeros(effect.shape, bool)
-    direct[pairs[:, 0], pairs[:, 1]] = direct[pairs[:, 1], pairs[:, 0]] = True
     for search, place in zip(searches, places, strict=True):
-        larger = search.adjacent & direct[place] & (search.z > effect[place] * np.sqrt(rows[place]))
+        larger = search.adjacent & search.direct & (search.z > effect[place] * np.sqrt(rows[place]))
         effect[place], rows[place] = (
             np.where(larger, search.effects, effect[place]),
             np.where(larger, search.rows, rows[place]),

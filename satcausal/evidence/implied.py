@@ -1,5 +1,6 @@
 """What the fitted graphs imply for one study: which pairs a set separates, which set, and how far the graphs agree."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -23,14 +24,15 @@ class Implied:
     ) -> None:
         self.best, self._setting, self._nodes, self.samples = best, setting, nodes, len(samples)
         self._lineage = Lineage(best, setting.cut)
-        distinct = {id(graph): Lineage(graph, setting.cut) for graph in samples}
-        self._lineages = [distinct[id(graph)] for graph in samples]
+        distinct = {id(graph): graph for graph in samples}
+        lineages = {key: Lineage(graph, setting.cut) for key, graph in distinct.items()}
+        self._lineages = [lineages[id(graph)] for graph in samples]
         self.joined = self._inseparable(best, self._lineage)
         """In the best graph."""
         self.agreeing = np.zeros(self.joined.shape, np.int16)
         """How many samples have a pair joined, or not, as the best graph has."""
-        for graph, lineage in {id(one[0]): one for one in zip(samples, self._lineages, strict=True)}.values():
-            self.agreeing += self._lineages.count(lineage) * (self._inseparable(graph, lineage) == self.joined)
+        for key, count in Counter(map(id, samples)).items():
+            self.agreeing += count * (self._inseparable(distinct[key], lineages[key]) == self.joined)
         self._rank = {node: place for place, node in enumerate(order)}
         self._blankets = self._blankets_in(order)
 

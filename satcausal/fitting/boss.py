@@ -115,11 +115,10 @@ def first_order(space: Space, filled: Filled) -> np.ndarray:
 
 def obeying(order: np.ndarray, after: np.ndarray) -> np.ndarray:
     """The nearest order in which each variable follows those that it must."""
-    later, earlier = cells(after)
-    if (np.argsort(order)[earlier] < np.argsort(order)[later]).all():
+    (later, earlier), rank = cells(after), np.argsort(order).astype(float)
+    if (rank[earlier] < rank[later]).all():
         return order.copy()
-    waiting, rank = after.sum(axis=1), np.argsort(order).astype(float)
-    obedient = np.empty_like(order)
+    waiting, obedient = after.sum(axis=1), np.empty_like(order)
     for place in range(len(order)):
         chosen = obedient[place] = np.where(waiting, np.inf, rank).argmin()
         waiting -= after[:, chosen]

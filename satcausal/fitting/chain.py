@@ -5,7 +5,7 @@ import numpy as np
 from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.fitting.prior import causes_of
-from satcausal.fitting.state import Model, pairs_in
+from satcausal.fitting.state import Model, cells, pairs_in
 from satcausal.fitting.walk import Walk
 from satcausal.graphs.separation import Step
 
@@ -24,10 +24,8 @@ LEAST_SAMPLES = LEAST_TURNS * QUICK_SWEEPS
 
 
 def steps_of(model: Model, owners: np.ndarray) -> list[Step]:
-    size = len(model.hidden)
-    arrows, hidden = (np.flatnonzero(edges).tolist() for edges in (causes_of(model.arrows, owners), model.hidden))
-    steps = [(cell % size, "-->", cell // size) for cell in arrows]
-    return sorted(steps + [(cell // size, "<->", cell % size) for cell in hidden if cell // size < cell % size])
+    arrows = [(a, "-->", b) for b, a in np.column_stack(cells(causes_of(model.arrows, owners))).tolist()]
+    return sorted(arrows + [(a, "<->", b) for a, b in pairs_in(model.hidden).tolist()])
 
 
 class Sampler:

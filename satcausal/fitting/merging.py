@@ -36,9 +36,8 @@ def merged_by_design(moments: Moments) -> Moments:
 
 def merged_by_study(moments: Moments) -> Moments:
     """A merged block counts for all its rows, and the `coverage` says how many of them each pair really has."""
-    if (len(moments.blocks) - len({block.study for block in moments.blocks})) * moments.start[
-        len(moments.names)
-    ] ** 2 <= MOST_CELLS:
+    split_off = len(moments.blocks) - len({block.study for block in moments.blocks})
+    if split_off * len(moments.variable_of) ** 2 <= MOST_CELLS:
         return moments
 
     def merge(blocks: list[Block]) -> list[Block]:
