@@ -1,14 +1,13 @@
 """The interface of every test."""
 
 import math
-import sys
+import struct
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from enum import Enum
-from importlib import import_module
 from itertools import chain
-from types import ModuleType
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +81,8 @@ class IndependenceTest(ABC):
         self.alpha = alpha
         self.log_alpha = math.log(alpha)
         self.count = 0
-        self._cache: dict[Hashable, tuple[float, ...]] = {}
+        self._cache: dict[Hashable, bytes] = {}
+        """Bytes are smaller than tuples, and a batch turns into them and back all at once."""
 
     @abstractmethod
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
@@ -91,10 +91,10 @@ class IndependenceTest(ABC):
     def __call__(self, x: Side, y: Side, given: Iterable[int] = ()) -> Verdict:
         """One test. Either side may be a set of variables."""
         (xs, ys), rest = sorted((_sorted(x), _sorted(y))), _sorted(given)
-        key = (*xs, *ys, *rest) if len(xs) == len(ys) == 1 else (xs, ys, rest)
+        key = struct.pack(f"{2 + len(rest)}i", *xs, *ys, *rest) if len(xs) == len(ys) == 1 else (xs, ys, rest)
         if key not in self._cache:
             self._remember([key], *(np.array([part], np.intp) for part in (xs, ys, rest)))
-        log_p, statistic, rows, df = self._cache[key]
+        log_p, statistic, rows, df = struct.unpack("4d", self._cache[key])
         if math.isnan(log_p):
             return Verdict(Outcome.UNDECIDABLE, log_p, statistic, int(rows))
         outcome = Outcome.INDEPENDENT if log_p >= self.log_alpha else Outcome.DEPENDENT
@@ -108,21 +108,17 @@ class IndependenceTest(ABC):
             self.tally(len(x))
             return self._compute(x[:, None], y[:, None], given)
         table = np.column_stack([np.minimum(x, y), np.maximum(x, y), np.sort(given)])
-        keys = list(zip(*table.T.tolist(), strict=True))
+        keys = _as_bytes(table, np.intc)
         if new := {key: place for place, key in enumerate(keys) if key not in self._cache}:
-            table = table[list(new.values())]
+            table = table if len(new) == len(keys) else table.take(list(new.values()), 0)
             self._remember(list(new), table[:, :1], table[:, 1:2], table[:, 2:])
-        results = np.fromiter(chain.from_iterable(map(self._cache.__getitem__, keys)), float, 4 * len(keys))
-        return Batch(*results.reshape(-1, 4).T)
+        return Batch(*np.frombuffer(b"".join(map(self._cache.__getitem__, keys))).reshape(-1, 4).T.copy())
 
     def each(self, queries: Sequence[tuple[int, int, Sequence[int]]]) -> Batch:
         """A batch of tests whose conditioning sets differ in size."""
         results = np.empty((4, len(queries)))
-        sizes = np.array([len(given) for _, _, given in queries])
-        for size in np.unique(sizes):
-            chosen = np.flatnonzero(sizes == size)
-            table = np.array([(queries[i][0], queries[i][1], *queries[i][2]) for i in chosen.tolist()], np.intp)
-            results[:, chosen] = self.batch(table[:, 0], table[:, 1], table[:, 2:]).stacked()
+        for chosen, x, y, given in by_size(queries):
+            results[:, chosen] = self.batch(x, y, given).stacked()
         return Batch(*results)
 
     def tally(self, tests: int) -> None:
@@ -132,15 +128,25 @@ class IndependenceTest(ABC):
 
     def _remember(self, keys: Sequence[Hashable], xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> None:
         self.tally(len(keys))
-        columns = self._compute(xs, ys, given).stacked().tolist()
-        self._cache.update(zip(keys, zip(*columns, strict=True), strict=True))
+        self._cache.update(zip(keys, _as_bytes(self._compute(xs, ys, given).stacked().T, np.float64), strict=True))
+
+
+def by_size(queries: Sequence[tuple[int, int, Sequence[int]]]) -> Iterator[tuple[np.ndarray, ...]]:
+    """For each size of set: the places of its queries, and their x, y and sets as arrays."""
+    x, y, sets = (list(map(itemgetter(part), queries)) for part in range(3))
+    ends, sizes = np.array([x, y], np.intp), np.fromiter(map(len, sets), np.intp, len(sets))
+    members, starts = np.fromiter(chain.from_iterable(sets), np.intp), sizes.cumsum() - sizes
+    for size in np.flatnonzero(np.bincount(sizes)):
+        chosen = np.flatnonzero(sizes == size)
+        yield chosen, *ends.take(chosen, 1), members[starts[chosen, None] + np.arange(size)]
+
+
+def _as_bytes(matrix: np.ndarray, dtype: type) -> list[bytes]:
+    """Of each row."""
+    matrix = np.ascontiguousarray(matrix, dtype)
+    rows: list[bytes] = matrix.view(f"V{matrix.itemsize * matrix.shape[1]}").ravel().tolist()
+    return rows
 
 
 def _sorted(side: Side) -> tuple[int, ...]:
     return tuple(sorted(map(int, side))) if isinstance(side, Iterable) else (int(side),)
-
-
-def kernels(*, load: bool = False) -> ModuleType | None:
-    """The compiled loops, which change no result. numba is slow to import, so only a large job asks to `load` them."""
-    name = "satcausal.independence.kernels"
-    return import_module(name) if load or name in sys.modules else None

@@ -1,6 +1,7 @@
 """Fisher's z test of partial correlation, and Wilks's test where a side is a set."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -65,10 +66,13 @@ class FisherZ(IndependenceTest):
             columns = np.array([*given.T, x, y])
             step = ENTRIES_AT_ONCE // len(columns) ** 2 + FEWEST_AT_ONCE
             parts = [_correlation(*self._residuals(columns[:, at : at + step])) for at in range(0, len(x), step)]
-            return np.concatenate(parts)
+            return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def from_correlations(self, r: np.ndarray, conditions: int) -> Batch:
-        return _z_batch(r, np.full(len(r), self.rows), conditions)
+        """Also for a block of a matrix."""
+        spare = self.rows - conditions - 3
+        log_p, z = _z_test(r, spare)
+        return Batch(log_p, z, np.full(len(r), self.rows), np.full(len(r), spare))
 
     def _by_factors(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Residuals | None:
         """None where `_residuals` is quicker, or must sort out a singular matrix."""
@@ -86,14 +90,17 @@ class FisherZ(IndependenceTest):
         return own_x**2, own_x * slope, slope**2 + own_y**2
 
     def _residuals(self, columns: np.ndarray) -> Residuals:
-        """`eliminate` for the last two rows of `columns`, to the same bits, on one triangle."""
-        flat, starts = self.correlations.ravel(), columns * self.size
-        lower = [flat.take(starts[j:] + columns[j]) for j in range(len(columns))]
-        for k, own in enumerate(lower[:-2]):
-            slopes = own[1:] / np.where(own[0] > SINGULAR, own[0], np.nan)
+        """`eliminate` for the last two rows of `columns`, on one triangle."""
+        flat, starts, last = self.correlations.ravel(), columns * self.size, len(columns) - 1
+        below = [flat.take(starts[j + 1 :] + columns[j]) for j in range(last)]
+        left: list[Any] = [1.0] * len(columns)
+        for k, own in enumerate(below[:-1]):
+            slopes = own / np.where(left[k] > SINGULAR, left[k], np.nan) if k else own
             for j, slope in enumerate(slopes, 1):
-                lower[k + j] -= own[j:] * slope
-        return lower[-2][0], lower[-2][1], lower[-1][0]
+                left[k + j] = left[k + j] - own[j - 1] * slope
+                if k + j < last:
+                    below[k + j] -= own[j:] * slope
+        return left[-2], below[-1][0], left[-1]
 
     def squared_correlation_at(self, log_p: float, conditions: int) -> float:
         """The squared partial correlation that has this p-value."""
@@ -116,17 +123,18 @@ def matrix_batch(matrices: np.ndarray, left: int, rows: np.ndarray, conditions: 
 
 
 def fisher_batch(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray, rows: np.ndarray, conditions: int) -> Batch:
-    return _z_batch(_correlation(xx, xy, yy), rows, conditions)
+    spare = rows - conditions - 3
+    return Batch(*_z_test(_correlation(xx, xy, yy), spare), rows, spare)
 
 
 def _correlation(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray) -> np.ndarray:
     return np.where((xx > SINGULAR) & (yy > SINGULAR), xy / np.sqrt(xx * yy), np.nan)
 
 
-def _z_batch(r: np.ndarray, rows: np.ndarray, conditions: int) -> Batch:
-    spare = rows - conditions - 3
-    z = np.arctanh(r.clip(-NEARLY_ONE, NEARLY_ONE)) * np.sqrt(np.where(spare > 0, spare, np.nan))
-    return Batch(log_normal_two_sided(z), z, rows, spare)
+def _z_test(r: np.ndarray, spare: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+    z = np.arctanh(r.clip(-NEARLY_ONE, NEARLY_ONE))
+    z *= np.sqrt(np.where(spare > 0, spare, np.nan))
+    return log_normal_two_sided(z), z
 
 
 def wilks(residual: np.ndarray, left: int, rows: np.ndarray, conditions: int) -> Batch:

@@ -22,10 +22,12 @@ IN_ORDER = 0.7
 """Means rise or fall with the levels if their net change is this share of all their changes."""
 
 
-def witnesses(table: Table, rows: slice = slice(None)) -> tuple[list[int], np.ndarray]:
+def witnesses(table: Table, rows: slice | np.ndarray = slice(None)) -> tuple[list[int], np.ndarray]:
     """Some columns, evenly spread by name, with variance 1, no far values and 0 in their gaps."""
     columns = sorted(range(len(table.names)), key=table.names.__getitem__)[:: 1 + len(table.names) // MOST_WITNESSES]
-    values = standardised(table.values[rows, columns])
+    values = standardised(
+        table.values[rows, columns] if isinstance(rows, slice) else table.values.T[columns].take(rows, 1).T
+    )
     return columns, standardised(values.clip(-3, 3, out=values))
 
 

@@ -49,8 +49,8 @@ def find_series(table: Table) -> Series | None:
     # A first look at a long table, in stretches of rows from all over it.
     if table.rows > 2 * GLANCE:
         starts = np.linspace(0, table.rows - GLANCE // STRETCHES, STRETCHES).astype(int)
-        glance = table.take((starts[:, None] + np.arange(GLANCE // STRETCHES)).ravel())
-        if is_serial(witnesses(glance)[1], HARMLESS / 2).sum() < 2:
+        glance = (starts[:, None] + np.arange(GLANCE // STRETCHES)).ravel()
+        if is_serial(witnesses(table, glance)[1], HARMLESS / 2).sum() < 2:
             return None
     columns, values = witnesses(table)
     if (slow := is_serial(values)).sum() < 2:

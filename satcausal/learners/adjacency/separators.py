@@ -3,16 +3,18 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
-from typing import NamedTuple, cast
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from satcausal.core.gaussian import SINGULAR
 from satcausal.core.run import Run
-from satcausal.independence.base import Batch, IndependenceTest, kernels
+from satcausal.independence.acceleration import earning_kernels, kernels
+from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.gaussian import FisherZ
 
 Search = tuple[int, int, Sequence[int]]
@@ -30,10 +32,6 @@ THREAD_MICROSECONDS = 20_000
 """Less work than this does not pay for starting threads."""
 COSTLY = 100
 """Microseconds a test, above which a test past a separator costs more than another step."""
-LARGE_MICROSECONDS = 250_000
-"""What the kernels must save on one sweep. A search has several such, and together they pay for loading numba."""
-COMPILING_SECONDS = 15
-"""With less time left than this, their first compilation could overrun the limit."""
 NO_END = 2**62
 """Stands for any number of subsets that 64 bits cannot hold."""
 
@@ -113,6 +111,11 @@ class Nearest(NamedTuple):
         return self.undecidable & np.isneginf(self.log_p) & ~self.unfinished
 
 
+def plain_test(test: IndependenceTest, size: int) -> FisherZ | None:
+    """The test, if given sets of this size it depends on nothing but the partial correlation."""
+    return test if isinstance(test, FisherZ) and test.accelerated and size < test.rows - 3 else None
+
+
 def batch_size(test: IndependenceTest) -> int:
     return int(min(max(PROMPT_MICROSECONDS / test.cost, FEWEST_A_BATCH), MOST_A_BATCH))
 
@@ -154,9 +157,7 @@ class _Scan:
 
     def __init__(self, test: IndependenceTest, searches: Searches, size: int, run: Run, log_level: float) -> None:
         self.test, self.searches, self.size, self.run, self.log_level = test, searches, size, run, log_level
-        is_plain = isinstance(test, FisherZ) and test.accelerated and 0 < size < test.rows - 3
-        self.plain = cast(FisherZ, test) if is_plain else None
-        """The test, if it depends on nothing but the partial correlation."""
+        self.plain = plain_test(test, size) if size else None
         count, occurring = len(searches), np.bincount(searches.lengths).tolist()
         totals = [occurs and min(math.comb(length, size), NO_END) for length, occurs in enumerate(occurring)]
         self.totals = np.array(totals, np.int64)[searches.lengths]
@@ -173,20 +174,21 @@ class _Scan:
         test, found, rank = self.test, self.found, 0
         live = live[self.totals[live] > 0]
         while len(live):
-            compiled = test.accelerated and (kernels() or kernels(load=self._is_large(rank)))
-            if compiled and self.plain:
+            if self.plain and kernels():
                 # A kernel stops at the separator by itself, so long steps waste nothing.
                 attempt, most, ahead = self._try_compiled, COMPILED_BATCH, 256 + 8 * rank
             else:
                 attempt, most, ahead = self._try_batch, batch_size(test), self._stride(rank)
             ahead = min(ahead, most)
             counts = np.minimum(self.totals[live] - rank, ahead)
-            cuts = np.flatnonzero(np.diff(counts.cumsum() // most)) + 1
-            for start, stop in zip([0, *cuts], [*cuts, len(live)], strict=True):
+            ends = counts.cumsum()
+            cuts = np.searchsorted(ends, np.arange(most, ends[-1], most), side="right").tolist()
+            for start, stop in pairwise([0, *cuts, len(live)]):
                 if self.run.expired:
                     found.unfinished[live[start:stop]] = True
                 else:
-                    attempt(live[start:stop], counts[start:stop], rank, ahead)
+                    with earning_kernels(self.run) if test.accelerated else nullcontext():
+                        attempt(live[start:stop], counts[start:stop], rank, ahead)
                 if report:
                     self.report()
             rank += ahead
@@ -200,37 +202,33 @@ class _Scan:
             return 1 + (rank if self.test.cost < COSTLY else rank // 4)
         return min(int(BATCH_MICROSECONDS / max(self.test.cost, 2) / len(self.searches)), 64) + 2 + 2 * rank
 
-    def _is_large(self, rank: int) -> bool:
-        """Searches that have outlasted `rank` subsets tend to outlast several times as many."""
-        tests = np.clip(self.totals[~self.ended] - rank, 0, 8 * rank).sum(dtype=float)
-        saved = max(self.test.cost / 4, 0.5 + self.size / 8)  # microseconds a test, on tables or on correlations
-        return tests * saved >= LARGE_MICROSECONDS and self.run.remaining > COMPILING_SECONDS
-
     def _try_batch(self, live: np.ndarray, counts: np.ndarray, rank: int, ahead: int) -> None:
         test, found = self.test, self.found
         starts = counts.cumsum() - counts
-        table = self.searches.table.take(live, 0).repeat(counts, axis=0)
-        step = np.arange(len(table)) - starts.repeat(counts)
-        given = self._members(table, _subsets(self.size, rank, ahead).take(step, 0))
+        x, y, start, _, hole = self.searches.table.take(live, 0).T
+        x, y, start, hole, step = (column.repeat(counts) for column in (x, y, start, hole, starts))
+        step = np.arange(len(step)) - step
+        given = self._members(start, hole, _subsets(self.size, rank, ahead).take(step, 1))
         if plain := self.plain:  # only the best of each search needs its p-value
-            r = plain.partial_correlations(table[:, 0], table[:, 1], given)
+            r = plain.partial_correlations(x, y, given)
             nearness, level = -r * r, -plain.squared_correlation_at(self.log_level, self.size)
-            test.tally(len(table))
+            test.tally(len(x))
         else:
-            batch = test.batch(table[:, 0], table[:, 1], given)
+            batch = test.batch(x, y, given)
             nearness, level = batch.log_p, self.log_level
-        undecidable = np.isnan(nearness)
-        clipped = np.where(undecidable, -np.inf, np.minimum(nearness, level))  # so that the first separator wins
+        clipped = np.minimum(nearness, level)  # so that the first separator wins
+        if has_undecidable := (undecidable := np.isnan(clipped)).any():
+            clipped[undecidable] = -np.inf
         peak = np.maximum.reduceat(clipped, starts)
-        best = np.minimum.reduceat(np.where(clipped == peak.repeat(counts), step, ahead), starts)
+        best = np.minimum.reduceat(step + ahead * (clipped != peak.repeat(counts)), starts)
         needed = np.where(peak >= level, best + 1, counts)
-        if undecidable.any():
+        if has_undecidable:
             found.undecidable[live] |= np.minimum.reduceat(np.where(undecidable, step, ahead), starts) < needed
         best += starts
         kept = plain.from_correlations(r[best], self.size) if plain else Batch(*(part[best] for part in batch[:3]))
-        self._keep(live, kept.log_p, given.take(best, 0), kept.rows)
+        self._keep(live, kept.log_p, given.T.take(best, 1).T, kept.rows)
         if test.cost <= 1:  # the count is that of a search that stops at once, however it was batched
-            test.tally(int(needed.sum()) - len(table))
+            test.tally(int(needed.sum()) - len(x))
 
     def _try_compiled(self, live: np.ndarray, counts: np.ndarray, rank: int, ahead: int) -> None:
         test, compiled, table = self.plain, kernels(), self.searches.table[live]
@@ -238,18 +236,19 @@ class _Scan:
         best = np.empty((len(live), self.size), np.intp)
         tried, undecidable = np.empty(len(live), np.intp), np.zeros(len(live), bool)
         limits = ahead, test.squared_correlation_at(self.log_level, self.size), SINGULAR
-        first = _subsets(self.size, rank, 1)[0]
+        first = _subsets(self.size, rank, 1)[:, 0].copy()
         compiled.weakest_partial_correlations(
             test.correlations, table, self.searches.nodes, first, *limits, best, tried, undecidable
         )
         self.found.undecidable[live] |= undecidable
-        given = self._members(table, best)
+        given = self._members(table[:, 2], table[:, 4], best.T)
         batch = test.batch(table[:, 0], table[:, 1], given)
         self._keep(live, batch.log_p, given, batch.rows)
         test.tally(int(tried.sum()) - len(live))
 
-    def _members(self, table: np.ndarray, subsets: np.ndarray) -> np.ndarray:
-        return self.searches.nodes[subsets + table[:, 2:3] + (subsets >= table[:, 4:5])]
+    def _members(self, start: np.ndarray, hole: np.ndarray, subsets: np.ndarray) -> np.ndarray:
+        """From a column of places in its pool for each test, a row of variables."""
+        return self.searches.nodes.take(subsets + start + (subsets >= hole)).T
 
     def _keep(self, live: np.ndarray, log_p: np.ndarray, given: np.ndarray, rows: np.ndarray) -> None:
         better = np.flatnonzero(log_p > self.found.log_p[live])
@@ -260,7 +259,7 @@ class _Scan:
 
 @lru_cache(maxsize=64)
 def _subsets(size: int, first: int, count: int) -> np.ndarray:
-    """The subsets of 0, 1, 2, ... with these colexicographic ranks, one a row."""
+    """The subsets of 0, 1, 2, ... with these colexicographic ranks, one a column."""
     ranks = np.arange(first, first + count)
     subsets = np.empty((count, size), np.intp)
     for place in range(size, 1, -1):
@@ -270,4 +269,4 @@ def _subsets(size: int, first: int, count: int) -> np.ndarray:
         subsets[:, place - 1] = np.searchsorted(binomials, ranks, side="right") - 1
         ranks = ranks - np.array(binomials)[subsets[:, place - 1]]
     subsets[:, :1] = ranks[:, None]
-    return subsets
+    return subsets.T.copy()

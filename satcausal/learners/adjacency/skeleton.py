@@ -13,8 +13,9 @@ from satcausal.core.run import Run
 from satcausal.core.tasks import check_jobs
 from satcausal.graphs.bitsets import bitset
 from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
-from satcausal.independence.base import IndependenceTest
-from satcausal.learners.adjacency.separators import Searches, batch_size, nearest_separators
+from satcausal.independence.base import IndependenceTest, by_size
+from satcausal.independence.gaussian import FisherZ
+from satcausal.learners.adjacency.separators import Searches, batch_size, nearest_separators, plain_test
 
 Stored = Mapping[Pair, Sequence[int]]
 """Sets that separated their pairs in an earlier run, with the smaller node first."""
@@ -27,6 +28,10 @@ CHEAPEST, FEWEST_SETS = 5, 256
 """Under "auto", no test counts as cheaper than so many microseconds, and every test may try so many sets."""
 PAIRS_AT_ONCE = 200_000
 """So that the pairs of thousands of variables are never listed whole."""
+ROWS_A_BLOCK = 48
+"""Of a matrix of correlations, which then stay in the processor's cache."""
+Noted = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+"""Tests as x, y, the sets and log p."""
 
 
 class Known(NamedTuple):
@@ -174,6 +179,8 @@ class AdjacencySearch:
         if stored:
             self.try_sets([(a, b, given) for (a, b), given in stored.items() if given])
             skeleton.distant.update(pair for pair, given in stored.items() if given and not self.joined[pair])
+        elif (plain := plain_test(test, 0)) and self._test_in_blocks(plain):
+            return
         nothing, step = np.empty((batch_size(test), 0), np.intp), batch_size(test)
         for top in range(0, size, band := PAIRS_AT_ONCE // max(size, 1) + 1):
             low, high = np.divmod(np.flatnonzero(np.triu(self.joined[top : top + band], top + 1)), size)
@@ -187,17 +194,33 @@ class AdjacencySearch:
                     log_p, _, rows, _ = test.batch(x, y, nothing[: len(x)])
                     self.note(x, y, log_p, nothing[: len(x)], rows, np.isnan(log_p))
 
+    def _test_in_blocks(self, test: FisherZ) -> bool:
+        """A first look at all pairs needs no lists of them. False if this is not the first, or some are undecidable."""
+        skeleton, size = self.skeleton, test.size
+        if np.count_nonzero(self.joined) < size * (size - 1) or np.isnan(test.correlations.sum()):
+            return False
+        for top in range(0, size, ROWS_A_BLOCK):
+            self.run.report("Testing pairs", top, size)
+            rows, stop = slice(top, top + ROWS_A_BLOCK), top + ROWS_A_BLOCK
+            log_p = test.from_correlations(test.correlations[rows, :stop], 0).log_p
+            corner = log_p[:, top:]
+            corner[...] = np.where(np.tri(len(corner), dtype=bool), corner, corner.T)
+            for matrix, values in ((skeleton.log_p, log_p.astype(np.float32)), (self.joined, log_p < self.log_level)):
+                matrix[rows, :stop], matrix[:stop, rows] = values, values.T
+        skeleton.rows[...] = test.rows
+        for matrix, blank in ((skeleton.log_p, -np.inf), (skeleton.rows, 0), (self.joined, False)):
+            np.fill_diagonal(matrix, blank)
+        self._restore_kept()
+        test.tally(math.comb(size, 2))
+        return True
+
     def try_sets(self, queries: Sequence[tuple[int, int, Sequence[int]]]) -> None:
         """Test each pair given its own set. No pair may come twice."""
-        by_size: dict[int, list[tuple[int, ...]]] = {}
-        for a, b, given in queries:
-            by_size.setdefault(len(given), []).append((a, b, *given))
-        for size, group in by_size.items():
+        for _, *columns in by_size(queries):
             # A test's work grows with the square of its set.
-            step = max(batch_size(self.test) // (1 + size**2 // 16), 1)
-            for start in range(0, len(group), step):
-                table = np.array(group[start : start + step], np.intp)
-                x, y, sets = table[:, 0], table[:, 1], table[:, 2:]
+            step = max(batch_size(self.test) // (1 + columns[2].shape[1] ** 2 // 16), 1)
+            for start in range(0, len(columns[0]), step):
+                x, y, sets = (column[start : start + step] for column in columns)
                 if self.run.expired:
                     self.skeleton.unfinished.update(_pairs(x, y))
                 else:
@@ -241,23 +264,28 @@ class AdjacencySearch:
             self.skeleton.unfinished.update(_pairs(*self.edges()))
 
     def _thin(self, pools: Pools, a: np.ndarray, b: np.ndarray, smallest: int) -> None:
+        nearest: list[Noted] = []
         for size in count(smallest):
-            a, b = a[self.joined[a, b]], b[self.joined[a, b]]
-            if not self.sweep(pools(a, b), size):
-                return
+            stays = self.joined.take(a * self.test.size + b)
+            a, b = a[stays], b[stays]
+            if not self.sweep(pools(a, b), size, nearest):
+                break
+        for x, y, sets, log_p in nearest:
+            stands = self.joined[x, y] & (self.skeleton.log_p[x, y] == log_p.astype(np.float32))
+            self._note_sets(x[stands], y[stands], sets[stands])
 
-    def sweep(self, rounds: Sequence[Searches], size: int) -> bool:
+    def sweep(self, rounds: Sequence[Searches], size: int, later: list[Noted] | None = None) -> bool:
         """Try the sets of one size, and say whether larger ones may be left to try."""
         expired, searched = self.run.expired, False
         for searches in rounds:
             if self.skeleton.tiers is not None:
                 searches = searches.without_later(self.skeleton.tiers)
-            searches = searches[(searches.lengths >= size) & self.joined[searches.x, searches.y]]
+            searches = searches[(searches.lengths >= size) & self.joined.take(searches.x * self.test.size + searches.y)]
             if self.overruled:
                 searches = searches[np.array([p not in self.overruled for p in _pairs(searches.x, searches.y)], bool)]
             if self._too_sparse:
                 searches = searches[~self._hopeless(searches, size)]
-            lengths = set(searches.lengths.tolist())
+            lengths = np.flatnonzero(np.bincount(searches.lengths)).tolist()
             if deep := [pool for pool in lengths if not is_within_depth(self.test, self.max_depth, pool, size)]:
                 skipped = np.isin(searches.lengths, deep)
                 for pair in _pairs(searches.x[skipped], searches.y[skipped]):
@@ -265,7 +293,7 @@ class AdjacencySearch:
                 searches = searches[~skipped]
             if len(searches):
                 found = nearest_separators(self.test, searches, size, self.run, self.jobs, self.log_level)
-                self.note(searches.x, searches.y, found.log_p, found.given, found.rows, found.undecidable)
+                self.note(searches.x, searches.y, found.log_p, found.given, found.rows, found.undecidable, later)
                 cut_short = found.unfinished & (found.log_p < self.log_level)
                 self.skeleton.unfinished.update(_pairs(searches.x[cut_short], searches.y[cut_short]))
                 for place in np.flatnonzero(found.too_sparse):
@@ -298,14 +326,13 @@ class AdjacencySearch:
         # One key sorts several times quicker than three. The bits of a positive float rise with it.
         strength = np.abs(self.skeleton.log_p.take(flat), dtype=np.float32).view(np.int32)
         order = np.argsort((owner * 2**31 - strength) * size + self.name_rank[nodes])
-        place = np.empty_like(order)
-        place[order] = np.arange(len(order))
         starts = np.searchsorted(owner, np.arange(size + 1))
         degree, nodes = np.diff(starts), nodes[order]
+        holes = np.empty(size * size, np.min_scalar_type(size))  # memory is taken only where it is written
+        holes[flat[order]] = np.arange(len(order)) - starts[owner]
 
         def searches(x: np.ndarray, y: np.ndarray) -> Searches:
-            hole = place[np.searchsorted(flat, x * size + y)] - starts[x]
-            return Searches(np.column_stack([x, y, starts[x], degree[x] - 1, hole]), nodes)
+            return Searches(np.column_stack([x, y, starts[x], degree[x] - 1, holes.take(x * size + y)]), nodes)
 
         turn = degree * size + self.name_rank
         first, second = np.where(turn[a] < turn[b], (a, b), (b, a))
@@ -314,27 +341,48 @@ class AdjacencySearch:
     def remove(self, x: np.ndarray, y: np.ndarray) -> None:
         """Remove these edges, on the strength of the tests noted for them."""
         _write_both_ways(x, y, (self.joined, np.zeros(len(x), bool)))
+        self._restore_kept()
+
+    def _restore_kept(self) -> None:
         for a, b in self.kept:
             if not self.joined[a, b]:
                 self.joined[a, b] = self.joined[b, a] = True
                 self.overruled.add((a, b))
 
     def note(
-        self, x: np.ndarray, y: np.ndarray, log_p: np.ndarray, sets: np.ndarray, rows: np.ndarray, failed: np.ndarray
+        self,
+        x: np.ndarray,
+        y: np.ndarray,
+        log_p: np.ndarray,
+        sets: np.ndarray,
+        rows: np.ndarray,
+        failed: np.ndarray,
+        later: list[Noted] | None = None,
     ) -> None:
-        """Take in one test for each pair. `failed` marks the pairs that met an undecidable one."""
+        """Take in one test for each pair. `failed` marks the pairs that met an undecidable one.
+
+        Most sets that only came near are outdone in the end, so those may be left for `later`.
+        """
         skeleton, apart = self.skeleton, log_p >= self.log_level
         self.remove(x[apart], y[apart])
         if (failed := failed & ~apart).any():
             skeleton.limited.update(_pairs(x[failed], y[failed]))
         if not (nearer := apart | (log_p > skeleton.log_p.take(x * self.test.size + y))).all():
-            x, y, log_p, sets, rows = (column.compress(nearer, 0) for column in (x, y, log_p, sets, rows))
+            x, y, log_p, sets, rows, apart = (part.compress(nearer, 0) for part in (x, y, log_p, sets, rows, apart))
         _write_both_ways(x, y, (skeleton.log_p, log_p), (skeleton.rows, rows))
+        if later is not None:
+            later.append((x, y, sets, log_p))
+            x, y, sets = (part.compress(apart, 0) for part in (x, y, sets))
+        self._note_sets(x, y, sets)
+
+    def _note_sets(self, x: np.ndarray, y: np.ndarray, sets: np.ndarray) -> None:
+        given = self.skeleton.given
         if sets.shape[1]:
-            skeleton.given.update(zip(_pairs(x, y), zip(*np.sort(sets).T.tolist(), strict=True), strict=True))
-        elif skeleton.given:
-            for pair in skeleton.given.keys() & set(_pairs(x, y)):
-                del skeleton.given[pair]
+            sets = np.sort(sets) if sets.shape[1] > 1 else sets
+            given.update(zip(_pairs(x, y), zip(*sets.T.tolist(), strict=True), strict=True))
+        elif given:
+            for pair in given.keys() & set(_pairs(x, y)):
+                del given[pair]
 
 
 def graph_of(joined: np.ndarray) -> MixedGraph:

@@ -46,6 +46,8 @@ class Background:
     @classmethod
     def of(cls, knowledge: Knowledge, names: Sequence[str], cut: Collection[str] = ()) -> "Background":
         """The knowledge must be consistent. It may name further variables, and what follows through them counts."""
+        if not knowledge and not cut:
+            return cls(tuple(names), knowledge)
         groups = (group for kind, groups in vars(knowledge).items() if kind != "exogenous" for group in groups)
         mentioned = (name for group in (*groups, knowledge.exogenous) for name in group)
         node = {name: position for position, name in enumerate(dict.fromkeys([*names, *cut, *mentioned]))}

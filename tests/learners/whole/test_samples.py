@@ -13,8 +13,7 @@ from satcausal.cli.app import main
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.graphs.separation import is_acyclic
-from satcausal.independence.base import kernels
-from satcausal.learners.adjacency import separators
+from satcausal.independence import acceleration
 from satcausal.learners.adjacency.colliders import separating_among
 from satcausal.learners.adjacency.separators import nearest_separators
 from satcausal.learners.single_study import SingleStudy
@@ -62,10 +61,10 @@ def test_workers_and_kernels_change_nothing(discrete, monkeypatch):
     frame = (frame > 0).astype(int) if discrete else frame
     results = []
     monkeypatch.delitem(sys.modules, "satcausal.independence.kernels", raising=False)
-    for large in (math.inf, 0):
-        monkeypatch.setattr(separators, "LARGE_MICROSECONDS", large)
+    for patience in (math.inf, 0):
+        monkeypatch.setattr(acceleration, "PATIENCE_SECONDS", patience)
         results += [everything(sc.learn(frame, jobs=jobs)) for jobs in (1, 3)]
-        assert (kernels() is None) == bool(large)
+        assert (acceleration.kernels() is None) == bool(patience)
     assert all(result == results[0] for result in results)
 
 
