@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +15,7 @@ WINDOW = 16
 """Values hashed together, to find where one column may continue in another."""
 LEAST_CHANGES = 20
 """A run that changes its value less often than this could agree with another by chance, as sorted columns do."""
+VALUES_AT_ONCE = 2**15
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # the golden ratio's bits, which mix a product well
 
 
@@ -50,38 +53,62 @@ def _part(study: PreparedStudy, names: list[str]) -> np.ndarray:
 
 def _repeats(columns: list[np.ndarray]) -> Iterator[tuple[int, int]]:
     """Pairs in which one column starts somewhere in the other and goes on as it does, or is the other reordered."""
-    if len(columns) < 2:
+    long = [number for number, column in enumerate(columns) if len(column) > LEAST_CHANGES]
+    if len(long) < 2:
         return
-    bits = [_bits(column) for column in columns]
-    long = [number for number, column in enumerate(bits) if len(column) > LEAST_CHANGES]
-    windows = {number: _window_hashes(bits[number]) for number in long}
-    by_start = sorted(long, key=lambda number: windows[number][0])  # sorted keys are found several times quicker
-    starts = np.array([windows[number][0] for number in by_start])
-    for outer in long:
-        seen = np.sort(windows[outer])
-        for found in np.flatnonzero(seen.take(np.searchsorted(seen, starts), mode="clip") == starts):
-            if (inner := by_start[found]) != outer:
-                offsets = np.flatnonzero(windows[outer] == starts[found])[:8]
-                if any(_goes_on(bits[outer][offset:], bits[inner]) for offset in offsets):
+    bits = cache(lambda number: _bits(columns[number]))
+    starts = _window_hashes(_bits(np.concatenate([columns[number][:WINDOW] for number in long])))[::WINDOW]
+    meets_a_start, sums = _first_look([columns[number] for number in long], starts)
+    for outer in compress(long, meets_a_start):
+        windows = _window_hashes(bits(outer))
+        for found in np.flatnonzero(_is_among(starts, np.sort(windows))):
+            if (inner := long[found]) != outer:
+                offsets = np.flatnonzero(windows == starts[found])[:8]
+                if any(_goes_on(bits(outer)[offset:], bits(inner)) for offset in offsets):
                     yield min(inner, outer), max(inner, outer)
     firsts: dict[tuple[int, int], int] = {}
-    for number in long:
-        first = firsts.setdefault((len(bits[number]), int(bits[number].sum())), number)
+    for number, total in zip(long, sums, strict=True):
+        first = firsts.setdefault((len(columns[number]), total), number)
         # Ranks and the doses of a design are the same in any two studies of one size, but they are evenly spaced.
         if first != number and len(np.unique(np.diff(np.sort(columns[number])).round(9))) > LEAST_CHANGES:
             yield first, number
 
 
+def _first_look(columns: list[np.ndarray], starts: np.ndarray) -> tuple[list[bool], list[int]]:
+    """For each column: whether any column starts as it does somewhere, but for itself at its top; and a sum of it."""
+    ordered, marked = np.sort(starts), np.zeros(2**16, bool)
+    marked[starts >> np.uint64(48)] = True
+    meets, sums = _is_among(starts, ordered[1:][ordered[1:] == ordered[:-1]]), []
+    step = max(1, VALUES_AT_ONCE // max(map(len, columns)))
+    for first in range(0, len(columns), step):
+        some = columns[first : first + step]
+        bits, tops = _bits(np.concatenate(some)), np.cumsum([0, *map(len, some[:-1])])
+        sums += np.add.reduceat(bits, tops).tolist()
+        windows = _window_hashes(bits)
+        likely = marked.take((windows >> np.uint64(48)).view(np.int64))
+        likely[tops] = False
+        found = np.flatnonzero(likely)
+        meets[first + np.searchsorted(tops, found[_is_among(windows[found], ordered)]) - 1] = True
+    return meets.tolist(), sums
+
+
+def _is_among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    return np.asarray(np.searchsorted(ordered, values) < np.searchsorted(ordered, values, side="right"))
+
+
 def _bits(column: np.ndarray) -> np.ndarray:
-    bits = np.where(np.isnan(column), np.inf, column + 0.0).view(np.uint64)
-    return (bits ^ (bits >> np.uint64(32))) * _ODD
+    bits = np.fmin(column + 0.0, np.inf).view(np.uint64)  # one spelling of zero, and one of a gap
+    bits ^= bits >> np.uint64(32)
+    bits *= _ODD
+    return bits
 
 
 def _window_hashes(bits: np.ndarray) -> np.ndarray:
     width = 1
     while width < WINDOW:
-        bits = (bits[:-width] ^ (bits[:-width] >> np.uint64(29))) * _ODD + bits[width:]
-        width *= 2
+        wider = bits[:-width] * np.uint64(pow(int(_ODD), width, 2**64))
+        wider += bits[width:]
+        bits, width = wider, 2 * width
     return bits
 
 

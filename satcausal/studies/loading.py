@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from satcausal.core.errors import InputError
 from satcausal.studies.column_types import share_types
@@ -61,6 +62,11 @@ def load_studies(source: Any, knowledge: Any = None, *, at_site: bool = False) -
     if not sources:
         raise InputError("There are no studies. Give a study file, or one or more tables.")
     limits.check_studies("The list of studies", len(sources))
+    with threadpool_limits(1):  # on small matrices BLAS's threads only wait, and on a busy machine for very long
+        return _load_together(sources, knowledge, at_site)
+
+
+def _load_together(sources: list[Any], knowledge: Any, at_site: bool) -> StudySet:
     drafts, sections = _read(sources)
     for draft in drafts:
         if draft.data is not None:

@@ -11,7 +11,7 @@ from satcausal.tables.table import Table
 FEWEST_PEOPLE = 20
 MOST_VARIABLES, MOST_CELLS = 50, 200_000
 """That are compared; the cells are those of one variable in all studies."""
-UNCHANGED = 0.999
+UNCHANGED, ALIKE = 0.999, 0.5
 BY_CHANCE = 0.01
 """How often one variable may seem to persist among unrelated studies. It takes two to repeat a correlation."""
 
@@ -21,7 +21,8 @@ def repetition(tables: Sequence[Table]) -> np.ndarray:
 
     That is the share of its people who are in both, times the correlations over time of the two steadiest variables.
     """
-    everyone, counts = np.unique(np.concatenate([np.unique(_people(table)) for table in tables]), return_counts=True)
+    people = [np.unique(_people(table), return_index=True) for table in tables]
+    everyone, counts = np.unique(np.concatenate([own for own, _ in people]), return_counts=True)
     stride = 1 + np.count_nonzero(counts > 1) * len(tables) // MOST_CELLS
     shared = everyone[counts > 1][::stride]
     if len(shared) < FEWEST_PEOPLE:
@@ -32,28 +33,33 @@ def repetition(tables: Sequence[Table]) -> np.ndarray:
     values = np.zeros((len(names), len(tables), len(shared)), np.float32)
     present = np.zeros(values.shape[1:], np.float32)
     for at, table in enumerate(tables):
-        _, who, rows = np.intersect1d(shared, _people(table).astype(shared.dtype), return_indices=True)
+        _, who, rows = np.intersect1d(shared, people[at][0].astype(shared.dtype), True, return_indices=True)
+        rows = people[at][1][rows]
         columns = [column for column, name in enumerate(table.names) if name in place]
-        own = standardised(standardised(table.values[rows][:, columns]).clip(-3, 3))
+        own = standardised(standardised(table.values.T[columns].take(rows, 1).T).clip(-3, 3))
         values[np.array([place[table.names[column]] for column in columns], int)[:, None], at, who] = own.T
         present[at, who] = 1
     both, beside = present @ present.T, present[:, 1:] @ present[:, :-1].T
     steadiest, has_copy = np.zeros((2, *both.shape), np.float32), np.zeros(both.shape, bool)
+    clear = -special.ndtri(BY_CHANCE / len(tables) ** 2 / max(len(names), 1))
+    telling = np.minimum(clear * np.sqrt(both), ALIKE * both)
+    np.fill_diagonal(telling, np.inf)
     for variable in values:
+        if not ((same := variable @ variable.T) > telling).any():
+            continue
         # Unrelated tables that are sorted alike agree too, but there a row is as like its neighbours as its match.
-        same, neighbours = variable @ variable.T / both.clip(1), variable[:, 1:] @ variable[:, :-1].T / beside.clip(1)
+        same, neighbours = same / both.clip(1), variable[:, 1:] @ variable[:, :-1].T / beside.clip(1)
         steady = np.minimum(same, same - (neighbours + neighbours.T) / 2)
         squares = np.square(variable) @ present.T / both.clip(1)
         is_copy = same > UNCHANGED * np.sqrt(squares * squares.T)
-        has_copy |= is_copy & (steady > 0.5)
+        has_copy |= is_copy & (steady > ALIKE)
         steady[is_copy] = 0
         steadiest = np.array([np.maximum(steadiest[0], steady), steady.clip(*steadiest[::-1])])
     # Two unchanged columns are a matter for `copies`; one, such as sex, is the steadiest.
     steadiest = np.where(has_copy, [np.ones_like(both), steadiest[0]], steadiest)
-    level = BY_CHANCE / len(tables) ** 2 / max(len(names), 1)
-    is_clear = (both >= FEWEST_PEOPLE) & (steadiest[1] * np.sqrt(both) > -special.ndtri(level))
+    is_clear = (both >= FEWEST_PEOPLE) & (steadiest[1] * np.sqrt(both) > clear)
     np.fill_diagonal(is_clear, False)
-    share = np.minimum(stride * both / np.array([[len(np.unique(_people(table)))] for table in tables]), 1)
+    share = np.minimum(stride * both / np.array([[len(own)] for own, _ in people]), 1)
     return is_clear * share * steadiest.clip(0, 1).prod(axis=0)
 
 

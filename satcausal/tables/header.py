@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, islice, pairwise, zip_longest
 
 import numpy as np
@@ -12,6 +11,7 @@ from satcausal.core.errors import InputError
 from satcausal.core.phrases import counted
 from satcausal.tables import limits
 from satcausal.tables.cells import MISSING, AmbiguousNumber, clean, decimal_mark, is_number
+from satcausal.tables.plain_numbers import plain_numbers
 from satcausal.tables.sheet import NO_TEXT, Sheet, Texts, parse_cells
 from satcausal.tables.text import HEAD, Delimited, Row
 
@@ -218,11 +218,10 @@ def read_delimited(content: bytes, place: str, names: Sequence[str] | None, deci
     limits.check_shape(place, text.line_count, len(grid.names))
     usual = "," if text.separator == ";" else "."
     if grid.head and (decimal or (usual if usual == "." else decimal_mark(grid.first_cells()))) == ".":
-        separator = None if text.separator == " " else text.separator
-        with suppress(ValueError):  # nothing but plain numbers: several times faster, in little memory
-            numbers = np.loadtxt(text.lines(), delimiter=separator, comments=None, skiprows=grid.header_line, ndmin=2)
-            if numbers.shape[1] == len(grid.names) and not np.isinf(numbers).any():
-                return Sheet(place, grid.names, numbers, notes=grid.notes)
+        numbers = plain_numbers(content, grid.header_line, text.separator, len(grid.names))
+        if numbers is not None:
+            lines = np.arange(len(numbers)) + grid.header_line + 1
+            return Sheet(place, grid.names, numbers, lines=lines, notes=grid.notes)
     return grid.sheet(decimal, usual)
 
 

@@ -115,7 +115,11 @@ class Delimited:
     def __init__(self, content: bytes, place: str, triangular: bool = False) -> None:
         self.place = place
         self._content = content  # a StringIO would take four bytes for each character
-        fits = {separator: self._fit(separator, triangular) for separator in SEPARATORS if ord(separator) in content}
+        found = [separator for separator in SEPARATORS if ord(separator) in content]
+        if len(found) == 1 and any(len(cells) > 1 for _, cells in islice(self._split(found[0], strict=False), HEAD)):
+            self.separator = found[0]
+            return
+        fits = {separator: self._fit(separator, triangular) for separator in found}
         if any(fits.values()):
             self.separator = max(fits, key=fits.__getitem__)
         else:
