@@ -33,7 +33,7 @@ COMMANDS = {
     "batch": ("simulation", "Run a grid of methods, settings and cases."),
 }
 """Each is the function of that name, with its module, which is loaded on use."""
-YOUNG_OBJECTS = 10_000
+YOUNG_OBJECTS = 100_000
 """Between two collections of garbage. At Python's 700, the libraries are searched again and again as they load."""
 
 

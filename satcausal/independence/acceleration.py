@@ -24,11 +24,14 @@ def kernels() -> ModuleType | None:
 
 
 @contextmanager
-def earning_kernels(run: Run) -> Iterator[None]:
+def earning_kernels() -> Iterator[None]:
     """Around work that they would do more quickly."""
     global _spent
-    if _spent >= PATIENCE_SECONDS and run.remaining > COMPILING_SECONDS:
-        import_module(_KERNELS)
     started = time.thread_time()
     yield
     _spent += time.thread_time() - started
+
+
+def load_if_earned(run: Run) -> None:
+    if _spent >= PATIENCE_SECONDS and run.remaining > COMPILING_SECONDS:
+        import_module(_KERNELS)

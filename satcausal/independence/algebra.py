@@ -71,26 +71,38 @@ def solve(factor: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 @vectorised
-def complete_rows(missing: np.ndarray, variables: np.ndarray) -> np.ndarray:
-    lacking, rows, count = np.zeros(missing.shape[1], np.bool_), np.empty(missing.shape[1], np.uint32), 0
+def completeness(missing: np.ndarray, variables: np.ndarray) -> np.ndarray:
+    """1 for each row that has all the variables, and 0 for the others."""
+    complete = np.ones(missing.shape[1], np.uint8)
     for variable in variables:
-        own = missing[variable]
-        for i in range(len(lacking)):
-            lacking[i] |= own[i]
-    for i in range(len(lacking)):
+        own = missing[variable].view(np.uint8)
+        for i in range(len(complete)):
+            complete[i] &= own[i] ^ 1
+    return complete
+
+
+@vectorised
+def marked_rows(marks: np.ndarray, mark: int) -> np.ndarray:
+    rows, count = np.empty(len(marks), np.uint32), np.uintp(0)
+    for i in range(len(marks)):
         rows[count] = i
-        count += not lacking[i]
+        count += np.uintp(marks[i] == mark)
     return rows[:count]
 
 
 @vectorised
-def factor_of_terms(design: np.ndarray) -> np.ndarray:
-    """The factor of the terms' products, each term scaled to length 1. A redundant term gets a column of zeros."""
-    size = len(design)
-    products = np.zeros((size, size))
+def products_of_terms(design: np.ndarray) -> np.ndarray:
+    """Up to the diagonal."""
+    products = np.zeros((len(design), len(design)))
     for start in range(0, design.shape[1], AT_ONCE):
         add_products(products, design, design, start, min(start + AT_ONCE, design.shape[1]), True)
-    for i in range(size - 1, -1, -1):
+    return products
+
+
+@vectorised
+def scaled_factor(products: np.ndarray) -> np.ndarray:
+    """In place, with each term scaled to length 1. A redundant term gets a column of zeros."""
+    for i in range(len(products) - 1, -1, -1):
         for j in range(i + 1):
             products[i, j] /= math.sqrt(products[i, i] * products[j, j]) + 1e-300
     factorise(products, REDUNDANT)

@@ -72,7 +72,7 @@ class IndependenceTest(ABC):
     needs_rows = True
     """False if it can also be made from a correlation matrix."""
     accelerated = False
-    """Whether the compiled kernels make it quicker."""
+    """Whether a test takes so little time that batches may well go past a separator."""
 
     def __init__(self, names: Sequence[str], alpha: float = DEFAULT_ALPHA) -> None:
         check_level(alpha)

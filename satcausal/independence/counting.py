@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.independence.acceleration import kernels
+from satcausal.independence.acceleration import earning_kernels, kernels
 
 
 class CodedColumns:
@@ -104,6 +104,10 @@ class Counter(CodedColumns):
         if compiled := kernels():
             data = self.codes, self.missing[: len(self.codes) * self.gaps], self.levels, *self._rows_with_each_value
             return Tables(*compiled.contingency_tables(*data, columns, sizes, heights, widths, self.per_cell))
+        with earning_kernels():
+            return self._in_numpy(columns, sizes, heights, widths)
+
+    def _in_numpy(self, columns: np.ndarray, sizes: np.ndarray, heights: np.ndarray, widths: np.ndarray) -> Tables:
         offsets = np.concatenate([[0], sizes.cumsum()])
         counts, small, rows = np.zeros(offsets[-1], np.intp), sizes <= FEW_CELLS, self.codes.shape[1]
         for chosen, count, work in (

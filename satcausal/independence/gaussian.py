@@ -1,6 +1,7 @@
 """Fisher's z test of partial correlation, and Wilks's test where a side is a set."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ FEW, MANY = 4, 16
 the second."""
 FEWEST_AT_ONCE, ENTRIES_AT_ONCE = 200, 2**18
 """The tests that make a batch large, and the entries of their matrices that stay in the processor's cache."""
+VALUES_AT_ONCE = 2**16
+"""Of the rows of tests with gaps, likewise."""
 Residuals = tuple[np.ndarray, np.ndarray, np.ndarray]
 """The variance of x, the covariance, and the variance of y, given the conditions."""
 
@@ -53,8 +56,9 @@ class FisherZ(IndependenceTest):
         matrices = self.correlations[columns[:, None], columns[None]]  # the tests run along the last axis
         rows = np.full(len(xs), self.rows)
         if self._gaps.any():
-            for test in np.flatnonzero(self._gaps[columns].any(axis=0)):
-                matrices[..., test], rows[test] = self._on_complete_rows(columns[:, test])
+            gapped = np.flatnonzero(self._gaps[columns].any(axis=0))
+            matrices[..., gapped], counts = on_complete_rows(*self._filled, columns.T[gapped], self._data.weights)
+            rows[gapped] = (counts / self._data.design_effect).round()
         with np.errstate(divide="ignore", invalid="ignore"):
             return matrix_batch(matrices, xs.shape[1], rows, given.shape[1])
 
@@ -107,11 +111,36 @@ class FisherZ(IndependenceTest):
         z = special.ndtri_exp(log_p - math.log(2))
         return math.tanh(z / math.sqrt(self.rows - conditions - 3)) ** 2
 
-    def _on_complete_rows(self, columns: np.ndarray) -> tuple[np.ndarray, int]:
-        values, weights = self._data.values[:, columns], self._data.weights
-        values = values[complete := ~np.isnan(values).any(axis=1)]
-        worth = round(len(values) / self._data.design_effect)
-        return correlate(values, None if weights is None else weights[complete]), worth
+    @cached_property
+    def _filled(self) -> tuple[np.ndarray, np.ndarray]:
+        columns = np.ascontiguousarray(self._data.values.T)
+        return np.nan_to_num(columns), ~np.isnan(columns)
+
+
+def on_complete_rows(
+    values: np.ndarray, present: np.ndarray, tests: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of `tests`, the correlations of its variables (along the last axis), and its complete rows.
+
+    `values` has a row for each variable, with any number where it is not `present`.
+    """
+    (count, width), rows = tests.shape, values.shape[1]
+    products, counts = np.empty((count, width + 1, width + 1)), np.empty(count, np.intp)
+    step = 1 + VALUES_AT_ONCE // (width * rows)
+    space = np.empty((min(step, count), width + 1, rows))
+    for start in range(0, count, step):
+        some = tests[start : start + step]
+        complete, terms = np.logical_and.reduce(present.take(some, 0), axis=1), space[: len(some)]
+        counts[start : start + step] = np.count_nonzero(complete, axis=1)
+        terms[:, 0] = complete if weights is None else complete * np.sqrt(weights)
+        origins = values[some, complete.argmax(axis=1)[:, None], None]  # so that a constant is exactly zero
+        np.subtract(values.take(some, 0), origins, out=terms[:, 1:])
+        terms[:, 1:] *= terms[:, :1]
+        products[start : start + step] = terms @ terms.swapaxes(1, 2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        centred = products[:, 1:, 1:] - products[:, 1:, :1] * products[:, :1, 1:] / products[:, :1, :1]
+        scale = 1 / np.sqrt(centred.diagonal(axis1=1, axis2=2))
+        return (centred * scale[:, None] * scale[:, :, None]).transpose(1, 2, 0), counts
 
 
 def matrix_batch(matrices: np.ndarray, left: int, rows: np.ndarray, conditions: int) -> Batch:

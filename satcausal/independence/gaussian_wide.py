@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from satcausal.core.gaussian import cholesky, correlate
+from satcausal.core.gaussian import cholesky
 from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.gaussian import fisher_batch, matrix_batch
+from satcausal.independence.gaussian import fisher_batch, matrix_batch, on_complete_rows
 from satcausal.independence.rank import COLUMNS_AT_ONCE, RankTest, with_normal_scores
 from satcausal.tables.table import Table
 
@@ -70,10 +70,10 @@ class WideFisherZ(IndependenceTest):
             return Batch(*map(np.concatenate, zip(*halves, strict=True)))
         values, places = self._columns[used], places.reshape(columns.shape).T
         matrices, rows = (values @ values.T)[places[:, None], places[None]], np.full(tests, self.rows)
-        for test in np.flatnonzero(self._gaps[columns].any(axis=1)):
-            own = values[places[:, test]]
-            complete = own[:, ~np.isnan(own).any(axis=0)].T
-            matrices[..., test], rows[test] = correlate(complete), len(complete)
+        if (gapped := self._gaps[columns].any(axis=1)).any():
+            matrices[..., gapped], rows[gapped] = on_complete_rows(
+                np.nan_to_num(values), ~np.isnan(values), places.T[gapped]
+            )
         return matrix_batch(matrices, left, rows, conditions)
 
 

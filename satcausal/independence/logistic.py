@@ -11,8 +11,9 @@ from satcausal.independence.algebra import (
     add_products,
     add_terms,
     dot,
-    factor_of_terms,
     factorise,
+    products_of_terms,
+    scaled_factor,
     solve,
 )
 
@@ -93,14 +94,21 @@ def _likelihood(
             add_terms(odds, slopes[1:], values[block, 1:used], 0, cases)
             for i in range(cases):
                 top[i] = odds[i] if odds[i] > top[i] else top[i]
-        for i in range(cases):
-            whole[i] = _exp(-top[i])
-            total -= top[i]
-        for c in range(classes):
-            odds = shares[block, c]
+        if classes == 1:  # of the two powers, one is 1
+            odds = shares[block, 0]
             for i in range(cases):
-                odds[i] = _exp(odds[i] - top[i])
-                whole[i] += odds[i]
+                lesser = _exp(-abs(odds[i]))
+                odds[i], whole[i] = 1.0 if odds[i] > 0 else lesser, 1 + lesser
+                total -= top[i]
+        else:
+            for i in range(cases):
+                whole[i] = _exp(-top[i])
+                total -= top[i]
+            for c in range(classes):
+                odds = shares[block, c]
+                for i in range(cases):
+                    odds[i] = _exp(odds[i] - top[i])
+                    whole[i] += odds[i]
         for first in range(0, cases, 64):  # one logarithm for many cases, whose product cannot overflow
             product, part = 1.0, whole[first : min(first + 64, cases)]
             for i in range(len(part)):
@@ -130,6 +138,23 @@ def _exp(x: float) -> float:
 
 
 @vectorised
+def _add_weighted(
+    sums: np.ndarray, values: np.ndarray, which: np.ndarray, terms: int, weights: np.ndarray, cases: int
+) -> None:
+    """The weighted products of the terms of one block. `weights` become their roots."""
+    rooted, part = np.empty(values.shape, np.float32), np.zeros((len(values), len(values)))
+    for i in range(cases):
+        weights[i] = np.sqrt(weights[i])
+    for s in range(len(values)):
+        for i in range(cases):
+            rooted[s, i] = values[s, i] * weights[i]
+    add_products(part, rooted, rooted, 0, cases, True)
+    for s in range(len(values)):
+        for t in range(s + 1):
+            sums[which[s] * terms + which[t], 0] += part[s, t]
+
+
+@vectorised
 def _information(design: Blocks, terms: int, shares: np.ndarray) -> np.ndarray:
     """Its factor. Sums over a few cases are in single precision, since they only steer the steps."""
     values, which, all_cases = design
@@ -148,6 +173,9 @@ def _information(design: Blocks, terms: int, shares: np.ndarray) -> np.ndarray:
                 out, same, least = weights[c * (c + 1) // 2 + d], np.float32(c == d), np.float32(1e-15)
                 for i in range(cases):
                     out[i] = own[c, i] * (same - own[d, i]) + least  # tinier numbers are slow
+        if classes == 1:  # with one weight, no product of two terms would be used twice
+            _add_weighted(sums, values[block, :used], which[block], terms, weights[0], cases)
+            continue
         for s in range(used):
             for t in range(s + 1):
                 out, a, b, filled = products[count], values[block, s], values[block, t], 0
@@ -251,12 +279,24 @@ def _first_factor(of_terms: np.ndarray, lengths: np.ndarray, margins: np.ndarray
     return factor
 
 
+@vectorised
+def _mark(member: np.ndarray, response: np.ndarray, code: int) -> float:
+    """1 for the cases of one class, which are counted."""
+    count = 0.0
+    for i in range(len(member)):
+        member[i] = response[i] == code
+        count += member[i]
+    return count
+
+
 @compiled
-def logistic_ratio(design: np.ndarray, conditions: int, response: np.ndarray, per_cell: float) -> tuple[float, int]:
-    counts, cases = np.zeros(response.max() + 1), len(response)
-    for code in response:
-        counts[code] += 1
-    factor, terms, base = factor_of_terms(design), 0, 0
+def logistic_ratio(
+    design: np.ndarray, conditions: int, response: np.ndarray, classes: int, per_cell: float
+) -> tuple[float, int]:
+    counts, cases, member = np.zeros(classes), len(response), np.empty(len(response))
+    for code in range(classes):
+        counts[code] = _mark(member, response, code)
+    factor, terms, base = scaled_factor(products_of_terms(design)), 0, 0
     for t in range(len(design)):
         if factor[t, t]:
             for i in range(cases if terms < t else 0):
@@ -271,13 +311,12 @@ def logistic_ratio(design: np.ndarray, conditions: int, response: np.ndarray, pe
     df = (terms - base) * len(others)
     if not df or cases - counts[commonest] < per_cell * len(others) * terms:
         return math.nan, 0
-    blocks, member = _in_blocks(design[:terms]), np.empty(cases)
+    blocks = _in_blocks(design[:terms])
     shares = np.empty((len(blocks[0]), len(others), AT_ONCE + MARGIN))
     observed, coefficients = np.empty(len(others) * terms), np.zeros(len(others) * terms)
     observed_without, without = np.empty(len(others) * base), np.zeros(len(others) * base)
     for c, code in enumerate(others):
-        for i in range(cases):
-            member[i] = response[i] == code
+        _mark(member, response, code)
         without[c * base] = math.log(counts[code] / counts[commonest])
         for t in range(terms):
             observed[c * terms + t] = dot(member, design[t])

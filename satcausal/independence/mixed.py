@@ -11,6 +11,9 @@ from satcausal.independence.rank import columns_needing_ranks, with_normal_score
 from satcausal.independence.tails import log_chi_square_tail
 from satcausal.tables.table import Table
 
+PRODUCTS_A_TEST, MOST_PRODUCTS = 200, 10_000_000
+"""The products of all terms are worked out once the tests so far have cost as much, if memory allows."""
+
 
 class MixedTest(IndependenceTest):
     """Regresses one side on the conditions, with and without the other side.
@@ -44,6 +47,8 @@ class MixedTest(IndependenceTest):
         # The best response comes first, by nothing that depends on the order of columns.
         self._by_merit = np.lexsort((np.array(self.names), balance, levels))
         self._merit = np.argsort(self._by_merit)
+        self._starts: np.ndarray | None = None
+        self._regressions, self._products = 0, np.empty((0, 0))
         self.cost = 100 + data.rows / 30
 
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
@@ -63,13 +68,21 @@ class MixedTest(IndependenceTest):
 
     def _regress(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> np.ndarray:
         """By the chain rule, the sum of the tests of each pair given the members that come before them."""
-        from satcausal.independence.regression import likelihood_ratios
+        from satcausal.independence.regression import all_products, likelihood_ratios, term_starts
 
+        numbers, _, levels, ordinal = self._columns
+        if self._starts is None:
+            self._starts = term_starts(levels, ordinal)
+        self._regressions += len(xs)
+        if not len(self._products) and self._starts[-1] ** 2 < min(PRODUCTS_A_TEST * self._regressions, MOST_PRODUCTS):
+            self._products = all_products(numbers, levels, self._starts)
         everyone, total = np.ascontiguousarray(np.hstack([xs, ys, given])), np.zeros((3, len(xs)))
         for i, j in np.ndindex(xs.shape[1], ys.shape[1]):
             pairs = self._in_order(np.column_stack([xs[:, i], ys[:, j]]))[:, ::-1]
             tests = np.ascontiguousarray(np.hstack([given, xs[:, :i], ys[:, :j], pairs]))
-            found = likelihood_ratios(*self._columns, tests, everyone, float(self.min_rows_per_cell))
+            found = likelihood_ratios(
+                *self._columns, self._starts, self._products, tests, everyone, float(self.min_rows_per_cell)
+            )
             total[:2] += found[:2]
             total[2] = found[2]
         return total

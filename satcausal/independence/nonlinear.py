@@ -73,7 +73,7 @@ class NonlinearTest(IndependenceTest):
         )
 
     def _one(self, xs: list[int], ys: list[int], given: list[int]) -> tuple[np.ndarray | float, int]:
-        from satcausal.independence.algebra import complete_rows
+        from satcausal.independence.algebra import completeness, marked_rows
         from satcausal.independence.residuals import covariations
 
         own = [self._terms_of(variable) for variable in given]
@@ -82,16 +82,20 @@ class NonlinearTest(IndependenceTest):
             for side in ([self._terms_of(variable) for variable in side] for side in (xs, ys))
             for part in ([t for one in side for t in one.straight], [t for one in side for t in one.curved[:2]])
         ]
-        rows = complete_rows(self._missing, np.array([*xs, *ys, *(self.size + z for z in given)], np.intp))
+        rows = marked_rows(
+            completeness(self._missing, np.array([*xs, *ys, *(self.size + z for z in given)], np.intp)), 1
+        )
         conditions, products, lines = _model(own, len(rows) // ROWS_PER_TERM)
         tested = len(parts[0]) * len(parts[2])
         if len(rows) < max(self.min_rows_per_cell * (len(conditions) + tested), len(conditions) + 6):
             return 0.0, len(rows)
         sides, ends = np.array([t for part in parts for t in part], np.intp), np.cumsum([*map(len, parts)])
 
+        root = self._root.take(rows)
+
         def ways(terms: np.ndarray) -> np.ndarray:
             model = conditions, products, lines, sides, ends, float(self.min_rows_per_cell)
-            found, spans, columns = covariations(terms, rows, self._root[rows], *model)
+            found, spans, columns = covariations(terms, rows, root, *model)
             if self._data.clusters is not None or self._data.serial:
                 found[0] /= self._inflation(columns, spans, rows)
             return found
@@ -156,8 +160,10 @@ def _model(conditions: list[Terms], room: int) -> tuple[np.ndarray, np.ndarray, 
     each = max(room - len(terms), 0) // max(sum(bool(one.curved) for one in conditions), 1)
     terms += [term for one in conditions for term in one.curved[:each]]
     room = min(room - len(terms), MOST_PRODUCTS)
-    products = [pair for a, b in combinations(places, 2) for pair in product(a, b)]
-    if len(products) > room:
+    widths = list(map(len, places))
+    if (sum(widths) ** 2 - sum(width * width for width in widths)) // 2 <= room:
+        products = [pair for a, b in combinations(places, 2) for pair in product(a, b)]
+    else:
         products = list(combinations(lines, 2)) if math.comb(len(lines), 2) <= room else []
     return np.array(terms, np.intp), np.array(products, np.intp).reshape(-1, 2), np.array(lines, np.intp)
 

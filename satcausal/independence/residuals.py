@@ -9,7 +9,15 @@ import numpy as np
 
 from satcausal.core.compiling import compiled, vectorised
 from satcausal.core.gaussian import REDUNDANT
-from satcausal.independence.algebra import AT_ONCE, add_products, add_terms, dot, factor_of_terms, solve
+from satcausal.independence.algebra import (
+    AT_ONCE,
+    add_products,
+    add_terms,
+    dot,
+    products_of_terms,
+    scaled_factor,
+    solve,
+)
 
 
 @vectorised
@@ -114,10 +122,12 @@ def _design(
     terms: np.ndarray, conditions: np.ndarray, products: np.ndarray, rows: np.ndarray, root: np.ndarray
 ) -> np.ndarray:
     design = np.empty((len(conditions) + len(products), len(rows)))
-    _gather(design, terms, conditions, rows, root)
-    for place in range(len(products)):
-        _multiply(design[len(conditions) + place], design[products[place, 0]], design[products[place, 1]], root)
-    for t in range(len(design)):
+    for t in range(len(design)):  # each is scaled while it is in the processor's cache
+        place = t - len(conditions)
+        if place < 0:
+            _gather(design[t:], terms, conditions[t : t + 1], rows, root)
+        else:
+            _multiply(design[t], design[products[place, 0]], design[products[place, 1]], root)
         _scale(design[t], 1 / math.sqrt(dot(design[t], design[t]) + 1e-300))
     return design
 
@@ -148,7 +158,7 @@ def covariations(
     """
     x, x_end, y, y_end = ends[0], ends[1], ends[2], ends[3]
     design = _design(terms, conditions, products, rows, root)
-    factor = factor_of_terms(design)
+    factor = scaled_factor(products_of_terms(design))
     sizes, links, turns = y_end, y_end + 2, y_end + 6
     columns = np.zeros((turns + len(lines), len(rows)))
     _gather(columns, terms, sides, rows, root)

@@ -91,4 +91,4 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def mark_of_column(cells: Sequence[str]) -> str | None:
     """The decimal mark of a column that came without a separator to hint at it."""
-    return decimal_mark(cells[:1000]) or (None if any("," in cell for cell in cells) else ".")
+    return decimal_mark(cells[:1000]) or (None if "," in "".join(cells) else ".")

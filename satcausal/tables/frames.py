@@ -118,10 +118,12 @@ def _fill(sheet: Sheet, position: int, column: Any, decimal: str | None) -> None
             sheet.categories.add(position)
         return
     values = [] if array.dtype.kind in "mM" else array.tolist()
-    if array.dtype.kind in "mM" or any(isinstance(value, date | time | timedelta) for value in values[:1000]):
+    if array.dtype.kind in "mM" or any(
+        issubclass(kind, date | time | timedelta) for kind in set(map(type, values[:1000]))
+    ):
         sheet.dates.add(position)
         return
-    cells = list(map(_cell, values))
+    cells = [value if type(value) is str else _cell(value) for value in values]
     labels: dict[str, int] = {}
     mark = decimal or mark_of_column(cells)
     sheet.numbers[:, position], codes = parse_cells(cells, mark, labels)

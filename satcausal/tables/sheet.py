@@ -1,6 +1,5 @@
 """A table as it was read, before anything is decided about its columns."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -68,15 +67,15 @@ def parse_cells(
     if "_" not in joined and (decimal == "." or "." not in joined):
         plain = joined.replace(",", ".").split("\0") if decimal == "," else cells
         try:
-            return np.array(list(map(float, map(_AS_NAN.get, plain, plain)))), None
+            return np.fromiter(map(float, map(_AS_NAN.get, plain, plain)), float, len(plain)), None
         except ValueError:
             pass
-    numbers: dict[str, float] = {}
-    codes: dict[str, int] = {}
-    for cell in dict.fromkeys(cells):
-        value = number(cell, decimal)
-        numbers[cell] = math.nan if value is None else value
-        if value is None and ((label := clean(cell)) in SIGNS or label.lower() not in MISSING):
-            codes[cell] = labels.setdefault(label, len(labels))
-    found = np.array([codes.get(cell, NO_TEXT) for cell in cells], np.int32) if codes else None
-    return np.array([numbers[cell] for cell in cells]), found
+    distinct = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    numbers, codes = np.full(len(distinct), np.nan), np.full(len(distinct), NO_TEXT, np.int32)
+    for cell, place in distinct.items():
+        if (value := number(cell, decimal)) is not None:
+            numbers[place] = value
+        elif (label := clean(cell)) in SIGNS or label.lower() not in MISSING:
+            codes[place] = labels.setdefault(label, len(labels))
+    places = np.fromiter(map(distinct.__getitem__, cells), np.intp, len(cells))
+    return numbers[places], codes[places] if (codes != NO_TEXT).any() else None

@@ -7,10 +7,11 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
+from satcausal.independence import mixed
 from satcausal.independence.base import Outcome
 from satcausal.independence.choose import make_test
 from satcausal.independence.mixed import MixedTest
-from tests.independence.tables import drawn, table
+from tests.independence.tables import all_pair_queries, drawn, table
 
 ROWS = 600
 
@@ -139,3 +140,17 @@ def test_too_few_rows_for_the_parameters_or_of_a_level_is_undecidable_unless_the
     for question in ((["a"], ["b"], ["z"]), (["u"], ["a"], ["b", "c"]), (["u"], ["rare"], [])):
         assert ask(data, *question).outcome is Outcome.UNDECIDABLE
         assert ask(data, *question, min_rows_per_cell=0).independent
+
+
+@pytest.mark.parametrize("gaps", [0, 0.05, 0.2])
+def test_products_of_all_terms_give_the_answers_of_a_regression_on_the_rows(gaps, monkeypatch):
+    data = sample()
+    data.values[np.random.default_rng(0).random(data.values.shape) < gaps] = np.nan
+    data.values[data.values[:, 5] == 2, 0] = np.nan  # so a level of "four" is absent wherever z is asked for
+    found = []
+    for most in (0, math.inf):
+        monkeypatch.setattr(mixed, "MOST_PRODUCTS", most)
+        test = MixedTest(data)
+        found.append(test.each(all_pair_queries(7)).stacked())
+        assert bool(test._products.size) == bool(most)
+    np.testing.assert_allclose(*found, rtol=1e-7, atol=1e-7)

@@ -13,7 +13,7 @@ import numpy as np
 
 from satcausal.core.gaussian import SINGULAR
 from satcausal.core.run import Run
-from satcausal.independence.acceleration import earning_kernels, kernels
+from satcausal.independence.acceleration import earning_kernels, kernels, load_if_earned
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.gaussian import FisherZ
 
@@ -174,6 +174,7 @@ class _Scan:
         test, found, rank = self.test, self.found, 0
         live = live[self.totals[live] > 0]
         while len(live):
+            load_if_earned(self.run)
             if self.plain and kernels():
                 # A kernel stops at the separator by itself, so long steps waste nothing.
                 attempt, most, ahead = self._try_compiled, COMPILED_BATCH, 256 + 8 * rank
@@ -187,7 +188,7 @@ class _Scan:
                 if self.run.expired:
                     found.unfinished[live[start:stop]] = True
                 else:
-                    with earning_kernels(self.run) if test.accelerated else nullcontext():
+                    with earning_kernels() if self.plain else nullcontext():
                         attempt(live[start:stop], counts[start:stop], rank, ahead)
                 if report:
                     self.report()
