@@ -1,24 +1,38 @@
 """Compiling a kernel with numba. Import this only where one is defined: numba is slow to load."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from numba import njit
 from numba.extending import register_jitable
 
+_ANY_ORDER = {"reassoc", "contract", "nsz", "arcp"}
+
 
 def compiled(function: Callable[..., Any], **options: Any) -> Any:
     """Kept on disk for the next run, unless no folder can be written to."""
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
-        return njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        return njit(cache=True, **options)(function)
     except RuntimeError:
-        return njit(nogil=True, error_model="numpy", **options)(function)
+        return njit(**options)(function)
 
 
 def vectorised(function: Callable[..., Any]) -> Any:
     """As `compiled`, and free to add up in any order, so that a loop can take several numbers at once."""
-    return compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    return compiled(function, fastmath=_ANY_ORDER, _nrt=True)
 
 
-inner: Any = register_jitable(error_model="numpy")
-"""For a function that only kernels call. It is compiled once, whatever constants it is given."""
+def lean(function: Callable[..., Any]) -> Any:
+    """As `vectorised`, for one that makes no array. Counting references to arrays can take longer than the work."""
+    return compiled(function, fastmath=_ANY_ORDER, _nrt=False)
+
+
+_called = partial(register_jitable, error_model="numpy", fastmath=_ANY_ORDER)
+inner: Any = _called(_nrt=False, forceinline=False)
+"""For a `lean` function that only kernels call. It is compiled once, whatever constants it is given."""
+inlined: Any = _called(_nrt=False, forceinline=True)
+"""As `inner`, for one so short that handing it its arrays would take longer than it does."""
+allocating: Any = _called(_nrt=True, forceinline=False)
+"""As `inner`, for one that makes arrays."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from satcausal.core.compiling import compiled
-from satcausal.fitting.regressions import sweep
+from satcausal.core.compiling import vectorised
+from satcausal.fitting.algebra import sweep
 
 LEAST_ROWS = 30
 """Of a block that is split off. Fewer values than this in a column with gaps are too few to fill in the rest from."""
@@ -79,7 +79,7 @@ def _covariance(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     return covariance
 
 
-@compiled
+@vectorised
 def _fill(values: np.ndarray, gaps: np.ndarray, precision: np.ndarray, doubt: np.ndarray) -> None:
     """Put its conditional mean into each gap, and add the conditional covariances to `doubt`."""
     size = len(precision)

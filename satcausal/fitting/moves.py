@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.core.compiling import compiled, inner
+from satcausal.core.compiling import allocating, inlined, inner, lean
 from satcausal.fitting.likelihood import MOST_NUMBERS, refit
 from satcausal.fitting.regressions import family_loss
 from satcausal.fitting.state import NO_OWNER, Anchor, Filled, Model, Space
@@ -35,7 +35,7 @@ class Chain(NamedTuple):
     anchor: Anchor
 
 
-@inner
+@inlined
 def _meet(near: np.ndarray, count: np.ndarray, a: int, b: int) -> None:
     for place in range(count[a]):
         if near[a, place] == b:
@@ -46,7 +46,7 @@ def _meet(near: np.ndarray, count: np.ndarray, a: int, b: int) -> None:
         count[b] += 1
 
 
-@compiled
+@lean
 def list_near(chain: Chain, hidden: np.ndarray) -> None:
     """Steps go through these lists, so that they cost the same however many variables there are."""
     links, near, count = chain.links, chain.near, chain.near_count
@@ -59,7 +59,7 @@ def list_near(chain: Chain, hidden: np.ndarray) -> None:
                 count[b] += 1
 
 
-@inner
+@inlined
 def _causes(chain: Chain, arrows: np.ndarray, variable: int, terms: np.ndarray, count: int) -> int:
     """Append the terms of the variable's equation."""
     near = chain.near
@@ -90,13 +90,13 @@ def _toggle(space: Space, model: Model, chain: Chain, edit: int) -> float:
     return (space.price[effect, term] + space.bow_price * beside) * (2 * on - 1)
 
 
-@inner
+@inlined
 def _edit(edits: np.ndarray, count: int, kind: int, effect: int, term: int) -> int:
     edits[count, 0], edits[count, 1], edits[count, 2] = kind, effect, term
     return count + 1
 
 
-@inner
+@inlined
 def _span(chain: Chain, variable: int, ignored: int) -> tuple[float, float]:
     links, time, near, low, high = chain.links, chain.time, chain.near, 0.0, 1.0
     for place in range(chain.near_count[variable]):
@@ -127,13 +127,13 @@ def _room(chain: Chain, a: int, b: int, draw: bool) -> float:
     return (high_a - low_a) * (high_b - low_b) - ordered * max(0.0, high_a - low_b) ** 2 / 2
 
 
-@inner
+@inlined
 def _mix(first: int, second: int, third: int) -> np.int64:
     value = np.uint64((first * 1_000_003 + second) * 1_000_003 + third + 1) * np.uint64(0x9E3779B97F4A7C15)
     return np.int64((value ^ (value >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(8))
 
 
-@inner
+@inlined
 def _include(listed: np.ndarray, count: int, value: int) -> int:
     for place in range(count):
         if listed[place] == value:
@@ -184,12 +184,12 @@ def _attempt(
         _toggle(space, model, chain, edit)
 
 
-@inner
+@inlined
 def _owns(owners: np.ndarray, term: int, variable: int) -> bool:
     return owners[term, 0] == variable or owners[term, 1] == variable
 
 
-@inner
+@allocating
 def _share_out(
     space: Space,
     filled: Filled,
@@ -301,7 +301,7 @@ def _exchange(model: Model, chain: Chain, a: int, b: int, only: int) -> int:
     return count
 
 
-@compiled
+@lean
 def take_steps(
     space: Space,
     filled: Filled,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.core.compiling import compiled, inner
+from satcausal.core.compiling import inlined, inner, lean, vectorised
 from satcausal.fitting.regressions import LEAST_NOISE, family_loss, partial_out, pooled_row, take_away, uncut_rows
 from satcausal.fitting.state import NO_OWNER, Filled, Space
 
@@ -35,7 +35,7 @@ class Scratch(NamedTuple):
     refused: np.ndarray
 
 
-@inner
+@inlined
 def _copy(families: Families, source: int, target: int) -> None:
     families.sizes[target], families.cost[target] = families.sizes[source], families.cost[source]
     for place in range(families.sizes[source]):
@@ -45,7 +45,7 @@ def _copy(families: Families, source: int, target: int) -> None:
         new[term] = old[term]
 
 
-@inner
+@inlined
 def _is_earlier(owners: np.ndarray, position: np.ndarray, term: int, variable: int) -> bool:
     first, second = owners[term, 0], owners[term, 1]
     return first == NO_OWNER or max(position[first], position[second]) < position[variable]
@@ -131,7 +131,7 @@ def _choose_parents(
     families.cost[row] = loss if loss == loss else math.inf
 
 
-@inner
+@inlined
 def _has_parent(owners: np.ndarray, parents: np.ndarray, count: np.ndarray, row: int, other: int) -> bool:
     for place in range(count[row]):
         if owners[parents[row, place], 0] == other or owners[parents[row, place], 1] == other:
@@ -139,7 +139,7 @@ def _has_parent(owners: np.ndarray, parents: np.ndarray, count: np.ndarray, row:
     return False
 
 
-@inner
+@inlined
 def _is_tempted(owned: np.ndarray, tempting: np.ndarray, row: int, other: int) -> bool:
     found = False
     for place in range(owned.shape[1]):
@@ -147,7 +147,7 @@ def _is_tempted(owned: np.ndarray, tempting: np.ndarray, row: int, other: int) -
     return found
 
 
-@compiled
+@vectorised
 def slide(
     space: Space,
     filled: Filled,
@@ -202,7 +202,7 @@ def slide(
             _copy(families, kept, mover)
 
 
-@compiled
+@lean
 def choose_all(space: Space, filled: Filled, scratch: Scratch, families: Families, position: np.ndarray) -> None:
     for variable in range(len(position)):
         _choose_parents(space, filled, scratch, families, position, variable, variable)

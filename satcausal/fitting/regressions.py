@@ -4,65 +4,15 @@ import math
 
 import numpy as np
 
-from satcausal.core.compiling import compiled, inner
+from satcausal.core.compiling import allocating, inlined, inner, vectorised
+from satcausal.fitting.algebra import add, marked, sweep
 from satcausal.fitting.state import Filled, Model
 
 LEAST_NOISE = 1e-7
 """A column with less than this share of its variance left is taken to be determined."""
 
 
-@inner
-def cholesky(matrix: np.ndarray, size: int) -> float:
-    """In place, in the lower triangle. Returns the log determinant, or NaN if the matrix is not positive definite."""
-    log_det = 0.0
-    for i in range(size):
-        for j in range(i + 1):
-            rest = matrix[i, j]
-            for k in range(j):
-                rest -= matrix[i, k] * matrix[j, k]
-            if j < i:
-                matrix[i, j] = rest / matrix[j, j]
-            elif rest > 0:
-                matrix[i, i] = math.sqrt(rest)
-                log_det += math.log(rest)
-            else:
-                return math.nan
-    return log_det
-
-
-@inner
-def sweep(matrix: np.ndarray, size: int, pivots: int) -> float:
-    """Regress the other columns on the first `pivots`, in place, and return the log determinant of those.
-
-    Their corner becomes its inverse, their rows hold the coefficients, and the far corner the residual covariance.
-    """
-    log_det = 0.0
-    for k in range(pivots):
-        pivot = matrix[k, k]
-        if not pivot > 0:
-            return math.nan
-        log_det += math.log(pivot)
-        matrix[k, k] = 1.0
-        for j in range(size):
-            matrix[k, j] /= pivot
-        for i in range(size):
-            factor = matrix[i, k]
-            if i != k and factor != 0:
-                matrix[i, k] = 0.0
-                for j in range(size):
-                    matrix[i, j] -= factor * matrix[k, j]
-    return log_det
-
-
-@inner
-def add_columns(start: np.ndarray, term: int, columns: np.ndarray, count: int) -> int:
-    for column in range(start[term], start[term + 1]):
-        columns[count] = column
-        count += 1
-    return count
-
-
-@inner
+@inlined
 def uncut_rows(filled: Filled, variable: int) -> float:
     rows = 1e-9
     for block in range(len(filled.rows)):
@@ -72,63 +22,70 @@ def uncut_rows(filled: Filled, variable: int) -> float:
 
 
 @inner
-def pooled(filled: Filled, variable: int, columns: np.ndarray, size: int) -> np.ndarray:
+def pool(filled: Filled, variable: int, columns: np.ndarray, sums: np.ndarray) -> None:
     """The sums of products of these columns, with a slight ridge so that collinear ones can be regressed on."""
-    sums = np.empty((size, size))
-    for i in range(size):
-        for j in range(size):
+    for i in range(len(columns)):
+        for j in range(i + 1):
             sums[i, j] = filled.total[columns[i], columns[j]]
+        sums[i, i] += LEAST_NOISE * (sums[i, i] + 1)
     for block in range(len(filled.rows)):
         if filled.cut[block, variable]:
-            for i in range(size):
-                for j in range(size):
+            for i in range(len(columns)):
+                for j in range(i + 1):
                     a, b = columns[i], columns[j]
                     sums[i, j] -= filled.rows[block] * (filled.expected[block, a, b] + filled.doubt[block, a, b])
-    for i in range(size):
-        sums[i, i] += LEAST_NOISE * (filled.total[columns[i], columns[i]] + 1)
-    return sums
+    for i in range(len(columns)):
+        for j in range(i):
+            sums[j, i] = sums[i, j]
 
 
-@inner
-def family_columns(start: np.ndarray, variable: int, parents: np.ndarray, count: int) -> tuple[np.ndarray, int]:
-    """The parents' columns and then the variable's, and how many are the parents'."""
-    size = start[variable + 1] - start[variable]
+@allocating
+def _regression(
+    filled: Filled, start: np.ndarray, variable: int, parents: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The parents' columns and then the variable's, and their sums of products with the parents' swept."""
+    own = size = start[variable + 1] - start[variable]
     for place in range(count):
         size += start[parents[place] + 1] - start[parents[place]]
-    columns, given = np.empty(size, np.int64), 0
-    for place in range(count):
-        given = add_columns(start, parents[place], columns, given)
-    add_columns(start, variable, columns, given)
-    return columns, given
+    columns, sums, size = np.empty(size, np.uint32), np.empty((2 * size, size)), 0
+    for place in range(count + 1):
+        term = parents[place] if place < count else variable
+        for column in range(start[term], start[term + 1]):
+            columns[size], size = column, size + 1
+    pool(filled, variable, columns, sums)
+    sweep(sums, size, size - own)
+    return columns, sums
 
 
-@compiled
+@vectorised
 def family_loss(
     filled: Filled, start: np.ndarray, variable: int, parents: np.ndarray, count: int, worth: np.ndarray
 ) -> float:
     """Minus the log likelihood of the variable given these parents. `worth` gets what each one's removal would add."""
-    columns, given = family_columns(start, variable, parents, count)
-    size, rows = len(columns), uncut_rows(filled, variable)
-    sums = pooled(filled, variable, columns, size)
-    sweep(sums, size, given)
-    own = size - given
-    corner = np.empty((size, size))
-    for i in range(own):
-        for j in range(own):
-            corner[i, j] = sums[given + i, given + j]
-    log_det, first = cholesky(corner, own), 0
-    for place in range(count):
-        width = start[parents[place] + 1] - start[parents[place]]
-        for i in range(width + own):
-            row = first + i if i < width else given + i - width
-            for j in range(width + own):
-                corner[i, j] = sums[row, first + j if j < width else given + j - width]
-        sweep(corner, width + own, width)  # sweeping a second time takes the parent out again
-        for i in range(own):
-            for j in range(own):
-                corner[i, j] = corner[width + i, width + j]
-        worth[place] = rows / 2 * (cholesky(corner, own) - log_det)
-        first += width
+    columns, sums = _regression(filled, start, variable, parents, count)
+    own, rows = start[variable + 1] - start[variable], uncut_rows(filled, variable)
+    given, corner = len(columns) - own, sums[len(columns) :]
+    first, log_det = given, 0.0
+    for place in range(count, -1, -1):  # the first round takes no parent out
+        width = start[parents[place] + 1] - start[parents[place]] if place < count else 0
+        first -= width
+        if width == own == 1:
+            rest = sums[given, given] + sums[first, given] ** 2 / sums[first, first]
+            without = math.log(rest)
+        else:
+            for i in range(width + own):
+                row = first + i if i < width else given + i - width
+                for j in range(width + own):
+                    corner[i, j] = sums[row, first + j if j < width else given + j - width]
+            sweep(corner, width + own, width)  # sweeping a second time takes the parent out again
+            for i in range(own):
+                for j in range(own):
+                    corner[i, j] = corner[width + i, width + j]
+            without = sweep(corner, own, own)
+        if place < count:
+            worth[place] = rows / 2 * (without - log_det)
+        else:
+            log_det = without
     return rows / 2 * (log_det - own * math.log(rows))
 
 
@@ -157,22 +114,19 @@ def partial_out(filled: Filled, variable: int, column: int, basis: np.ndarray, d
     pooled_row(filled, variable, column, row)
     floor = LEAST_NOISE * (row[column] + 1)
     for earlier in range(done):
-        source = basis[earlier]
-        factor = source[column]
-        for j in range(len(row)):
-            row[j] -= factor * source[j]
+        add(row, -basis[earlier, column], basis[earlier], len(row))
     scale = 1 / math.sqrt(max(row[column], 0.0) + floor)
     for j in range(len(row)):
         row[j] *= scale
 
 
-@inner
+@inlined
 def take_away(left: np.ndarray, row: np.ndarray) -> None:
     for j in range(len(left)):
         left[j] -= row[j] * row[j]
 
 
-@compiled
+@vectorised
 def variance_left(filled: Filled, start: np.ndarray, arrows: np.ndarray) -> np.ndarray:
     """For each variable and each column, the column's sum of squares after regression on the variable's parents."""
     left = np.empty((len(arrows), start[-1]))
@@ -189,18 +143,13 @@ def variance_left(filled: Filled, start: np.ndarray, arrows: np.ndarray) -> np.n
     return left
 
 
-@compiled
+@vectorised
 def regress(filled: Filled, start: np.ndarray, model: Model) -> None:
     """Give a DAG its numbers."""
     parents = np.empty(model.arrows.shape[1], np.int64)
     for variable in range(len(model.arrows)):
-        count, rows = 0, uncut_rows(filled, variable)
-        for term in range(len(parents)):
-            if model.arrows[variable, term]:
-                parents[count], count = term, count + 1
-        columns, given = family_columns(start, variable, parents, count)
-        sums = pooled(filled, variable, columns, len(columns))
-        sweep(sums, len(columns), given)
+        columns, sums = _regression(filled, start, variable, parents, marked(model.arrows[variable], parents))
+        given, rows = len(columns) - start[variable + 1] + start[variable], uncut_rows(filled, variable)
         for i in range(given, len(columns)):
             for j in range(given):
                 model.effects[columns[i], columns[j]] = sums[j, i]
