@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from numba import njit
-from numba.extending import register_jitable
+from numba.types import unliteral
 
 _ANY_ORDER = {"reassoc", "contract", "nsz", "arcp"}
 
@@ -29,10 +29,19 @@ def lean(function: Callable[..., Any]) -> Any:
     return compiled(function, fastmath=_ANY_ORDER, _nrt=False)
 
 
-_called = partial(register_jitable, error_model="numpy", fastmath=_ANY_ORDER)
-inner: Any = _called(_nrt=False, forceinline=False)
+def _called(function: Callable[..., Any], **options: Any) -> Any:
+    options |= {"error_model": "numpy", "fastmath": _ANY_ORDER, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    kernel = njit(**options)(function)
+    typed = kernel.get_call_template
+    kernel.get_call_template = lambda types, named: typed(tuple(map(unliteral, types)), named)
+    return kernel
+
+
+inner: Any = partial(_called, _nrt=False, forceinline=False)
 """For a `lean` function that only kernels call. It is compiled once, whatever constants it is given."""
-inlined: Any = _called(_nrt=False, forceinline=True)
+inlined: Any = partial(_called, _nrt=False, forceinline=True)
 """As `inner`, for one so short that handing it its arrays would take longer than it does."""
-allocating: Any = _called(_nrt=True, forceinline=False)
+allocating: Any = partial(_called, _nrt=True, forceinline=False)
 """As `inner`, for one that makes arrays."""
+pasted: Any = njit(inline="always")
+"""For a long function with one caller. Apart, all that it calls would be compiled once more."""

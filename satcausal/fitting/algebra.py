@@ -32,8 +32,7 @@ def multiply(product: np.ndarray, thin: np.ndarray, other: np.ndarray, rows: int
     for i in range(rows):
         for j in range(size):
             product[i, j] = 0.0
-    for k in range(shared):
-        for i in range(rows):
+        for k in range(shared):
             if thin[i, k] != 0:
                 add(product[i], thin[i, k], other[k], size)
 

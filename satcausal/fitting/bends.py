@@ -8,12 +8,13 @@ and subtracted, so that two effects of one cause are not joined by the curve tha
 
 import numpy as np
 
-from satcausal.fitting.filling import least_squares, reached
+from satcausal.fitting.filling import least_squares
 from satcausal.fitting.moments import Moments
+from satcausal.fitting.paths import reached
 from satcausal.fitting.prior import causes_of, least_bends
 from satcausal.fitting.regressions import family_loss
+from satcausal.fitting.scores import score_gains
 from satcausal.fitting.state import Filled, Model, Space
-from satcausal.fitting.walk import score_gains
 
 MOST_TRIED = 6
 OUTWEIGHS = 1.5

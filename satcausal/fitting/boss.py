@@ -1,13 +1,14 @@
 """The best order for filled-in moments, by restarting the order search near the best graph found so far."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from satcausal.core.run import Run
-from satcausal.fitting.filling import is_acyclic, linked
-from satcausal.fitting.orders import TIE, Families, Scratch, choose_all, slide
+from satcausal.fitting.orders import TIE, Families, Scratch, slide
+from satcausal.fitting.paths import is_acyclic, labels_of, obeying
 from satcausal.fitting.prior import causes_of
 from satcausal.fitting.state import NO_OWNER, Filled, Space, cells
 
@@ -26,14 +27,16 @@ class Ordered:
 
 
 class OrderSearch:
-    def __init__(self, space: Space, filled: Filled, run: Run) -> None:
-        self._space, self._filled, self._run = space, filled, run
+    def __init__(self, space: Space, filled: Filled, run: Run, tick: Callable[[], None] = lambda: None) -> None:
+        self._space, self._filled, self._run, self._tick = space, filled, run, tick
         (size, terms), columns = space.price.shape, len(filled.total)
         rows = np.maximum(filled.rows @ ~filled.cut, 1)[:, None]
         needed = -np.expm1(np.minimum(-2 * space.price / rows, 1))
         needed[np.isposinf(space.price)] = np.inf
         left, appeal, worth = np.empty((3, columns))
-        self._scratch = Scratch(needed, np.empty((columns + 1, columns)), left, appeal, worth, np.empty(terms, bool))
+        self._scratch = Scratch(
+            needed, np.empty((columns + 1, columns)), left, appeal, worth, *np.zeros((2, terms), bool)
+        )
         # A regression needs more rows than causes.
         most = max(int(min(MOST_PARENTS, filled.rows.sum() / 3)), int((space.price < 0).sum(axis=1).max()), 1)
         self._families = Families(
@@ -69,29 +72,30 @@ class OrderSearch:
         """The better of the two, with each region in which the other is better. A large graph is seldom so in all."""
         best, donor = (new, old) if new.costs.sum() < old.costs.sum() + TIE else (old, new)
         differ = best.arrows != donor.arrows
-        for region in linked(causes_of(differ, self._space.owners) & differ.any(axis=1)):
-            if donor.costs[region].sum() < best.costs[region].sum() - TIE:
-                arrows, costs = best.arrows.copy(), best.costs.copy()
-                arrows[region], costs[region] = donor.arrows[region], donor.costs[region]
-                if is_acyclic(demanded := self._demanded(arrows)):
-                    best = Ordered(obeying(best.order, demanded), arrows, costs)
+        regions = labels_of(causes_of(differ, self._space.owners) & differ.any(axis=1))
+        for first in np.flatnonzero(np.bincount(regions, donor.costs) < np.bincount(regions, best.costs) - TIE):
+            arrows, costs, region = best.arrows.copy(), best.costs.copy(), regions == first
+            arrows[region], costs[region] = donor.arrows[region], donor.costs[region]
+            if is_acyclic(demanded := self._demanded(arrows)):
+                best = Ordered(obeying(best.order, demanded), arrows, costs)
         return best
 
     def _descend(self, order: np.ndarray) -> Ordered:
         order, size, families = obeying(order, self._space.after), len(order), self._families
         position = np.argsort(order).astype(float)
-        parts = self._space, self._filled, self._scratch, families
+        parts = self._space, self._filled, self._scratch, families, self._owned, order, position
         families.sizes[:] = 0
-        choose_all(*parts, position)
+        slide(*parts, order[:0])
         before = math.inf
         while (cost := families.cost[:size].sum()) < before - TIE:
             before = cost
+            self._tick()
             for movers in np.array_split(order.copy(), 1 + size // MOVERS_AT_ONCE):
                 if not self._run.expired:
-                    slide(*parts, self._owned, order, position, movers)
+                    slide(*parts, movers)
         arrows = np.zeros(self._space.price.shape, bool)
-        for variable in range(size):
-            arrows[variable, families.parents[variable, : families.sizes[variable]]] = True
+        held = cells(np.arange(families.parents.shape[1]) < families.sizes[:size, None])
+        arrows[held[0], families.parents[held]] = True
         return Ordered(order, arrows, families.cost[:size].copy())
 
 
@@ -111,16 +115,3 @@ def first_order(space: Space, filled: Filled) -> np.ndarray:
         explained += basis[place] ** 2
         explained[chosen] = -np.inf
     return order
-
-
-def obeying(order: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """The nearest order in which each variable follows those that it must."""
-    (later, earlier), rank = cells(after), np.argsort(order).astype(float)
-    if (rank[earlier] < rank[later]).all():
-        return order.copy()
-    waiting, obedient = after.sum(axis=1), np.empty_like(order)
-    for place in range(len(order)):
-        chosen = obedient[place] = np.where(waiting, np.inf, rank).argmin()
-        waiting -= after[:, chosen]
-        rank[chosen] = np.inf
-    return obedient

@@ -3,9 +3,10 @@
 import numpy as np
 
 from satcausal.fitting.filling import refitted
+from satcausal.fitting.paths import closure
 from satcausal.fitting.prior import Prior, causes_of
+from satcausal.fitting.scores import score_gains
 from satcausal.fitting.state import Filled, Model
-from satcausal.fitting.walk import score_gains
 
 CONFIDENCE = 1.645
 """The z score of a one-sided 95% bound."""
@@ -19,9 +20,7 @@ def _excess(chi_squares: np.ndarray, freedom: np.ndarray) -> np.ndarray:
 
 def could_be_arrows(model: Model, owners: np.ndarray) -> np.ndarray:
     """Effect by cause: whether the arrow would close no cycle. Only there is its score test a test."""
-    from scipy.sparse import csgraph, csr_array
-
-    return np.isinf(csgraph.shortest_path(csr_array(causes_of(model.arrows, owners).T), "D", unweighted=True))
+    return ~closure(causes_of(model.arrows, owners)).T
 
 
 def _joined(model: Model, owners: np.ndarray) -> np.ndarray:

@@ -23,9 +23,23 @@ LEAST_THOROUGH = WANTED_TURNS / MOST_TURNS
 LEAST_SAMPLES = LEAST_TURNS * QUICK_SWEEPS
 
 
+def edges_of(model: Model, owners: np.ndarray) -> np.ndarray:
+    """Each edge as one number, which rises as the rows of `Posterior.edges` do."""
+    (effects, causes), (a, b), size = cells(causes_of(model.arrows, owners)), cells(model.hidden), len(model.hidden)
+    return np.concatenate([2 * (causes * size + effects), 2 * (a * size + b)[a < b] + 1])
+
+
+def tabulated(samples: list[np.ndarray], size: int) -> tuple[np.ndarray, np.ndarray]:
+    """`Posterior.edges` and `Posterior.has`."""
+    numbers, columns = np.unique(np.concatenate(samples), return_inverse=True)
+    has = np.zeros((len(samples), len(numbers)), bool)
+    has[np.repeat(np.arange(len(samples)), [len(sample) for sample in samples]), columns] = True
+    return np.column_stack(np.unravel_index(numbers, (size, size, 2))), has
+
+
 def steps_of(model: Model, owners: np.ndarray) -> list[Step]:
-    arrows = [(a, "-->", b) for b, a in np.column_stack(cells(causes_of(model.arrows, owners))).tolist()]
-    return sorted(arrows + [(a, "<->", b) for a, b in pairs_in(model.hidden).tolist()])
+    edges, _ = tabulated([edges_of(model, owners)], len(model.hidden))
+    return sorted((a, "<->" if is_hidden else "-->", b) for a, b, is_hidden in edges.tolist())
 
 
 class Sampler:
@@ -33,7 +47,7 @@ class Sampler:
         self._walk, self._rivals, self._doubt = walk, rivals, doubt
         self._first, size = walk.model.copy(), len(walk.order)
         self._restless = np.zeros((size, size), bool)
-        self.samples: list[list[Step]] = []
+        self.samples: list[np.ndarray] = []
         self.percent = 0
 
     def sample(self, run: Run) -> None:
@@ -56,11 +70,11 @@ class Sampler:
             for _ in range(QUICK_SWEEPS):
                 if not run.expired:
                     walk.sweep_among(walk.rng.permutation(pairs)[: PAIRS_A_VARIABLE * len(self._restless)], self._doubt)
-                    self.samples += [steps_of(walk.model, walk.moments.owners)] if turn > 0 else []
+                    self.samples += [edges_of(walk.model, walk.moments.owners)] if turn > 0 else []
             spent = walk.work / budget
             done = max(turn / most, min(spent, turn / WANTED_TURNS), min(spent / OVERRUN, turn / LEAST_TURNS))
             self.percent = int(100 * np.clip(done, 0, 1))
-        self.samples = self.samples or [steps_of(walk.model, walk.moments.owners)]
+        self.samples = self.samples or [edges_of(walk.model, walk.moments.owners)]
 
     def _note_changes(self, model: Model) -> None:
         self._restless |= causes_of(model.arrows != self._first.arrows, self._walk.space.owners)

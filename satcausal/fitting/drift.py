@@ -4,14 +4,15 @@ Pooled as they are, such studies show dependences that none of them has. A block
 and the common model turns that noise back into rows, so what the graph fails to explain is kept and the rest is shared.
 """
 
+from collections import defaultdict
 from operator import is_
 
 import numpy as np
-from scipy import sparse
 
-from satcausal.fitting.filling import blank, fill, noise_precision, residual_map, settle, times
+from satcausal.fitting.filling import blank, equations_precision, fill, settle
 from satcausal.fitting.moments import Block, Moments
-from satcausal.fitting.state import Anchor, Filled, Model
+from satcausal.fitting.scores import slopes_of
+from satcausal.fitting.state import Anchor, Filled, Model, cells
 
 CLEAR = 3.5
 """The z score past which a difference between studies is taken to be real."""
@@ -25,21 +26,11 @@ WIDESPREAD = 0.1
 """The studies are said to drift if more than this share of the effects or of the variances differ."""
 
 
-def _pulls(filled: Filled, place: int, moments: Moments, model: Model) -> tuple[np.ndarray, ...]:
-    """One block's gradient and information for the effects that the model has, then for the noise variances."""
-    rows, residuals = filled.rows[place], residual_map(model)
-    inverse = noise_precision(model, filled.cut[place, moments.variable_of])
-    z = times(inverse, residuals)
-    seen, unseen = times(z, filled.expected[place]), times(z, filled.doubt[place])
-    known = inverse.diagonal() - (unseen * z).sum(axis=1)
-    effect, cause = np.nonzero(model.effects)
-    information = filled.expected[place].diagonal()[cause] * known[effect] + unseen[effect, cause] ** 2
-    return (
-        rows * (seen + unseen)[effect, cause],
-        rows * information,
-        rows / 2 * ((seen * z).sum(axis=1) - known),
-        rows / 2 * known**2,
-    )
+def _residual_map(model: Model) -> np.ndarray:
+    """The matrix that turns the columns into the variables' noise."""
+    residuals = -model.effects
+    np.fill_diagonal(residuals, 1)
+    return residuals
 
 
 def _between_studies(gradients: np.ndarray, information: np.ndarray, size: np.ndarray) -> np.ndarray:
@@ -62,40 +53,43 @@ def _between_studies(gradients: np.ndarray, information: np.ndarray, size: np.nd
 
 def in_common_units(filled: Filled, moments: Moments, model: Model) -> list[Block] | None:
     """Rescale the columns that fit clearly better in another unit, or None if none does. `filled` is the model's."""
-    residuals, rescaled = residual_map(model), list(moments.blocks)
-    alone = np.append(
-        np.diff(moments.start)[moments.variable_of] == 1, np.zeros(moments.width - len(model.noise), bool)
-    )
+    rescaled, own = list(moments.blocks), len(model.noise)
+    alone = np.append(np.diff(moments.start)[moments.variable_of] == 1, np.zeros(moments.width - own, bool))
+    counted = np.pad(~filled.cut[:, moments.variable_of], ((0, 0), (0, moments.width - own)))
+    by_cut = defaultdict(list)
     for place, block in enumerate(moments.blocks):
-        if block.is_shift:
-            continue
-        cut, seen, lacking = filled.cut[place, moments.variable_of], block.columns, ~filled.observed[place]
-        precision = times(residuals.T, times(noise_precision(model, cut), residuals))
-        across = precision[np.ix_(seen, lacking)]
-        precision = precision[np.ix_(seen, seen)] - across @ filled.doubt[place][np.ix_(lacking, lacking)] @ across.T
-        # Scaled by d, the log likelihood of a row is sum(log d) - d (K * S) d / 2, where a hard target has no log.
-        weighted, counted = precision * block.moments, np.append(~cut, np.zeros(moments.width - len(cut)))[seen]
-        free = alone[seen] & (weighted.diagonal() > 0.01)
-        gradient, curvature = counted - weighted.sum(axis=1), weighted.diagonal() + counted
-        free &= block.rows * gradient**2 > CLEAR**2 * curvature
-        if not free.any():
-            continue
-        units = np.ones(len(seen))
-        for _ in range(5):
-            gradient = (counted / units - weighted @ units)[free]
-            step = np.linalg.solve((weighted + np.diag(counted / units**2 + 1e-3))[np.ix_(free, free)], gradient)
-            units[free] = (units[free] + step).clip(units[free] / 2, units[free] * 2)
-        rescaled[place] = block._replace(moments=block.moments * np.outer(units, units))
+        if not block.is_shift:
+            by_cut[filled.cut[place].tobytes()].append(place)
+    for places in by_cut.values():
+        whole = equations_precision(moments, model, filled.cut[places[0]])
+        for place in places:
+            block, lacking = moments.blocks[place], np.flatnonzero(~filled.observed[place])
+            seen, has_log = block.columns, counted[place, block.columns] * 1.0
+            across = whole[seen[:, None], lacking]
+            through = across @ filled.doubt[place, lacking[:, None], lacking]
+            # Scaled by d, the log likelihood of a row is sum(log d) - d (K * S) d / 2, where a hard target has no log.
+            weighted = (whole[seen[:, None], seen] - through @ across.T) * block.moments
+            gradient, curvature = has_log - weighted.sum(axis=1), weighted.diagonal() + has_log
+            free = alone[seen] & (weighted.diagonal() > 0.01) & (block.rows * gradient**2 > CLEAR**2 * curvature)
+            if not free.any():
+                continue
+            units, among = np.ones(len(seen)), weighted[np.ix_(free, free)]
+            for _ in range(5):
+                gradient = has_log[free] / units[free] - weighted[free] @ units
+                step = np.linalg.solve(among + np.diag(has_log[free] / units[free] ** 2 + 1e-3), gradient)
+                units[free] = (units[free] + step).clip(units[free] / 2, units[free] * 2)
+            rescaled[place] = block._replace(moments=block.moments * np.outer(units, units))
     return None if all(map(is_, rescaled, moments.blocks)) else rescaled
 
 
 def _spreads(filled: Filled, moments: Moments, model: Model) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The variance between blocks of each effect and noise variance, and each block's information on the effects."""
     places = [place for place, block in enumerate(moments.blocks) if not block.is_shift]
-    pulls = [np.array(part) for part in zip(*(_pulls(filled, place, moments, model) for place in places), strict=True)]
-    free, variances = np.nonzero(model.effects), model.noise.diagonal()
-    effects = _between_studies(pulls[0], pulls[1], model.effects[free] ** 2 + LEAST_SIZE * variances[free[0]])
-    return effects, _between_studies(pulls[2], pulls[3], variances**2), pulls[1]
+    gradient, information = (part[places] for part in slopes_of(filled, moments, model)[:2])
+    free, variances = cells(model.effects != 0), model.noise.diagonal()
+    sizes, count = model.effects[free] ** 2 + LEAST_SIZE * variances[free[0]], len(free[0])
+    effects = _between_studies(gradient[:, :count], information[:, :count], sizes)
+    return effects, _between_studies(gradient[:, count:], information[:, count:], variances**2), information[:, :count]
 
 
 def _share(*spreads: np.ndarray) -> float:
@@ -115,7 +109,8 @@ def carried_over(filled: Filled, moments: Moments, model: Model, dropped: np.nda
     blocks, centre = moments.blocks, model.copy()
     places = [place for place, block in enumerate(blocks) if not block.is_shift]
     effects_spread, noise_spread, information = _spreads(filled, moments, model)
-    free, variances = np.nonzero(model.effects), model.noise.diagonal()
+    free, variances, variable_of = cells(model.effects != 0), model.noise.diagonal(), moments.variable_of
+    shared = cells(model.hidden[np.ix_(variable_of, variable_of)] | (variable_of[:, None] == variable_of))
     drifts = bool(effects_spread.any() or noise_spread.any())
     if not (drifts or dropped.any()):
         return blocks, False
@@ -123,14 +118,14 @@ def carried_over(filled: Filled, moments: Moments, model: Model, dropped: np.nda
     anchor.effects_pull[free] = 1 / (effects_spread + 1 / RIGID)
     deviations = np.sqrt(noise_spread)
     anchor.noise_pull[:] = 1 / (np.outer(deviations, deviations) / (2 - np.eye(len(deviations))) + 1 / RIGID)
-    own = [(model.effects[free], sparse.csr_array(model.noise))] * len(blocks)
+    own = [(model.effects[free], model.noise[shared])] * len(blocks)
 
     def refitted(place: int) -> tuple[Model, Filled]:
-        mine = model._replace(effects=np.zeros(model.effects.shape), noise=own[place][1].toarray())
-        mine.effects[free], alone = own[place][0], blank(moments, blocks[place : place + 1])
-        fill(alone, moments, mine, blocks[place : place + 1])
+        mine = model._replace(effects=np.zeros(model.effects.shape), noise=np.zeros(model.noise.shape))
+        mine.effects[free], mine.noise[shared] = own[place]
+        fill(alone := blank(moments, blocks[place : place + 1]), moments, mine)
         settle(alone, moments, mine, 4 * (drifts and place in places), anchor)
-        own[place] = mine.effects[free], sparse.csr_array(mine.noise)
+        own[place] = mine.effects[free], mine.noise[shared]
         return mine, alone
 
     # The pooled effects are biased by the very differences in question, so the centre moves to the blocks' own.
@@ -146,8 +141,8 @@ def carried_over(filled: Filled, moments: Moments, model: Model, dropped: np.nda
         mine, alone = refitted(place)
         uncut = np.flatnonzero(~filled.cut[place, moments.variable_of])
         to_noise, from_noise = np.eye(moments.width), np.eye(moments.width)
-        to_noise[uncut] = (residual_map(mine) * np.sqrt(variances / mine.noise.diagonal())[:, None])[uncut]
-        from_noise[uncut] = residual_map(common)[uncut]
+        to_noise[uncut] = (_residual_map(mine) * np.sqrt(variances / mine.noise.diagonal())[:, None])[uncut]
+        from_noise[uncut] = _residual_map(common)[uncut]
         carry = np.linalg.solve(from_noise, to_noise)[block.columns]
         carried[place] = block._replace(moments=carry @ (alone.expected[0] + alone.doubt[0]) @ carry.T)
     return carried, _share(effects_spread, noise_spread) > WIDESPREAD

@@ -1,45 +1,67 @@
 """Filling in what each block did not measure, under a model or under none."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
-from satcausal.fitting.likelihood import refit
+from satcausal.core.compiling import vectorised
+from satcausal.fitting.algebra import add, multiply, sweep
+from satcausal.fitting.equations import equations_of, weigh
+from satcausal.fitting.likelihood import refit_each
 from satcausal.fitting.moments import Block, Moments
+from satcausal.fitting.paths import components
 from satcausal.fitting.regressions import regress
 from satcausal.fitting.state import NO_ANCHOR, Anchor, Filled, Model, cells
 
-DENSE_UP_TO = 150
-"""With more columns than this, sparse products are the quicker."""
+SETTLED, WORTH_REFILLING = 0.05, 1e-3
+"""Gains in log likelihood: a district's that is not worth another round, and one that is not worth keeping."""
 
 
 def blank(moments: Moments, blocks: list[Block] | None = None) -> Filled:
+    """With only what was measured."""
     blocks = moments.blocks if blocks is None else blocks
     observed, cut = np.zeros((len(blocks), moments.width), bool), np.zeros((len(blocks), len(moments.names)), bool)
+    expected = np.zeros(shape := (len(blocks), moments.width, moments.width))
     for place, block in enumerate(blocks):
         observed[place, block.columns] = cut[place, [*block.cut, *block.distorted]] = True
-    shape = len(blocks), moments.width, moments.width
+        expected[place, block.columns[:, None], block.columns] = block.moments
     rows = np.array([block.rows for block in blocks], float)
-    return Filled(rows, observed, cut, np.zeros(shape), np.zeros(shape), np.zeros(shape[1:]))
+    return Filled(rows, observed, cut, expected, np.zeros(shape), np.zeros(shape[1:]))
 
 
-def _condition(filled: Filled, place: int, block: Block, precision: np.ndarray) -> None:
-    """`precision` has the rows of the columns that the block lacks."""
-    lacking, seen, expected = np.flatnonzero(~filled.observed[place]), block.columns, filled.expected[place]
-    expected[np.ix_(seen, seen)] = block.moments
-    if len(lacking):
-        doubt = np.linalg.inv(precision[:, lacking])
-        slopes = -doubt @ precision[:, seen]
-        across = expected[np.ix_(lacking, seen)] = slopes @ block.moments
-        expected[np.ix_(seen, lacking)] = across.T
-        expected[np.ix_(lacking, lacking)] = (across @ slopes.T + slopes @ across.T) / 2
-        filled.doubt[place][np.ix_(lacking, lacking)] = (doubt + doubt.T) / 2
-
-
-def _sum_up(filled: Filled) -> None:
-    filled.total[:] = np.tensordot(filled.rows, filled.expected, 1) + np.tensordot(filled.rows, filled.doubt, 1)
+@vectorised
+def _condition(filled: Filled, precision: np.ndarray) -> None:
+    """`precision` has a row for each column that a block lacks, block after block. It is used up."""
+    total, width, first = filled.total, len(filled.total), 0
+    lacking = np.empty(width, np.uint32)
+    for block in range(len(filled.rows)):
+        expected, rows, count = filled.expected[block], filled.rows[block], 0
+        for column in range(width):
+            lacking[count] = column
+            count += not filled.observed[block, column]
+        own, first = precision[first : first + count], first + count
+        doubt, both = np.empty((count, count)), np.empty((count, count))
+        slopes, across = np.empty((count, width)), np.empty((width, count))
+        for a in range(count):
+            for b in range(count):
+                doubt[a, b], own[a, lacking[b]] = own[a, lacking[b]], 0.0
+        sweep(doubt, count, count)
+        multiply(slopes, doubt, own, count, count, width)  # but for their sign
+        multiply(own, slopes, expected, count, width, width)
+        for column in range(width):
+            for a in range(count):
+                across[column, a] = own[a, column]
+                expected[column, lacking[a]] = expected[lacking[a], column] = -own[a, column]
+        multiply(both, slopes, across, count, width, count)
+        for a in range(count):
+            for b in range(count):
+                expected[lacking[a], lacking[b]] = (both[a, b] + both[b, a]) / 2
+                filled.doubt[block, lacking[a], lacking[b]] = (doubt[a, b] + doubt[b, a]) / 2
+        for column in range(width):
+            for other in range(0 if block else width):
+                total[column, other] = 0.0
+            add(total[column], rows, expected[column], width)
+            if not filled.observed[block, column]:
+                add(total[column], rows, filled.doubt[block, column], width)
 
 
 def fill_without_model(moments: Moments, rounds: int, momentum: float = 0) -> Filled:
@@ -49,12 +71,10 @@ def fill_without_model(moments: Moments, rounds: int, momentum: float = 0) -> Fi
     """
     filled = blank(moments)
     covariance = last = np.eye(moments.width)
+    lacking = cells(~filled.observed)[1]
     ridge = moments.width / 10  # rows of independent columns, without which wide data have no inverse
-    for turn in range(1 if filled.observed.all() else rounds):
-        precision = covariance if filled.observed.all() else np.linalg.inv(covariance)
-        for place, block in enumerate(moments.blocks):
-            _condition(filled, place, block, precision[~filled.observed[place]])
-        _sum_up(filled)
+    for turn in range(rounds if len(lacking) else 1):
+        _condition(filled, (np.linalg.inv(covariance) if turn else covariance)[lacking])
         covariance = plain = (filled.total + ridge * np.eye(moments.width)) / (filled.rows.sum() + ridge)
         if momentum and turn > 1:
             step = momentum * (plain - last)
@@ -64,108 +84,66 @@ def fill_without_model(moments: Moments, rounds: int, momentum: float = 0) -> Fi
     return filled
 
 
-def residual_map(model: Model) -> np.ndarray:
-    """The matrix that turns the columns into the variables' noise."""
-    residuals = -model.effects
-    np.fill_diagonal(residuals, 1)
-    return residuals
+@vectorised
+def _add_precision(
+    model: Model,
+    start: np.ndarray,
+    members: np.ndarray,
+    firsts: np.ndarray,
+    cut: np.ndarray,
+    row_of: np.ndarray,
+    precision: np.ndarray,
+) -> None:
+    """The equations' part of it, in blocks with these cuts. `row_of` has, by block, each column's row, or -1."""
+    for district in range(len(firsts) - 1):
+        equations = equations_of(model, start, members[firsts[district] : firsts[district + 1]])
+        columns, residuals = equations.columns, equations.residuals
+        own, size = residuals.shape
+        inverse, pulls = np.empty((own, own)), np.empty((own, size))
+        for block in range(len(cut)):
+            is_weighed = False
+            for a in range(size):
+                if row_of[block, columns[a]] >= 0:
+                    if not is_weighed:
+                        weigh(equations, cut[block], inverse, pulls)
+                    row, is_weighed = row_of[block, columns[a]], True
+                    for i in range(own):
+                        for j in range(size if residuals[i, a] != 0 else 0):
+                            precision[row, columns[j]] += residuals[i, a] * pulls[i, j]
 
 
-def noise_precision(model: Model, cut: np.ndarray) -> np.ndarray:
-    """The inverse of the noise covariance without the `cut` columns, which get zeros."""
-    noise, shared = model.noise, np.flatnonzero((np.bincount(cells(model.noise != 0)[0], None, len(cut)) > 1) & ~cut)
-    inverse = np.diag(~cut / noise.diagonal())
-    inverse[np.ix_(shared, shared)] = np.linalg.inv(noise[np.ix_(shared, shared)])
-    return inverse
+def equations_precision(moments: Moments, model: Model, cut: np.ndarray) -> np.ndarray:
+    """The part of the inverse covariance that is owed to the equations of the variables that are not `cut`."""
+    precision, row_of = np.zeros((moments.width,) * 2), np.arange(moments.width)
+    _add_precision(model, moments.start, *components(model.hidden), cut[None], row_of[None], precision)
+    return precision
 
 
-def times(thin: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """A product whose first factor is mostly zeros."""
-    return thin @ other if max(thin.shape) <= DENSE_UP_TO else _sparse(thin) @ other
+def without_equation(filled: Filled, moments: Moments) -> np.ndarray:
+    """Block by column: those that are unmeasured and have no equation, such as a curve or a hard target.
+
+    They are taken to be standard normal.
+    """
+    free, variable_of = ~filled.observed, moments.variable_of
+    free[:, : len(variable_of)] &= filled.cut[:, variable_of]
+    return free
 
 
-def _sparse(matrix: np.ndarray) -> sparse.csr_array:
-    rows, columns = cells(matrix.astype(bool, copy=False))
-    starts = np.searchsorted(rows, np.arange(len(matrix) + 1))
-    return sparse.csr_array((matrix[rows, columns].astype(float), columns, starts), matrix.shape)
-
-
-def fill(filled: Filled, moments: Moments, model: Model, blocks: list[Block] | None = None) -> None:
-    """In place. An unmeasured column with no equation, such as a curve or a hard target, is standard normal."""
-    residuals, variable_of = residual_map(model), moments.variable_of
-    for place, block in enumerate(moments.blocks if blocks is None else blocks):
-        lacking, cut = np.flatnonzero(~filled.observed[place]), filled.cut[place, variable_of]
-        precision = residuals[:0]
-        if len(lacking):
-            precision = times(times(noise_precision(model, cut), residuals[:, lacking]).T, residuals)
-            free = np.append(cut, np.ones(moments.width - len(cut), bool))
-            precision[np.arange(len(lacking)), lacking] += free[lacking]
-        _condition(filled, place, block, precision)
-    _sum_up(filled)
-
-
-def log_likelihood(filled: Filled, moments: Moments, model: Model) -> float:
-    """Of what was measured, up to a constant. `filled` must be the model's."""
-    residuals, total = residual_map(model), 0.0
-    for place, rows in enumerate(filled.rows):
-        cut, lacking = filled.cut[place, moments.variable_of], np.flatnonzero(~filled.observed[place])
-        inverse = noise_precision(model, cut)
-        free = np.append(cut, np.ones(moments.width - len(cut), bool)) & ~filled.observed[place]
-        misfit = (times(inverse, times(residuals, filled.expected[place])) * residuals).sum()
-        misfit += filled.expected[place].diagonal()[free].sum()
-        total += (
-            rows
-            / 2
-            * (
-                _log_determinant(inverse + np.diag(cut))
-                + np.linalg.slogdet(filled.doubt[place][np.ix_(lacking, lacking)])[1]
-                - misfit
-            )
-        )
-    return total
-
-
-def _log_determinant(matrix: np.ndarray) -> float:
-    """Of one that is diagonal but for a few columns."""
-    is_full = np.count_nonzero(matrix, axis=1) > 1
-    return np.linalg.slogdet(matrix[np.ix_(is_full, is_full)])[1] + np.log(np.abs(matrix.diagonal()[~is_full])).sum()
-
-
-def components(edges: np.ndarray, connection: str) -> tuple[int, np.ndarray]:
-    """How many there are, and each variable's."""
-    return sparse.csgraph.connected_components(_sparse(edges), connection=connection)
-
-
-def is_acyclic(edges: np.ndarray) -> bool:
-    while not (is_inner := edges.any(axis=0) & edges.any(axis=1)).all():
-        edges = edges[is_inner][:, is_inner]
-    return not len(edges)
-
-
-def linked(edges: np.ndarray) -> list[np.ndarray]:
-    """The connected components. Those of the hidden common causes are called districts."""
-    count, labels = components(edges, "weak")
-    order = np.argsort(labels, kind="stable")
-    return [
-        order[first:last] for first, last in pairwise(np.searchsorted(labels[order], np.arange(count + 1)).tolist())
-    ]
-
-
-def reached(edges: np.ndarray, sources: Sequence[int] | np.ndarray) -> np.ndarray:
-    """The sources, and all that steps from a row to its columns lead to."""
-    seen, new = np.zeros(len(edges), bool), np.array(sources, np.int64)
-    while len(new):
-        seen[new] = True
-        new = np.flatnonzero(edges[new].any(axis=0) & ~seen)
-    return np.flatnonzero(seen)
+def fill(filled: Filled, moments: Moments, model: Model) -> None:
+    """In place."""
+    row_of, lacking = np.full(filled.observed.shape, -1), cells(~filled.observed)
+    row_of[lacking] = np.arange(len(lacking[0]))
+    precision, free = np.zeros((len(lacking[0]), moments.width)), cells(without_equation(filled, moments))
+    precision[row_of[free], free[1]] = 1
+    _add_precision(model, moments.start, *components(model.hidden), filled.cut, row_of, precision)
+    _condition(filled, precision)
 
 
 def settle(filled: Filled, moments: Moments, model: Model, rounds: int, anchor: Anchor = NO_ANCHOR) -> None:
     """Refit the model's numbers, one district at a time, until they gain next to nothing."""
-    groups = linked(model.hidden)
+    districts = components(model.hidden)
     for _ in range(rounds):
-        gains = [refit(filled, model, moments.start, anchor, group, 1e-3, 0) for group in groups]
-        if max(gains) < 0.05:
+        if refit_each(filled, model, moments.start, anchor, *districts, WORTH_REFILLING, 0) < SETTLED:
             break
 
 

@@ -10,11 +10,12 @@ from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
 from satcausal.core.tasks import in_threads
 from satcausal.fitting.bounds import CONFIDENCE
-from satcausal.fitting.chain import LEAST_SAMPLES, Sampler, steps_of
+from satcausal.fitting.chain import LEAST_SAMPLES, Sampler, edges_of, steps_of, tabulated
 from satcausal.fitting.contrasts import SOME_CONTRAST, doubtful_targets, moved_by_experiments
 from satcausal.fitting.moments import Moments, moments_of
 from satcausal.fitting.prior import WEAK, Prior, Rules, causes_of
-from satcausal.fitting.search import Found, in_random_orders, search
+from satcausal.fitting.restarts import in_random_orders
+from satcausal.fitting.search import Found, search
 from satcausal.fitting.state import Model
 from satcausal.fitting.walk import Walk
 from satcausal.graphs.mixed_graph import Pair
@@ -67,7 +68,7 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
     rules = Rules.of(studies.knowledge, names, confounders=confounders)
     with threadpool_limits(1):  # the matrices are small, and sums must not depend on the number of cores
         measured, (found, rivals, largest), notes = _search(
-            moments_of(studies.studies, names), rules, run.share(SEARCHING)
+            moments_of(studies.studies, names), rules, run.share(SEARCHING), threads
         )
         strengths = found.prior.strengths(found.filled, found.model)
         weak_share = (strengths < WEAK).sum() / max(len(strengths), 1)
@@ -83,8 +84,8 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
         count = round(len(samples) / (1 / min(blind, MOST_BLIND) - 1)) if blind > 0 else 0
         unconfounded = found.model._replace(hidden=np.zeros_like(found.model.hidden))
         for arrows in in_random_orders(found, count, run):
-            samples.append(steps_of(unconfounded._replace(arrows=arrows), found.moments.owners))
-        edges, has = Posterior.tabulate(samples)
+            samples.append(edges_of(unconfounded._replace(arrows=arrows), found.moments.owners))
+        edges, has = tabulated(samples, len(names))
         best = _most_typical(found, edges, has.mean(axis=0), run)
     negligible = float(np.clip(np.quantile(strengths, WEAKEST_SHARE) if len(strengths) else 0, *NEGLIGIBLE).round(2))
     posterior = Posterior(names, edges, has, largest, negligible)
@@ -105,16 +106,18 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
     return Fit(posterior, steps_of(best, found.moments.owners), found.order.tolist(), shifts, designed, notes, complete)
 
 
-def _search(measured: Moments, rules: Rules, run: Run) -> tuple[Moments, Found, list[str]]:
+def _search(measured: Moments, rules: Rules, run: Run, threads: int) -> tuple[Moments, Found, list[str]]:
     """The search, made again without those cuts that a sparser graph shows to have failed."""
-    found = search(measured, rules, run, np.random.default_rng(0))
+    found = search(measured, rules, run, np.random.default_rng(0), threads)
     if not (doubted := doubtful_targets(found.walk.moments, found.walk.model)) or run.expired:
         return measured, found, []
     blocks = [
         block._replace(cut=tuple(v for v in block.cut if v not in doubted or v in block.fixed))
         for block in measured.blocks
     ]
-    other = search(uncut := replace(measured, blocks=blocks), rules, run, np.random.default_rng(0))
+    other = search(
+        uncut := replace(measured, blocks=blocks), rules, run, np.random.default_rng(0), threads, "Fitting again"
+    )
     had, has = (one.walk.model.arrows[doubted].sum() for one in (found, other))
     edges, fewer = (len(steps_of(one.walk.model, one.walk.moments.owners)) for one in (found, other))
     if has < had + 2 or fewer >= edges:

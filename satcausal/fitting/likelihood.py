@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.core.compiling import allocating, inlined, inner, vectorised
+from satcausal.core.compiling import allocating, inlined, inner, pasted, vectorised
 from satcausal.fitting.algebra import add, cholesky, dot, multiply, sweep
 from satcausal.fitting.equations import Equations, equations_of, weigh
 from satcausal.fitting.regressions import pool, uncut_rows
-from satcausal.fitting.state import Anchor, Filled, Model
+from satcausal.fitting.state import NO_ANCHOR, Anchor, Filled, Model
 
 CONVERGED = 0.02
 """The gain in log likelihood that is not worth another step."""
@@ -284,7 +284,11 @@ def _least_squares(filled: Filled, equations: Equations, afresh: int, free: np.n
 @allocating
 def _fill_again(filled: Filled, local: Local, columns: np.ndarray, group: int) -> None:
     """Bring one block's filled-in moments up to date with the equations last evaluated."""
-    block, count, lacking = local.groups[group, BLOCK], np.int64(local.groups[group, COUNT]), local.groups[group, LACKING:]
+    block, count, lacking = (
+        local.groups[group, BLOCK],
+        np.int64(local.groups[group, COUNT]),
+        local.groups[group, LACKING:],
+    )
     expected, doubt, total, gaps = filled.expected[block], filled.doubt[block], filled.total, local.gaps[group]
     width, size, rows, shift, change = len(total), len(columns), local.rows[group], gaps[SHIFT], 0.0
     for a in range(count):
@@ -348,8 +352,8 @@ def _list_free(model: Model, equations: Equations, moving: int, free: np.ndarray
     return count
 
 
-@vectorised
-def refit(
+@pasted
+def _refit(
     filled: Filled,
     model: Model,
     start: np.ndarray,
@@ -358,12 +362,6 @@ def refit(
     enough: float,
     changed: int,
 ) -> float:
-    """Fit these variables' equations to the model's graph, and return the gain in log likelihood.
-
-    The model's numbers, and the filled-in moments, change only if the gain is more than `enough`. Otherwise it is a
-    rough figure. `variables` must hold all that share a hidden cause with one of them, in the graph or in the numbers.
-    The first `changed` of them start from least squares, and if there are any, the others keep their effects.
-    """
     columns, term_of, residuals, noise = equations = equations_of(model, start, variables)
     (own, size), numbers, afresh = residuals.shape, 0, 0
     for i in range(own if own > len(variables) else 0):
@@ -430,3 +428,32 @@ def refit(
         if groups[group, COUNT]:
             _fill_again(filled, local, columns, group)
     return best
+
+
+@vectorised
+def refit_each(
+    filled: Filled,
+    model: Model,
+    start: np.ndarray,
+    anchor: Anchor,
+    members: np.ndarray,
+    firsts: np.ndarray,
+    enough: float,
+    changed: int,
+) -> float:
+    """As `refit`, for one group of the `members` after the other. Returns the largest gain."""
+    largest = -math.inf
+    for group in range(len(firsts) - 1):
+        gain = _refit(filled, model, start, anchor, members[firsts[group] : firsts[group + 1]], enough, changed)
+        largest = gain if gain > largest else largest
+    return largest
+
+
+def refit(filled: Filled, model: Model, start: np.ndarray, variables: np.ndarray, enough: float, changed: int) -> float:
+    """Fit these variables' equations to the model's graph, and return the gain in log likelihood.
+
+    The model's numbers, and the filled-in moments, change only if the gain is more than `enough`. Otherwise it is a
+    rough figure. `variables` must hold all that share a hidden cause with one of them, in the graph or in the numbers.
+    The first `changed` of them start from least squares, and if there are any, the others keep their effects.
+    """
+    return refit_each(filled, model, start, NO_ANCHOR, variables, np.array([0, len(variables)]), enough, changed)

@@ -7,7 +7,7 @@ import numpy as np
 from satcausal.core.gaussian import standardised
 from satcausal.core.run import Run
 from satcausal.fitting import noise
-from satcausal.fitting.boss import obeying
+from satcausal.fitting.paths import obeying
 from satcausal.fitting.prior import Rules
 from satcausal.fitting.scales import choose_scales, on_scales
 from satcausal.fitting.single import BestGraph, best_graph

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +83,7 @@ class Moments:
     def width(self) -> int:
         return int(self.start[-1])
 
-    @property
+    @cached_property
     def variable_of(self) -> np.ndarray:
         """For the variables' columns."""
         return np.repeat(np.arange(len(self.names)), np.diff(self.start[: len(self.names) + 1]))

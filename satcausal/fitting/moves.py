@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.core.compiling import allocating, inlined, inner, lean
-from satcausal.fitting.likelihood import MOST_NUMBERS, refit
+from satcausal.core.compiling import inlined, inner, lean, pasted
+from satcausal.fitting.likelihood import MOST_NUMBERS, refit_each
 from satcausal.fitting.regressions import family_loss
 from satcausal.fitting.state import NO_OWNER, Anchor, Filled, Model, Space
 
@@ -30,7 +30,8 @@ class Chain(NamedTuple):
     seen: np.ndarray  # the hashes of steps that were fitted before
     seen_gain: np.ndarray
     edits: np.ndarray  # the step under way: ARROW or HIDDEN, an effect, and a term
-    lists: np.ndarray  # room for two lists of terms
+    lists: np.ndarray  # room for four lists of terms
+    worth: np.ndarray  # room for five of numbers
     tally: np.ndarray  # the log likelihood gained, and the work done
     anchor: Anchor
 
@@ -72,7 +73,7 @@ def _causes(chain: Chain, arrows: np.ndarray, variable: int, terms: np.ndarray, 
     return count
 
 
-@inner
+@inlined
 def _toggle(space: Space, model: Model, chain: Chain, edit: int) -> float:
     """Returns the change in price."""
     kind, effect, term = chain.edits[edit, 0], chain.edits[edit, 1], chain.edits[edit, 2]
@@ -101,14 +102,13 @@ def _span(chain: Chain, variable: int, ignored: int) -> tuple[float, float]:
     links, time, near, low, high = chain.links, chain.time, chain.near, 0.0, 1.0
     for place in range(chain.near_count[variable]):
         other = near[variable, place]
-        if links[variable, other] and other != ignored:
-            low = max(low, time[other])
-        if links[other, variable] and other != ignored:
-            high = min(high, time[other])
+        moment, counts = time[other], other != ignored  # with `&` there is no branch to guess wrong
+        low = moment if counts & (links[variable, other] > 0) & (moment > low) else low
+        high = moment if counts & (links[other, variable] > 0) & (moment < high) else high
     return low, high
 
 
-@inner
+@inlined
 def _room(chain: Chain, a: int, b: int, draw: bool) -> float:
     """The area of the times that the two may have. With `draw`, they get a random point in it."""
     links, time = chain.links, chain.time
@@ -117,14 +117,14 @@ def _room(chain: Chain, a: int, b: int, draw: bool) -> float:
     (low_a, high_a), (low_b, high_b) = _span(chain, a, b), _span(chain, b, a)
     ordered = a != b and links[b, a] > 0
     if ordered:
-        high_a, low_b = min(high_a, high_b), max(low_a, low_b)
+        high_a, low_b = high_a if high_a < high_b else high_b, low_a if low_a > low_b else low_b
     if low_a >= high_a or low_b >= high_b or links[a, b]:
         return 0.0
     while draw:
         time[a] = low_a + (high_a - low_a) * np.random.random()
         time[b] = low_b + (high_b - low_b) * np.random.random()
         draw = ordered and time[a] >= time[b]
-    return (high_a - low_a) * (high_b - low_b) - ordered * max(0.0, high_a - low_b) ** 2 / 2
+    return (high_a - low_a) * (high_b - low_b) - (ordered and high_a > low_b) * (high_a - low_b) ** 2 / 2
 
 
 @inlined
@@ -143,21 +143,53 @@ def _include(listed: np.ndarray, count: int, value: int) -> int:
 
 
 @inner
+def _has_order(chain: Chain) -> bool:
+    """Whether the links close no cycle."""
+    links, near, count, waiting, ready, found = (
+        chain.links,
+        chain.near,
+        chain.near_count,
+        chain.lists[2],
+        chain.lists[3],
+        0,
+    )
+    for variable in range(len(count)):
+        waiting[variable] = 0
+        for place in range(count[variable]):
+            waiting[variable] += links[variable, near[variable, place]] > 0
+        if not waiting[variable]:
+            ready[found], found = variable, found + 1
+    for done in range(len(count)):
+        if done == found:
+            return False
+        for place in range(count[ready[done]]):
+            later = near[ready[done], place]
+            if links[later, ready[done]]:
+                waiting[later] -= 1
+                if not waiting[later]:
+                    ready[found], found = later, found + 1
+    return True
+
+
+@pasted
 def _attempt(
     space: Space, filled: Filled, model: Model, chain: Chain, count: int, a: int, b: int, bar: float, heat: float
-) -> None:
-    """Make the edits, all of which touch a or b, if the gain in log posterior is above `heat` times the `bar`."""
+) -> bool:
+    """Make the edits if the gain in log posterior is above `heat` times the `bar`.
+
+    All of them touch a or b. If those are -1 they may touch any, and the times are left to be set anew.
+    """
     edits = chain.edits
-    room, price, key = _room(chain, a, b, False), 0.0, np.int64(0)
+    room, price, key = _room(chain, a, b, False) if a >= 0 else 1.0, 0.0, np.int64(0)
     variables, terms, found = chain.lists[0], chain.lists[1], 0
     for edit in range(count):
         price += _toggle(space, model, chain, edit)
         key ^= _mix(2 + edits[edit, 0], edits[edit, 1], edits[edit, 2])
-        for variable in (edits[edit, 1], edits[edit, 1 + (edits[edit, 0] == HIDDEN)]):
-            found = _include(variables, found, variable)
-    ratio = _room(chain, a, b, False) / room
+        for side in range(1 + (edits[edit, 0] == HIDDEN)):
+            found = _include(variables, found, edits[edit, 1 + side])
+    ratio = _room(chain, a, b, False) / room if a >= 0 else 1.0 * _has_order(chain)
+    place, touched, numbers, is_taken = 0, found, 0, False
     if ratio > 0 and price < math.inf:
-        place, touched, numbers = 0, found, 0
         while place < found:
             variable, place = variables[place], place + 1
             width = space.start[variable + 1] - space.start[variable]
@@ -172,16 +204,17 @@ def _attempt(
         enough, slot = price + heat * (bar - math.log(ratio)), key % MEMORY
         hopeless = chain.seen[slot] == key and chain.seen_gain[slot] * 0.9 + MEMORY_MARGIN < enough
         grows = edits[count - 1, 0] == HIDDEN and model.hidden[edits[count - 1, 1], edits[count - 1, 2]]
-        if not hopeless and not (grows and found > max(touched, LARGEST_DISTRICT)):
-            gain = refit(filled, model, space.start, chain.anchor, variables[:found], enough, np.int64(touched))
-            chain.seen[slot], chain.seen_gain[slot] = key, gain
-            chain.tally[1] += min(numbers + 2 * found, MOST_NUMBERS) ** 2
-            if gain > enough:
-                chain.tally[0] += gain
-                _room(chain, a, b, True)
-                return
-    for edit in range(count):
+        if a < 0 or not (hopeless or (grows and found > touched and found > LARGEST_DISTRICT)):
+            terms[0], terms[1] = 0, found
+            gain = refit_each(filled, model, space.start, chain.anchor, variables, terms[:2], enough, np.int64(touched))
+            chain.seen[slot], chain.seen_gain[slot], is_taken = key, gain, gain > enough
+            chain.tally[0] += gain if is_taken else 0.0
+            chain.tally[1] += min(numbers + 2 * found, MOST_NUMBERS) ** 2 * (a >= 0)
+    if is_taken and a >= 0:
+        _room(chain, a, b, True)
+    for edit in range(0 if is_taken else count):
         _toggle(space, model, chain, edit)
+    return is_taken
 
 
 @inlined
@@ -189,60 +222,62 @@ def _owns(owners: np.ndarray, term: int, variable: int) -> bool:
     return owners[term, 0] == variable or owners[term, 1] == variable
 
 
-@allocating
+@pasted
+def _weigh_causes(
+    space: Space, filled: Filled, model: Model, chain: Chain, variable: int, extra: int, count: int, worth: np.ndarray
+) -> None:
+    """What each of the listed causes adds to the variable's equation, given the rest, and `extra` unless it is -1."""
+    causes, tried, places, own_worth, known = chain.lists[0], chain.lists[2], chain.lists[3], chain.worth[4], 0
+    for place in range(count):
+        term, owner = causes[place], space.owners[causes[place], 0]
+        worth[place] = -math.inf
+        # An effect of the variable, or one that shares its hidden cause, would only seem to be a cause.
+        is_misleading = owner != NO_OWNER and (model.hidden[variable, owner] or chain.links[owner, variable] > 0)
+        if model.arrows[variable, term] or not is_misleading:
+            tried[known], places[known], known = term, place, known + 1
+    tried[known] = extra
+    if known:
+        family_loss(filled, space.start, variable, tried, known + (extra >= 0), own_worth)
+    for place in range(known):
+        worth[places[place]] = own_worth[place]
+
+
+@inlined
 def _share_out(
-    space: Space,
-    filled: Filled,
-    model: Model,
-    chain: Chain,
-    pair: tuple[int, int],
-    causes: np.ndarray,
-    count: int,
-    state: int,
-    draw: bool,
+    price: np.ndarray, arrows: np.ndarray, chain: Chain, pair: tuple[int, int], count: int, state: int, draw: bool
 ) -> tuple[float, int]:
     """The log chance of giving each of the pair's causes to the first, the second or both, as the graph has them now.
 
     With `draw` they are given out anew, and the edits are listed. `state` is as in `_turn`.
     """
-    worth, log_chance, edits = np.empty((2, count + 1)), 0.0, 0
-    tried, places, own_worth = np.empty(count + 1, np.int64), np.empty(count, np.int64), np.empty(count + 1)
-    for side in range(2):
-        variable, known = pair[side], 0
-        for place in range(count):
-            term, owner = causes[place], space.owners[causes[place], 0]
-            worth[side, place] = -math.inf
-            # An effect of the variable, or one that shares its hidden cause, would only seem to be a cause.
-            is_misleading = owner != NO_OWNER and (model.hidden[variable, owner] or chain.links[owner, variable] > 0)
-            if model.arrows[variable, term] or not is_misleading:
-                tried[known], places[known], known = term, place, known + 1
-        tried[known] = pair[1 - side]
-        family_loss(filled, space.start, variable, tried, known + (state % 3 == side), own_worth)
-        for place in range(known):
-            worth[side, places[place]] = own_worth[place]
-    odds = np.empty(3)
+    worth, odds, log_chance, edits = (
+        (chain.worth[int(state % 3 == 0)], chain.worth[2 + (state % 3 == 1)]),
+        chain.worth[4],
+        0.0,
+        0,
+    )
     for place in range(count):
-        term = causes[place]
+        term = chain.lists[0, place]
         for side in range(2):
-            lead = worth[side, place] - space.price[pair[side], term]
+            lead = worth[side][place] - price[pair[side], term]
             odds[side] = math.exp(-min(max(lead, -30.0), 30.0))  # of doing without this side's arrow
         if state > 2 and odds[4 - state] < 1:  # under a hidden cause, adjusting for a cause brings its causes in
-            odds[state - 3] = 1 + min(odds[state - 3], 100) + (worth[state - 3, place] < worth[4 - state, place] / 4)
+            odds[state - 3] = 1 + min(odds[state - 3], 100.0) + (worth[state - 3][place] < worth[4 - state][place] / 4)
         odds[2] = 1.0
         whole = odds[0] + odds[1] + 1
         if draw:
             point = np.random.random() * whole
             choice = 0 if point < odds[0] else 1 if point < odds[0] + odds[1] else 2
             for side in range(2):
-                if model.arrows[pair[side], term] == (choice == side):
+                if arrows[pair[side], term] == (choice == side):
                     edits = _edit(chain.edits, edits, ARROW, pair[side], term)
         else:
-            choice = 0 if not model.arrows[pair[0], term] else 1 if not model.arrows[pair[1], term] else 2
+            choice = 0 if not arrows[pair[0], term] else 1 if not arrows[pair[1], term] else 2
         log_chance += math.log(odds[choice] / whole)
     return log_chance, edits
 
 
-@inner
+@pasted
 def _turn(space: Space, filled: Filled, model: Model, chain: Chain, a: int, b: int) -> tuple[float, int, bool]:
     """Change how a pair is joined, and share out their causes to suit.
 
@@ -259,10 +294,15 @@ def _turn(space: Space, filled: Filled, model: Model, chain: Chain, a: int, b: i
     if not (into_a or into_b or model.hidden[a, b]):
         return 0.0, 0, False
     old = 3 * model.hidden[a, b] + into_b if into_a or into_b else 2
-    new = np.random.randint(0, 8) % 5  # staying the same only shares the causes out anew
-    back, _ = _share_out(space, filled, model, chain, pair, causes, count, old, False)
-    forth, edits = _share_out(space, filled, model, chain, pair, causes, count, new, True)
+    new = int(8 * np.random.random()) % 5  # staying the same only shares the causes out anew
     was, will = old % 3, new % 3
+    for row in range(4):  # for each side, without the other among its causes and with it
+        side, is_caused = row // 2, row % 2 == 1
+        if (was == side) == is_caused or (will == side) == is_caused:
+            extra = pair[1 - side] if is_caused else -1
+            _weigh_causes(space, filled, model, chain, pair[side], extra, count, chain.worth[row])
+    back, _ = _share_out(space.price, arrows, chain, pair, count, old, False)
+    forth, edits = _share_out(space.price, arrows, chain, pair, count, new, True)
     for place in range(len(arrows) - 2, arrows.shape[1] if will != was else 0):
         term = place if place >= len(arrows) else pair[len(arrows) - 1 - place]
         if was < 2 and arrows[pair[was], term] and _owns(owners, term, pair[1 - was]):
@@ -275,7 +315,7 @@ def _turn(space: Space, filled: Filled, model: Model, chain: Chain, a: int, b: i
     return back - forth + math.log(2) * ((new > 2) - (old > 2)), edits, old + new == 1
 
 
-@inner
+@inlined
 def _exchange(model: Model, chain: Chain, a: int, b: int, only: int) -> int:
     """Let a and b trade their edges to `only`, or with -1 those to each other and to a random share of the rest."""
     edits, others, count, share = chain.edits, chain.lists[0], 0, 1.0 if np.random.random() < 0.3 else 0.6
@@ -312,20 +352,25 @@ def take_steps(
     heat: float,
     doubt: float,
     seed: int,
-) -> None:
-    """Each row of `steps` is a kind and up to three terms. Its bar is the log of a uniform draw."""
+) -> int:
+    """Returns how many were taken. Each row of `steps` is a kind and up to three terms, and its bar is the log of a
+    uniform draw. Arrows and hidden causes in a row that have the same third, other than -1, are toggled as one step.
+    """
     np.random.seed(seed)
     for variable in range(len(chain.time)):
         _room(chain, variable, variable, True)
+    taken = listed = 0
     for step in range(len(steps)):
-        kind, a, b, bar = steps[step, 0], steps[step, 1], steps[step, 2], bars[step]
+        kind, a, b, third, bar = steps[step, 0], steps[step, 1], steps[step, 2], steps[step, 3], bars[step]
         if kind == TURN:
             odds, count, is_reversal = _turn(space, filled, model, chain, a, b)
             bar = bar * (doubt if is_reversal else 1.0) - (odds if heat >= 1 else 0.0)
         elif kind > TURN:
-            count = _exchange(model, chain, a, b, steps[step, 3])
+            count = _exchange(model, chain, a, b, third)
         else:
-            count = _edit(chain.edits, 0, kind, a, b)
-            b = a if space.owners[b, 0] == NO_OWNER else space.owners[b, 0]
-        if count:
-            _attempt(space, filled, model, chain, count, a, b, bar, heat)
+            count = _edit(chain.edits, listed, kind, a, b)
+            listed = count if third >= 0 and step + 1 < len(steps) and steps[step + 1, 3] == third else 0
+            a, b = (-1, -1) if third >= 0 else (a, a if space.owners[b, 0] == NO_OWNER else space.owners[b, 0])
+        if count and not listed:
+            taken += _attempt(space, filled, model, chain, count, a, b, bar, heat)
+    return taken

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.core.compiling import inlined, inner, lean, vectorised
+from satcausal.core.compiling import inlined, inner, lean, pasted
 from satcausal.fitting.regressions import LEAST_NOISE, family_loss, partial_out, pooled_row, take_away, uncut_rows
 from satcausal.fitting.state import NO_OWNER, Filled, Space
 
@@ -33,6 +33,7 @@ class Scratch(NamedTuple):
     appeal: np.ndarray
     worth: np.ndarray
     refused: np.ndarray
+    changed: np.ndarray
 
 
 @inlined
@@ -51,7 +52,7 @@ def _is_earlier(owners: np.ndarray, position: np.ndarray, term: int, variable: i
     return first == NO_OWNER or max(position[first], position[second]) < position[variable]
 
 
-@inner
+@pasted
 def _grow(
     space: Space, filled: Filled, scratch: Scratch, families: Families, position: np.ndarray, variable: int, row: int
 ) -> None:
@@ -147,7 +148,7 @@ def _is_tempted(owned: np.ndarray, tempting: np.ndarray, row: int, other: int) -
     return found
 
 
-@vectorised
+@lean
 def slide(
     space: Space,
     filled: Filled,
@@ -158,12 +159,16 @@ def slide(
     position: np.ndarray,
     movers: np.ndarray,
 ) -> None:
-    """Move each of the `movers` to its best place. `owned` lists the terms computed from each variable."""
+    """Move each of the `movers` to its best place. `owned` lists the terms computed from each variable.
+
+    With no movers, choose every variable's parents.
+    """
     size = len(order)
     trial, kept = 2 * size, 2 * size + 1
-    changed = np.zeros(size, np.bool_)
-    owners, after = space.owners, space.after
+    owners, after, changed = space.owners, space.after, scratch.changed
     parents, count, cost, tempting = families
+    for variable in range(0 if len(movers) else size):
+        _choose_parents(space, filled, scratch, families, position, variable, variable)
     for mover in movers:
         home = int(position[mover])
         best, least = home, -TIE
@@ -200,9 +205,3 @@ def slide(
         order[best], position[mover] = mover, best
         if best != home:
             _copy(families, kept, mover)
-
-
-@lean
-def choose_all(space: Space, filled: Filled, scratch: Scratch, families: Families, position: np.ndarray) -> None:
-    for variable in range(len(position)):
-        _choose_parents(space, filled, scratch, families, position, variable, variable)

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csgraph
 
 from satcausal.fitting.moments import Moments
-from satcausal.fitting.regressions import family_loss
-from satcausal.fitting.state import NO_OWNER, REQUIRED, Filled, Model, Space, sum_by_term
+from satcausal.fitting.paths import without_cycles
+from satcausal.fitting.regressions import arrows_worth
+from satcausal.fitting.state import NO_OWNER, REQUIRED, Filled, Model, Space, cells, pairs_in
 from satcausal.studies.knowledge import Knowledge
 
 WEAK = 0.15
@@ -77,8 +77,7 @@ class Rules:
         required = marked(knowledge.required_edges)
         after = (tier[:, None] > tier) | required | marked(knowledge.causes)
         # Not causing is most simply kept by coming later, unless the other may not come earlier either.
-        _, circle = csgraph.connected_components(after | never.T, connection="strong")
-        after |= never.T & (circle[:, None] != circle)
+        after = without_cycles(after, never.T)
         forbidden = apart | apart.T | never | marked(knowledge.forbidden_edges) | exogenous[:, None] | after.T
         unconfounded = apart | apart.T | (exogenous != exogenous[:, None]) | (not confounders)
         diagonal = np.eye(len(names), dtype=bool)
@@ -135,15 +134,17 @@ class Prior:
     def strengths(self, filled: Filled, model: Model) -> np.ndarray:
         """Each edge's partial correlation, without its sign: the arrows' first."""
         size, start, owners = len(model.hidden), self.moments.start, self.moments.owners
-        worth, rows = np.empty(model.arrows.shape[1]), np.maximum(filled.rows @ ~filled.cut, 1)
-        gains = np.zeros((size, size + 1))  # the last column takes the contexts
-        for variable in np.flatnonzero(model.arrows.any(axis=1)).tolist():
-            parents = np.flatnonzero(model.arrows[variable])
-            family_loss(filled, start, variable, parents, len(parents), worth)
-            np.add.at(gains[variable], owners[parents, 0], 2 * worth[: len(parents)] / rows[variable])
-        spread = np.sqrt(model.noise.diagonal())
-        shared = sum_by_term((model.noise / spread / spread[:, None]) ** 2, start)[np.triu(model.hidden)]
-        return np.sqrt(np.append(-np.expm1(-gains[:, :size][causes_of(model.arrows, owners)].clip(0)), shared))
+        (effects, terms), rows = cells(model.arrows), np.maximum(filled.rows @ ~filled.cut, 1)
+        arrows_worth(filled, start, terms, effects.searchsorted(np.arange(size + 1)), worth := np.empty(len(terms)))
+        edges, owned = np.flatnonzero(causes_of(model.arrows, owners)), owners[terms, 0] != NO_OWNER
+        places = edges.searchsorted((effects * size + owners[terms, 0])[owned])
+        gains = np.bincount(places, (2 * worth / rows[effects])[owned], len(edges))
+        (a, b), variable_of = cells(model.noise != 0), self.moments.variable_of
+        a, b = (part[variable_of[a] < variable_of[b]] for part in (a, b))
+        pairs = pairs_in(model.hidden) @ (size, 1)
+        squares = model.noise[a, b] ** 2 / (model.noise[a, a] * model.noise[b, b])
+        shared = np.bincount(pairs.searchsorted(variable_of[a] * size + variable_of[b]), squares, len(pairs))
+        return np.sqrt(np.append(-np.expm1(-gains.clip(0)), shared))
 
     def strays(self, model: Model) -> int:
         return int((model.arrows & self._stray).sum())
@@ -167,14 +168,17 @@ class Prior:
         stray_odds = min(1, (max(census.strays - 1, 0) + STRAY_ODDS) / max(self._stray.sum() - census.strays, 1))
         spread = 2 * WEAK / (np.sqrt(2 * np.pi) * weak)  # of the normal prior that has as many effects near zero
         price = _occam(self._rows, self._numbers, spread) - np.log(odds * (1 - hidden))
-        price[:, :size] = np.minimum(price[:, :size], rules.hints) + AGAINST_THE_NOISE * rules.by_noise.T
+        np.minimum(price[:, :size], rules.hints, out=price[:, :size])
+        by_noise = cells(rules.by_noise)
+        price[by_noise[::-1]] += AGAINST_THE_NOISE
         price[:, :size][rules.required] = REQUIRED
         for term, context in moments.contexts.items():
             price[:, term] = _occam(self._rows[:, term], self._numbers[:, term], 1) - np.log(
                 np.where(self._stray[:, term], stray_odds, 1 / size)
             )
             price[context.direct, term] = REQUIRED
-        price += least_bends(self._rows, moments) * (not all_bends)
+        if moments.bends.any() and not all_bends:
+            price += least_bends(self._rows, moments)
         price[self._forbidden | (self.closed & (not all_bends))] = np.inf
         hidden_price = _occam(self._hidden_rows, self._numbers[:, :size], spread * weak / weak_hidden) - np.log(
             odds * hidden
@@ -184,12 +188,13 @@ class Prior:
                 np.where(price > 0, price * self.flattery, price),
                 hidden_price * self.flattery[:, :size],
             )
-        hidden_price += AGAINST_THE_NOISE * (rules.by_noise | rules.by_noise.T)
+        hidden_price[by_noise] += AGAINST_THE_NOISE
+        hidden_price[by_noise[::-1]] += AGAINST_THE_NOISE
         hidden_price[rules.unconfounded] = np.inf
         # A curve is a dear edge, and makes an instrument for which a bow would be the cheaper stand-in.
-        bow_price = max(
-            BOW_PRICES[not moments.is_normal],
-            (price / self.flattery)[~self.closed & moments.bends & ~self._forbidden].max(initial=0),
+        curves = ~self.closed & moments.bends & ~self._forbidden
+        bow_price = (price[curves] / np.broadcast_to(self.flattery, price.shape)[curves]).max(
+            initial=BOW_PRICES[not moments.is_normal]
         )
         return Space(moments.start, moments.owners, price, hidden_price, float(bow_price), rules.after)
 
@@ -202,22 +207,26 @@ def least_bends(rows: np.ndarray, moments: Moments) -> np.ndarray:
 
 def _occam(rows: np.ndarray, numbers: np.ndarray, spread: float) -> np.ndarray:
     """What a normal prior of this spread charges for fitting an edge's numbers, among which the spread is shared."""
-    further = rows * min(spread, FURTHER_SPREAD) ** 2 / numbers
-    return (np.log1p(rows * spread**2 / numbers) + (numbers - 1) * np.log1p(further)) / 2
+    charge = rows * spread**2
+    if numbers.max() > 1:
+        charge /= numbers
+        further = rows * min(spread, FURTHER_SPREAD) ** 2 / numbers
+        return (np.log1p(charge) + (numbers - 1) * np.log1p(further)) / 2
+    return np.divide(np.log1p(charge, out=charge), 2, out=charge)
 
 
 def causes_of(arrows: np.ndarray, owners: np.ndarray) -> np.ndarray:
     """Effect by cause: whether any term of the one is in the other's equation."""
     size = len(arrows)
     direct = arrows[:, :size].copy()
-    effects, terms = np.nonzero(arrows[:, size:] & (owners[size:, 0] != NO_OWNER))
-    direct[effects[:, None], owners[size + terms]] = True
+    if len(owners) > size:
+        effects, terms = cells(arrows[:, size:] & (owners[size:, 0] != NO_OWNER))
+        direct[effects[:, None], owners[size + terms]] = True
     return direct
 
 
-def cost(space: Space, model: Model, among: np.ndarray | None = None) -> float:
-    """Of the graph, or of the edges into some variables. A hidden common cause counts half at each end."""
-    rows = slice(None) if among is None else among
-    arrows, hidden = model.arrows[rows], model.hidden[rows]
-    bows = (arrows[:, : hidden.shape[1]] & hidden).sum()
-    return float(space.price[rows][arrows].sum() + space.hidden_price[rows][hidden].sum() / 2 + space.bow_price * bows)
+def cost(space: Space, model: Model) -> float:
+    arrows, hidden = model.arrows, cells(model.hidden)
+    return float(
+        space.price[cells(arrows)].sum() + space.hidden_price[hidden].sum() / 2 + space.bow_price * arrows[hidden].sum()
+    )

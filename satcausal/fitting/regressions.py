@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from satcausal.core.compiling import allocating, inlined, inner, vectorised
+from satcausal.core.compiling import allocating, inlined, inner, lean, vectorised
 from satcausal.fitting.algebra import add, marked, sweep
 from satcausal.fitting.state import Filled, Model
 
@@ -126,21 +126,14 @@ def take_away(left: np.ndarray, row: np.ndarray) -> None:
         left[j] -= row[j] * row[j]
 
 
-@vectorised
-def variance_left(filled: Filled, start: np.ndarray, arrows: np.ndarray) -> np.ndarray:
-    """For each variable and each column, the column's sum of squares after regression on the variable's parents."""
-    left = np.empty((len(arrows), start[-1]))
-    basis = np.empty((start[-1], start[-1]))
-    for variable in range(len(arrows)):
-        pooled_row(filled, variable, -1, left[variable])
-        done = 0
-        for term in range(arrows.shape[1]):
-            if arrows[variable, term]:
-                for column in range(start[term], start[term + 1]):
-                    partial_out(filled, variable, column, basis, done)
-                    take_away(left[variable], basis[done])
-                    done += 1
-    return left
+@lean
+def arrows_worth(filled: Filled, start: np.ndarray, terms: np.ndarray, firsts: np.ndarray, worth: np.ndarray) -> None:
+    """What the removal of each arrow would lose. `firsts` says where each variable's `terms` begin."""
+    for variable in range(len(firsts) - 1):
+        first = firsts[variable]
+        count = firsts[variable + 1] - first
+        if count:
+            family_loss(filled, start, variable, terms[first:], count, worth[first:])
 
 
 @vectorised

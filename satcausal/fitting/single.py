@@ -13,14 +13,15 @@ from satcausal.core.run import Run
 from satcausal.fitting.boss import OrderSearch, first_order
 from satcausal.fitting.bounds import could_be_arrows
 from satcausal.fitting.chain import steps_of
-from satcausal.fitting.filling import fill_without_model, least_squares, linked
+from satcausal.fitting.filling import fill_without_model, least_squares
 from satcausal.fitting.likelihood import refit
 from satcausal.fitting.moments import Moments, moments_of
+from satcausal.fitting.paths import linked
 from satcausal.fitting.prior import Prior, Rules
 from satcausal.fitting.regressions import family_loss
+from satcausal.fitting.scores import score_gains
 from satcausal.fitting.search import search
-from satcausal.fitting.state import NO_ANCHOR, Filled, Model
-from satcausal.fitting.walk import score_gains
+from satcausal.fitting.state import Filled, Model
 from satcausal.graphs.bitsets import members
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.rules import Triple
@@ -142,7 +143,7 @@ def _gains(fitted: _Fitted) -> np.ndarray:
         arrows, hidden, group = model.arrows[b].copy(), model.hidden[a, b], district[b]
         model.arrows[b] &= (moments.owners != a).all(axis=1)
         model.hidden[a, b] = model.hidden[b, a] = False
-        gain[a, b] = gain[b, a] = -refit(filled, model, moments.start, NO_ANCHOR, group, -np.inf, len(group))
+        gain[a, b] = gain[b, a] = -refit(filled, model, moments.start, group, -np.inf, len(group))
         model.arrows[b], model.hidden[a, b], model.hidden[b, a] = arrows, hidden, hidden
-        refit(filled, model, moments.start, NO_ANCHOR, group, -np.inf, len(group))
+        refit(filled, model, moments.start, group, -np.inf, len(group))
     return gain

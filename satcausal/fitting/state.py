@@ -62,7 +62,7 @@ NO_ANCHOR = Anchor(*np.zeros((4, 0, 0)))
 
 def cells(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As `np.nonzero`, which takes twenty times as long on a matrix that is mostly False."""
-    return np.divmod(np.flatnonzero(mask), mask.shape[1])
+    return np.divmod(mask.ravel().nonzero()[0], mask.shape[1])
 
 
 def pairs_in(mask: np.ndarray) -> np.ndarray:
@@ -73,7 +73,7 @@ def pairs_in(mask: np.ndarray) -> np.ndarray:
 
 def sum_by_term(values: np.ndarray, start: np.ndarray) -> np.ndarray:
     """A matrix over columns, summed to one over terms. Each axis may stop after the variables."""
-    for axis, length in enumerate(values.shape):
+    for axis, length in enumerate(values.shape if start[-1] >= len(start) else ()):
         if len(firsts := start[start < length]) < length:
             values = np.add.reduceat(values, firsts, axis)
     return values

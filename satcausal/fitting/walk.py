@@ -1,31 +1,23 @@
 """One Markov chain over graphs: which steps to try in a sweep."""
 
+from collections.abc import Callable
+from copy import copy
+
 import numpy as np
 
 from satcausal.core.run import Run
 from satcausal.fitting import moves
-from satcausal.fitting.boss import obeying
-from satcausal.fitting.filling import (
-    blank,
-    fill,
-    is_acyclic,
-    linked,
-    log_likelihood,
-    noise_precision,
-    reached,
-    residual_map,
-    settle,
-    times,
-)
-from satcausal.fitting.likelihood import refit
-from satcausal.fitting.moments import Moments
+from satcausal.fitting.filling import blank, fill, settle
 from satcausal.fitting.orders import TIE
+from satcausal.fitting.paths import labels_of, obeying
 from satcausal.fitting.prior import Prior, causes_of, cost
-from satcausal.fitting.regressions import variance_left
-from satcausal.fitting.state import NO_ANCHOR, NO_OWNER, Filled, Model, Space, cells, pairs_in, sum_by_term
+from satcausal.fitting.scores import log_likelihood, score_gains
+from satcausal.fitting.state import NO_ANCHOR, NO_OWNER, Filled, Model, Space, cells, pairs_in
 
 OPTIMISM = 1.6
 """An edge is fitted if it would pay with this many times the gain that its score test promises."""
+FAR = 6.0
+"""An edge that falls this far short seldom gets a bar low enough, so only those that do are drawn."""
 BOW_SHARE = 0.4
 QUICK_SHARE = 0.3
 """The chance that a quick sweep tries to add or remove an edge. Turning one is what takes many tries."""
@@ -37,55 +29,36 @@ SELDOM_TOGETHER, MOST_STAND_INS = 0.3, 30
 """Two variables that share less of the rows than this may be each other's stand-ins. A sweep tries so many at most."""
 
 
-def score_gains(filled: Filled, moments: Moments, model: Model) -> tuple[np.ndarray, np.ndarray]:
-    """What each arrow and each hidden cause would add to the log likelihood, if the filled-in moments were measured."""
-    variable_of, own = moments.variable_of, len(model.noise)
-    residuals, inverse = residual_map(model), noise_precision(model, np.zeros(own, bool))
-    pulls = times(inverse, residuals)
-    gradient, correlated = times(pulls, filled.total), model.noise != 0
-    for block in np.flatnonzero(filled.cut.any(axis=1)):
-        cut = filled.cut[block, variable_of]
-        changed = reached(correlated, np.flatnonzero(cut))
-        kept = changed[~cut[changed]]  # a district changes as a whole, so its part of the inverse stands alone
-        change = -pulls[changed]
-        change[~cut[changed]] += np.linalg.solve(model.noise[np.ix_(kept, kept)], residuals[kept])
-        named = np.flatnonzero(change.any(axis=0))
-        second = filled.expected[block, named] + filled.doubt[block, named]
-        gradient[changed] += filled.rows[block] * (change[:, named] @ second)
-    left, precision = variance_left(filled, moments.start, model.arrows)[variable_of], inverse.diagonal()
-    arrows = gradient**2 / (2 * precision[:, None] * (np.abs(left) + 1e-3))
-    rows = np.maximum(filled.rows @ ~filled.cut, 1)[variable_of]
-    shared = times(pulls, gradient.T) / rows - inverse
-    shared = np.minimum(shared**2, shared.T**2)
-    hidden = np.minimum.outer(rows, rows) * shared / (2 * np.outer(precision, precision))
-    return sum_by_term(arrows, moments.start), sum_by_term(hidden, moments.start)
-
-
 class Walk:
     """`order` must be one in which the model's arrows point forward."""
 
     def __init__(self, prior: Prior, space: Space, model: Model, order: np.ndarray, rng: np.random.Generator) -> None:
         self.moments, self.prior, self.space, self.model, self.rng = prior.moments, prior, space, model, rng
         size = len(order)
-        self._chain = moves.Chain(
-            np.empty(size),
-            np.empty((size, size), np.int16),
-            np.empty((size, size), np.int16),
-            np.zeros(size, np.int64),
-            np.zeros(moves.MEMORY, np.int64),
-            np.zeros(moves.MEMORY),
-            np.empty((6 * model.arrows.shape[1] + 8, 3), np.int64),
-            np.empty((2, 2 * model.arrows.shape[1]), np.int64),
-            np.zeros(2),
-            NO_ANCHOR,
-        )
-        self._place(order)
         share = prior.share[:, :size]
         self._seldom = np.maximum(share, share.T) < SELDOM_TOGETHER
         self._seldom_pairs, self._hope = pairs_in(self._seldom), OPTIMISM / prior.share
         self.filled = blank(self.moments)
-        self._sweeps = self._regions = 0
+        self._begin(order)
         self.refresh()
+
+    def _begin(self, order: np.ndarray) -> None:
+        size, terms = self.model.arrows.shape
+        self._chain = moves.Chain(
+            np.empty(size),
+            np.empty((size, size), np.int16),
+            np.empty((size, size), np.uint16),
+            np.zeros(size, np.int64),
+            np.zeros(moves.MEMORY, np.int64),
+            np.zeros(moves.MEMORY),
+            np.empty((2 * LARGEST_REGION * terms, 3), np.int64),
+            np.empty((4, 2 * terms), np.int64),
+            np.empty((5, terms + 2)),
+            np.zeros(2),
+            NO_ANCHOR,
+        )
+        self._sweeps = self._regions = 0
+        self._place(order)
 
     @property
     def order(self) -> np.ndarray:
@@ -107,9 +80,12 @@ class Walk:
         )
 
     def fork(self, rng: np.random.Generator) -> "Walk":
-        return Walk(self.prior, self.space, self.model.copy(), self.order, rng)
+        other = copy(self)
+        other.model, other.filled, other.rng = self.model.copy(), Filled(*map(np.copy, self.filled)), rng
+        other._begin(self.order)
+        return other
 
-    def climb(self, run: Run, work: float = np.inf) -> None:
+    def climb(self, run: Run, work: float = np.inf, tick: Callable[[], None] = lambda: None) -> None:
         """Until a sweep gains less than one unit of log posterior, or from the second on until the work is spent."""
         limit = self.work + work
         for sweep in range(MOST_CLIMBING):
@@ -118,6 +94,7 @@ class Walk:
                 return
             self.sweep(CLIMBING_HEAT)
             settle(self.filled, self.moments, self.model, 2)
+            tick()
             if sweep and (self._chain.tally[0] - cost(self.space, self.model) < before + 1 or self.work > limit):
                 return
 
@@ -129,36 +106,16 @@ class Walk:
 
     def take_from(self, donor: Model, heat: float = 0) -> None:
         """Take over each region in which another graph is better, or with some `heat`, not much worse."""
-        model, owners, taken = self.model, self.space.owners, False
-        changed = np.flatnonzero(
-            (model.arrows != donor.arrows).any(axis=1) | (model.hidden != donor.hidden).any(axis=1)
-        )
-        differ = causes_of(model.arrows != donor.arrows, owners) | (model.hidden != donor.hidden)
-        earlier, wanted = (causes_of(one.arrows, owners) | self.space.after for one in (model, donor))
-        for region in (
-            changed[part] for part in linked(differ[np.ix_(changed, changed)]) if 0 < len(part) <= LARGEST_REGION
-        ):
-            old, price = (earlier[region], model.arrows[region], model.hidden[region]), cost(self.space, model, region)
-            earlier[region], model.arrows[region], model.hidden[region] = (
-                wanted[region],
-                donor.arrows[region],
-                donor.hidden[region],
-            )
-            model.hidden[:, region] = model.hidden[region].T
-            enough = cost(self.space, model, region) - price + TIE + heat * self.rng.logistic()
-            variables = np.append(region, np.setdiff1d(reached(model.hidden, region), region))
-            above = reached(earlier, region)
-            if (
-                is_acyclic(earlier[above][:, above])
-                and refit(self.filled, model, self.space.start, NO_ANCHOR, variables, enough, len(region)) > enough
-            ):
-                taken = True
-            else:
-                earlier[region], model.arrows[region], model.hidden[region] = old
-                model.hidden[:, region] = model.hidden[region].T
-            self._regions += 1
-        if taken:
-            self._place(obeying(self.order, earlier))
+        model, owners = self.model, self.space.owners
+        arrows, hidden = model.arrows != donor.arrows, model.hidden != donor.hidden
+        regions = labels_of(causes_of(arrows, owners) & (arrows.any(axis=1) | hidden.any(axis=1)) | hidden)
+        steps = np.vstack([_steps(moves.ARROW, np.column_stack(cells(arrows))), _steps(moves.HIDDEN, pairs_in(hidden))])
+        steps[:, 3] = regions[steps[:, 1]]
+        steps = steps[np.bincount(regions)[steps[:, 3]] <= LARGEST_REGION]
+        steps = steps[steps[:, 3].argsort(kind="stable")]
+        self._regions += len({*steps[:, 3].tolist()})
+        if self._take_in_turn(steps, TIE + heat * self.rng.logistic(size=len(steps)), 1.0, 1.0):
+            self._place(obeying(self.order, self._chain.links > 0))
 
     def _place(self, order: np.ndarray) -> None:
         owners, links = self.space.owners, self._chain.links
@@ -194,15 +151,21 @@ class Walk:
         moves.list_near(self._chain, model.hidden)
         arrow_gains, hidden_gains = score_gains(self.filled, self.moments, model)
         direct = causes_of(model.arrows, space.owners)
-        arrow_bars, hidden_bars = (-rng.standard_exponential(one.shape, np.float32) for one in model[:2])
-        arrows = cells(model.arrows | (self._hope * arrow_gains - space.price > heat * arrow_bars))
+        arrow_gains *= self._hope
+        arrow_gains -= space.price
+        hidden_gains *= self._hope[:, :size]
+        hidden_gains -= space.hidden_price
         # The residuals of a regression say nothing of a hidden cause beside an arrow, so some are just tried.
-        hidden = model.hidden | (self._hope[:, :size] * hidden_gains - space.hidden_price > heat * hidden_bars)
-        beside = cells(direct | direct.T)
-        hidden[beside] = rng.random(len(beside[0])) < BOW_SHARE
-        shared = pairs_in(hidden & (space.hidden_price < np.inf))
-        toggles = np.vstack([_steps(moves.ARROW, np.column_stack(arrows)), _steps(moves.HIDDEN, shared)])
-        self._take(toggles, np.append(arrow_bars[arrows], hidden_bars[*shared.T]).astype(float), heat, doubt)
+        effects, causes = cells(direct)
+        beside = np.minimum(effects, causes), np.maximum(effects, causes)
+        arrow_gains[model.arrows] = hidden_gains[model.hidden] = np.inf
+        hidden_gains[beside] = np.where(rng.random(len(effects)) < BOW_SHARE, np.inf, -np.inf)
+        (arrows, arrow_bars), (shared, hidden_bars) = (
+            _promising(one, heat, rng) for one in (arrow_gains, hidden_gains)
+        )
+        kept = (shared[:, 0] < shared[:, 1]) & (space.hidden_price[*shared.T] < np.inf)
+        toggles = np.vstack([_steps(moves.ARROW, arrows), _steps(moves.HIDDEN, shared[kept])])
+        self._take(toggles, np.append(arrow_bars, hidden_bars[kept]), heat, doubt)
         direct = causes_of(model.arrows, space.owners)
         joined = direct | direct.T | model.hidden
         pairs, seldom = pairs_in(joined), self._seldom_pairs
@@ -233,10 +196,23 @@ class Walk:
         self._take(steps, -self.rng.standard_exponential(len(steps)), 1.0, doubt)
 
     def _take(self, steps: np.ndarray, bars: np.ndarray, heat: float, doubt: float) -> None:
-        shuffled, seed = self.rng.permutation(len(steps)), int(self.rng.integers(2**31))
-        moves.take_steps(
-            self.space, self.filled, self.model, self._chain, steps[shuffled], bars[shuffled], heat, doubt, seed
-        )
+        shuffled = self.rng.permutation(len(steps))
+        self._take_in_turn(steps[shuffled], bars[shuffled], heat, doubt)
+
+    def _take_in_turn(self, steps: np.ndarray, bars: np.ndarray, heat: float, doubt: float) -> int:
+        seed = int(self.rng.random() * 2**31)
+        return moves.take_steps(self.space, self.filled, self.model, self._chain, steps, bars, heat, doubt, seed)
+
+
+def _promising(leads: np.ndarray, heat: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The cells whose lead is above `heat` times their bar, which is the log of a uniform draw, and those bars."""
+    flat = leads.ravel()
+    is_near = flat > -FAR * heat
+    far = rng.choice(len(flat), rng.binomial(len(flat), np.exp(-FAR)), replace=False, shuffle=False)
+    places = np.append(is_near.nonzero()[0], far[~is_near[far]])
+    bars = -rng.standard_exponential(len(places)) - FAR * ~is_near[places]
+    kept = flat[places] > heat * bars
+    return np.column_stack(np.divmod(places[kept], leads.shape[1])), bars[kept]
 
 
 def _steps(kind: int, terms: np.ndarray) -> np.ndarray:

@@ -9,11 +9,11 @@ from scipy import optimize
 import satcausal as sc
 from satcausal.core.run import Run
 from satcausal.fitting.boss import OrderSearch
-from satcausal.fitting.filling import blank, fill, fill_without_model, least_squares, log_likelihood, settle
+from satcausal.fitting.filling import blank, fill, fill_without_model, least_squares, settle
 from satcausal.fitting.likelihood import refit
 from satcausal.fitting.moments import moments_of
 from satcausal.fitting.prior import Prior, Rules
-from satcausal.fitting.state import NO_ANCHOR
+from satcausal.fitting.scores import log_likelihood
 from satcausal.fitting.walk import Walk
 from satcausal.studies.loading import load_studies
 
@@ -91,7 +91,7 @@ def test_a_change_of_graph_gains_what_the_whole_likelihood_does_and_refills_exac
     before = plain_log_likelihood(moments, model.effects, model.noise), log_likelihood(filled, moments, model)
     model.arrows[3, 0] ^= True
     model.hidden[1, 3] = model.hidden[3, 1] = True
-    gain = refit(filled, model, moments.start, NO_ANCHOR, np.array([3, 1]), -1e9, 2)
+    gain = refit(filled, model, moments.start, np.array([3, 1]), -1e9, 2)
     assert gain == pytest.approx(plain_log_likelihood(moments, model.effects, model.noise) - before[0], abs=1e-3)
     assert gain == pytest.approx(log_likelihood(filled, moments, model) - before[1], abs=1e-3)
     fill(again := blank(moments), moments, model)
