@@ -20,12 +20,13 @@ HOLDS, FAILS = 1e-3, 1e-5
 LEAD = 12.0
 """The wrong direction's chi-square must be this many times the right one's, and its mean under independence. A hidden
 cause raises both, mostly within a factor of five, and with less of a lead it could pass unseen in the smaller."""
-FREEDOM, STEP = 8, 1e-3
+FREEDOM = 8
 
 
 def _shapes(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """An even and an odd function. Both grow slowly, so that a few wild rows decide nothing."""
-    return np.logaddexp(values, -values) - np.log(2), values * np.exp(-values * values / 2)
+    size = np.abs(values)
+    return size + np.log1p(np.exp(-2 * size)) - np.log(2), values * np.exp(-values * values / 2)
 
 
 def _unit(values: np.ndarray) -> np.ndarray:
@@ -87,9 +88,29 @@ def verdict(values: np.ndarray, arrows: np.ndarray, a: int, b: int, rows: float)
 
 
 def both_ways(values: np.ndarray, a: int, b: int, given: np.ndarray) -> np.ndarray:
-    """The chi-squares for each row against a -> b, and against b -> a."""
-    first, second = _unit(residuals(values, [a, b], given)).T
-    return np.array([_dependence(first, second), _dependence(second, first)])
+    """The chi-squares for each row against a -> b, and against b -> a.
+
+    Each is of the dependence between the cause and the noise, from the correlations of their shapes.
+    """
+    rows = len(values)
+    causes = np.ascontiguousarray(residuals(values, [a, b], given).T)
+    causes /= np.sqrt(np.vecdot(causes, causes) / rows)[:, None] + 1e-12
+    noise = causes[::-1] - causes * (causes[0] @ causes[1] / rows)
+    noise /= np.sqrt(np.vecdot(noise, noise) / rows)[:, None] + 1e-12
+    features = np.empty((2, 2, 3, rows))  # direction, cause or noise, straight or shape
+    features[:, 0, 0], features[:, 1, 0] = causes, noise
+    features[:, :, 1], features[:, :, 2] = _shapes(features[:, :, 0])
+    features -= features.sum(axis=-1, keepdims=True) / rows
+    own, shared = features @ features.mT / rows, features[:, 0] @ features[:, 1].mT / rows
+    whitening = np.linalg.inv(np.linalg.cholesky(own + 1e-9 * np.eye(3)))
+    shared = whitening[:, 0] @ shared
+    bent, straight = shared[:, 1:] @ whitening[:, 1].mT, shared[:, 0, 1:]
+    # The fitted slope's error moves each shape of the noise along the cause, which adds to its variance.
+    squares, moved = noise * noise, np.stack([np.eye(3)[1:]] * 2)
+    moved[:, 0, 0] = -np.tanh(noise).sum(axis=1) / rows
+    moved[:, 1, 0] = np.vecdot(squares - 1, np.exp(-squares / 2)) / rows
+    spread = moved @ own[:, 1] @ moved.mT + 1e-9 * np.eye(2)
+    return (bent**2).sum(axis=(1, 2)) + np.vecdot(straight, np.linalg.solve(spread, straight[..., None])[..., 0])
 
 
 def judged(forward: float, backward: float, tables: int = 1) -> Verdict:
@@ -99,22 +120,3 @@ def judged(forward: float, backward: float, tables: int = 1) -> Verdict:
     if forward < holds and backward - chance > LEAD * max(forward - chance, FREEDOM * np.sqrt(tables)):
         return "forward"
     return "neither" if forward > fails else "open"
-
-
-def _dependence(cause: np.ndarray, effect: np.ndarray) -> float:
-    """Between the cause and the noise, as a chi-square for each row, from the correlations of their shapes."""
-
-    def features(values: np.ndarray) -> np.ndarray:
-        return np.column_stack([values, *_shapes(values)])
-
-    def orthonormal(centred: np.ndarray, spread: np.ndarray) -> np.ndarray:
-        return centred @ np.linalg.inv(np.linalg.cholesky(spread + 1e-9 * np.eye(3))).T
-
-    noise = _unit(effect - cause * (cause * effect).mean())
-    ours, theirs = (part - part.mean(axis=0) for part in (features(cause), features(noise)))
-    ours = orthonormal(ours, ours.T @ ours / len(ours))
-    bent = ours[:, 1:].T @ orthonormal(theirs, theirs.T @ theirs / len(ours)) / len(ours)
-    # The fitted slope's error moves each shape of the noise along the cause, which adds to its variance.
-    moved = theirs - np.outer(noise, (features(noise + STEP) - features(noise - STEP)).mean(axis=0) / (2 * STEP))
-    spread, straight = (moved.T @ moved / len(ours))[1:, 1:], (ours[:, 0] @ theirs / len(ours))[1:]
-    return float((bent**2).sum() + straight @ np.linalg.solve(spread + 1e-9 * np.eye(2), straight))

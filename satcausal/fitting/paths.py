@@ -68,7 +68,7 @@ def closure(edges: np.ndarray) -> np.ndarray:
 
 def without_cycles(kept: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The `kept` edges, and those of the `wanted` that lie on no cycle of them all."""
-    return kept | wanted & ~closure(kept | wanted).T if wanted.any() else kept
+    return np.bitwise_or(kept, wanted & ~closure(kept | wanted).T, order="C") if wanted.any() else kept
 
 
 @lean

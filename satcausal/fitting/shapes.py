@@ -1,6 +1,7 @@
 """Directions that the shape of the noise gives to the edges of the joint fit."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -26,12 +27,14 @@ class Sample(NamedTuple):
     worth: float
 
 
-class Shapes(NamedTuple):
+@dataclass(frozen=True)
+class Shapes:
     """Only an edge between two `amounts`, one of which is `skewed` or otherwise not normal, can get a direction."""
 
     samples: Sequence[Sample]
     amounts: np.ndarray
     skewed: np.ndarray
+    _tested: dict[tuple[int, ...], list[np.ndarray]] = field(default_factory=dict)
 
     def directions(self, direct: np.ndarray, hidden: np.ndarray) -> np.ndarray:
         """Effect by cause: the joined pairs whose noise is independent this way round, and plainly not the other.
@@ -46,7 +49,9 @@ class Shapes(NamedTuple):
             for given in {
                 tuple(np.flatnonzero(causes).tolist()) for causes in (direct[a] | direct[b], direct[a] & direct[b])
             }:
-                if chi_squares := self._chi_squares(a, b, [v for v in given if v not in (a, b)]):
+                if (test := (a, b, *(v for v in given if v not in (a, b)))) not in self._tested:
+                    self._tested[test] = self._chi_squares(a, b, list(test[2:]))
+                if chi_squares := self._tested[test]:
                     one, other = np.sum(chi_squares, axis=0)
                     verdicts += [judged(one, other, len(chi_squares)), judged(other, one, len(chi_squares))]
             found[b, a], found[a, b] = "forward" in verdicts[::2], "forward" in verdicts[1::2]
