@@ -1,4 +1,4 @@
-"""The searches that a fit is made of: of orders and by climbing, from the graph at hand or afresh, within one budget."""
+"""The searches that a fit is made of: of orders and by climbing, from the graph at hand or afresh."""
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy

@@ -49,7 +49,7 @@ def test_the_test_of_the_noise_holds_its_level(kind):
     rng, statistics = np.random.default_rng(0), []
     for _ in range(200):
         pair = NOISES[kind](rng, (2, 500)).cumsum(axis=0)
-        statistics.append(500 * noise._dependence(*((pair.T - pair.mean(axis=1)) / pair.std(axis=1)).T))
+        statistics.append(500 * noise.both_ways(pair.T - pair.mean(axis=1), 0, 1, np.zeros(2, bool))[0])
     assert 0.01 <= (special.chdtrc(noise.FREEDOM, statistics) < 0.05).mean() <= 0.1
 
 
