@@ -10,7 +10,7 @@ from satcausal.graphs.bitsets import closure
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import Walks, ancestors
 from satcausal.solver.constraints import Setting
-from satcausal.solver.monitor import Lineage, inseparable_from
+from satcausal.solver.lineage import Lineage, inseparable
 
 
 class Implied:
@@ -90,7 +90,8 @@ class Implied:
         return [Walks(self.best, 1 << node, ~held, opened, cut).reached for node in range(self.best.size)]
 
     def _inseparable(self, graph: MixedGraph, lineage: Lineage) -> np.ndarray:
-        return self._matrix([inseparable_from(graph, node, self._setting, lineage) for node in self._nodes])
+        joined = inseparable(graph, self._setting.measured, self._setting, lineage)
+        return self._matrix([joined[node] for node in self._nodes])
 
     def _matrix(self, bitsets: Sequence[int]) -> np.ndarray:
         width = -(-self.best.size // 8)

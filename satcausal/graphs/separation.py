@@ -49,15 +49,27 @@ def _below_cycles(graph: MixedGraph) -> int:
 class Walks:
     """The walks from `sources` whose inner non-colliders are all in `passable` and colliders all in `colliders`.
 
-    `heads` and `tails` hold the nodes at which such a walk arrives with an arrowhead and with a tail.
+    `heads` and `tails` hold the nodes at which such a walk arrives with an arrowhead and with a tail. The search ends
+    early once it has reached a node of `until`. With `by_heads`, a walk needs an arrowhead at each of those ends.
     """
 
-    def __init__(self, graph: MixedGraph, sources: int, passable: int, colliders: int, cut: int = 0) -> None:
+    def __init__(
+        self,
+        graph: MixedGraph,
+        sources: int,
+        passable: int,
+        colliders: int,
+        cut: int = 0,
+        until: int = 0,
+        *,
+        by_heads: bool = False,
+    ) -> None:
         self._graph, self._cut = graph, cut
         # Per length: who may leave by a tail, who by an arrowhead, and who was first reached by which mark.
         self._layers: list[tuple[int, int, int, int]] = []
         heads = tails = 0
-        by_tail, by_head, no_head = sources, sources & ~cut, cut | sources
+        by_tail, by_head = 0 if by_heads else sources, sources & ~cut
+        no_head, no_tail = cut | sources, until | sources if by_heads else sources
         children, spouses, parents, undirected = graph.children, graph.spouses, graph.parents, graph.undirected
         while by_tail or by_head:
             new_heads = new_tails = 0
@@ -71,10 +83,12 @@ class Walks:
                 left ^= 1 << (node := left.bit_length() - 1)
                 new_heads |= spouses[node]
                 new_tails |= parents[node]
-            new_heads, new_tails = new_heads & ~(heads | no_head), new_tails & ~(tails | sources)
+            new_heads, new_tails = new_heads & ~(heads | no_head), new_tails & ~(tails | no_tail)
             self._layers.append((by_tail, by_head, new_heads, new_tails))
             heads |= new_heads
             tails |= new_tails
+            if until and (new_heads | new_tails) & until:
+                break
             by_tail = (new_heads | new_tails) & passable
             by_head = (new_heads & colliders | new_tails & passable) & ~cut
         self._passable = passable
@@ -107,7 +121,7 @@ def directed_path(graph: MixedGraph, source: int, targets: int, cut: int = 0) ->
 
 def is_separated(graph: MixedGraph, xs: int, ys: int, given: int = 0, cut: int = 0) -> bool:
     """Whether `given` m-separates the two sets."""
-    return not Walks(graph, xs, ~given, given, cut).reached & ys
+    return not Walks(graph, xs, ~given, given, cut, ys).reached & ys
 
 
 def minimal_separator(graph: MixedGraph, x: int, y: int) -> int:
@@ -123,7 +137,7 @@ def minimal_separator(graph: MixedGraph, x: int, y: int) -> int:
 def has_inducing_path(graph: MixedGraph, x: int, y: int, hidden: int = 0, fixed: int = 0, cut: int = 0) -> bool:
     """Whether no set of observed nodes separates x and y, when the `fixed` nodes are always conditioned on."""
     colliders = ancestors(graph, 1 << x | 1 << y | fixed, cut)
-    return bool(Walks(graph, 1 << x, hidden, colliders, cut).reached >> y & 1)
+    return bool(Walks(graph, 1 << x, hidden, colliders, cut, 1 << y).reached >> y & 1)
 
 
 def is_maximal(graph: MixedGraph) -> bool:

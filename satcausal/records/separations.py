@@ -3,7 +3,7 @@
 import base64
 import math
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -55,6 +55,14 @@ class Separations:
         ends = self.variables[pair[0]], self.variables[pair[1]]
         log_p, rows, pooled = float(self.log_p[pair]), int(self.rows[pair]), int(self.pooled[pair])
         return Finding("separated", ends, self.study, given, strength, log_p, rows or None, pooled)
+
+    def strength_without(self, dropped: Iterable[Finding]) -> np.ndarray:
+        strength = self.strength.astype(np.float32)
+        for finding in dropped:
+            if finding.kind == "separated" and finding.study == self.study:
+                a, b = (self.position[name] for name in finding.variables)
+                strength[a, b] = strength[b, a] = np.nan
+        return strength
 
     def __iter__(self) -> Iterator[Finding]:
         for a, b in np.argwhere(np.triu(~np.isnan(self.strength), 1)).tolist():

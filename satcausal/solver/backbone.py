@@ -1,14 +1,14 @@
-"""The backbone: which claims some fitting graph makes true, for many at once, and the statuses that follow."""
+"""The backbone: which claims some fitting graph makes true, for many at once."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from satcausal.core.run import Run
+from satcausal.graphs.separation import Step
 from satcausal.records.findings import Finding
-from satcausal.records.record import FourStatuses, claims_about, status_of
-from satcausal.solver.engine import PATIENCE, Engine, none
+from satcausal.solver.engine import PATIENCE, Engine
 
 GROUP_PATIENCE = 30
 """A group that is hard is better split than pursued."""
@@ -34,31 +34,41 @@ class Backbone:
         self._last_edges: np.ndarray | None = None
 
     def skim(self, claims: Sequence[Finding], run: Run, work: float) -> None:
-        """Settle the edges that can simply be added to the example, as most between rarely met variables can."""
+        """Settle the claims that hold once their own pair is changed in the example, as most that can hold do."""
         engine = self._engine
         limit = engine.work + work
-        waiting = deque(claim for claim in claims if claim not in self.can and not self._is_plainly_false(claim))
-        while waiting and engine.work < limit:
-            if not engine.solve([], run).fits:
+        if not engine.solve([], run).fits:
+            return
+        self._learn_from_graph()
+        for done, claim in enumerate(claims):
+            if run.expired or engine.work >= limit:
                 return
-            group: list[Finding] = []
-            with engine.sketch() as add:
-                refused = 0
-                while waiting and refused <= len(group) and not run.expired and engine.work < limit:
-                    claim = waiting.popleft()
-                    a, b = (engine.node[name] for name in claim.variables)
-                    if claim in self.can:
-                        continue
-                    if add((a, claim.meaning.marks, b)):
-                        group.append(claim)
-                    elif group:  # the others may be to blame
-                        refused += 1
-                        waiting.append(claim)
-            if group and engine.solve(map(engine.literal, group), run, patience=1, resume=True).fits:
-                self._learn_from_graph()
+            run.report("Varying the graph", done, len(claims))
+            a, b = (engine.node[name] for name in claim.variables)
+            for change in self._changes_for(claim, a, b):
+                if claim not in self.can:
+                    with engine.varied(change) as fits:
+                        if fits:
+                            self._learn_about(frozenset((a, b)))
+
+    def _changes_for(self, claim: Finding, a: int, b: int) -> Iterator[list[Step]]:
+        """The edges to toggle, for each likely way of making the claim true."""
+        engine = self._engine
+        forward, backward, hidden = (a, "-->", b), (b, "-->", a), (a, "<->", b)
+        now = {edge for edge in (forward, backward, hidden) if engine.graph.has(*edge)}
+        ways = {
+            "edge": [now - {backward} | {forward}],
+            "confounded": [now | {hidden}, {hidden}],
+            "no-edge": [{hidden}, {backward}],
+            "not-confounded": [{forward}, {backward}],
+        }
+        for edges in ways.get(claim.kind, []):
+            if not any(engine.is_barred(engine.formula.edge(*edge)) for edge in edges):
+                yield sorted(edges ^ now)
 
     def refute_plainly(self, claims: Sequence[Finding], run: Run) -> None:
         """Settle the claims whose refutation needs no search."""
+        self._engine.deduce()
         for claim in claims:
             if claim not in self.can and not run.expired and self._is_plainly_false(claim):
                 self._refute(claim)
@@ -103,7 +113,7 @@ class Backbone:
         a, b = (engine.node[name] for name in claim.variables)
         if claim.kind in ("edge", "confounded"):
             return engine.is_barred(engine.formula.edge(a, claim.meaning.marks, b))
-        return claim.kind == "not-joined" and engine.plainly_needs_edge(a, b)
+        return engine.is_committed(claim.denied())
 
     def _try(
         self, group: list[Finding], run: Run, later: Callable[[Finding], None], alone: Callable[[Finding], None]
@@ -141,63 +151,11 @@ class Backbone:
             changed = {frozenset(engine.formula.edges[position][::2]) for position in toggled}
         self._last_edges = engine.present
         for pair in changed:
-            for claim in self._by_pair.get(pair, ()):
-                a, b = (engine.node[name] for name in claim.variables)
-                if engine.graph.has(a, claim.meaning.marks, b) == claim.meaning.affirms:
-                    self.can[claim] = True
+            self._learn_about(pair)
 
-
-SKIMMING, RULING_OUT = 0.3, 0.6
-"""Shares of the time and the work left. Proving edges gets the rest."""
-FEW_LEFT, MORE_PATIENCE = 0.15, 4
-Statuses = dict[tuple[str, str], FourStatuses]
-
-
-def find_statuses(engine: Engine, run: Run, work: float, is_granted: Callable[[Finding], bool] = none) -> Statuses:
-    """The statuses of each pair that is not absent, under what is committed, which some graph must fit.
-
-    A claim that `is_granted` is taken to be able to hold, and no graph is sought for it.
-    """
-    formula, names = engine.formula, engine.variables
-    open_pairs = [
-        pair for pair in formula.candidates.pairs() if not all(map(engine.is_barred, formula.edges_between(*pair)))
-    ]
-    # Pairs that the known graph joins come first: if the work runs out, they are the ones that matter.
-    likely = {pair: claims_about(names[pair[0]], names[pair[1]]) for pair in open_pairs if engine.graph.adjacent(*pair)}
-    others = {pair: claims_about(names[pair[0]], names[pair[1]]) for pair in open_pairs if pair not in likely}
-    pairs = likely | others
-    everything = [either for claims in pairs.values() for claim in claims for either in (claim, claim.denied())]
-    backbone = Backbone(engine, everything)
-    can, limit = backbone.can, engine.work + work
-    can.update(dict.fromkeys(filter(is_granted, everything), True))
-    edges = [claim for claims in pairs.values() for claim in claims[1:]]
-    backbone.skim(edges[3 * len(likely) :], run.share(SKIMMING), SKIMMING * work)
-    # Absences first: each one shortens the proofs that the other edges are needed.
-    backbone.settle(edges, run.share(RULING_OUT), RULING_OUT * (limit - engine.work), "Ruling edges out")
-    doubts = [
-        claims[field].denied() for field in range(4) for claims in pairs.values() if can.get(claims[field]) is not False
-    ]
-    backbone.settle(doubts, run, limit - engine.work, "Proving edges")
-    backbone.settle(edges, run, limit - engine.work, "Ruling edges out")
-    _join_by_kind(can, pairs.values())
-    # A few stragglers are worth a second budget and longer searches, since they make the answer complete.
-    left = [claim for claim in (*edges, *doubts) if claim not in can]
-    if 0 < len(left) <= FEW_LEFT * len(edges):
-        backbone.patience *= MORE_PATIENCE
-        backbone.settle(left, run, work, "Settling the last claims")
-        _join_by_kind(can, pairs.values())
-    statuses: Statuses = {}
-    for (a, b), claims in sorted(pairs.items()):
-        if any(can.get(claim) is not False for claim in claims[1:]):
-            joined, forward, backward, confounded = (
-                status_of(can.get(claim), can.get(claim.denied())) for claim in claims
-            )
-            statuses[names[a], names[b]] = joined, forward, backward, confounded
-    return statuses
-
-
-def _join_by_kind(can: dict[Finding, bool], pairs: Iterable[Sequence[Finding]]) -> None:
-    """A pair is joined if one kind of edge was proved, even where its own proof was given up."""
-    for joined, *kinds in pairs:
-        if any(can.get(kind.denied()) is False for kind in kinds):
-            can.setdefault(joined.denied(), False)
+    def _learn_about(self, pair: frozenset[int]) -> None:
+        engine = self._engine
+        for claim in self._by_pair.get(pair, ()):
+            a, b = (engine.node[name] for name in claim.variables)
+            if engine.graph.has(a, claim.meaning.marks, b) == claim.meaning.affirms:
+                self.can[claim] = True

@@ -15,7 +15,7 @@ def against_walk(formula: Formula, graph: MixedGraph, connection: Connection, gr
 
     Nodes in `granted` are taken to be ancestors of the anchors.
     """
-    walks = connection.walks(graph, connection.x, granted)
+    walks = connection.walks(graph, granted)
     if not walks.reached >> connection.y & 1:
         return None
     setting, steps = connection.setting, walks.shortest(connection.y)

@@ -41,13 +41,26 @@ class Connection:
     blocked: int
     anchors: int
 
-    def walks(self, graph: MixedGraph, source: int, also_open: int = 0) -> Walks:
+    @property
+    def is_about_any_set(self) -> bool:
+        return bool(self.blocked >> self.x & 1)
+
+    def ancestries(self) -> list[tuple[int, int]]:
+        """Given such a walk: nodes, each with others of which it is an ancestor of one.
+
+        A walk leaves a hard target by arrows, until it meets a collider or its end.
+        """
+        goal = self.anchors | self.setting.fixed | self.setting.constant
+        return [(end, goal & ~(1 << end)) for end in (self.x, self.y) if self.setting.cut >> end & 1]
+
+    def walks(self, graph: MixedGraph, also_open: int = 0) -> Walks:
+        """From x, until one reaches y."""
         held, cut = self.setting.held, self.setting.cut
         colliders = ancestors(graph, self.anchors | held | also_open, cut)
-        return Walks(graph, 1 << source, ~(self.blocked | held), colliders, cut)
+        return Walks(graph, 1 << self.x, ~(self.blocked | held), colliders, cut, 1 << self.y)
 
     def holds(self, graph: MixedGraph) -> bool:
-        return bool(self.walks(graph, self.x).reached >> self.y & 1) == self.wanted
+        return bool(self.walks(graph).reached >> self.y & 1) == self.wanted
 
 
 @dataclass(eq=False, slots=True)
@@ -64,6 +77,18 @@ class Ancestry:
     @property
     def goal(self) -> int:
         return self.targets | self.setting.held if self.or_held else self.targets
+
+    @property
+    def widest_goal(self) -> int:
+        """However the constant variables are read."""
+        return self.targets | (self.setting.fixed | self.setting.constant if self.or_held else 0)
+
+    @property
+    def narrowest_goal(self) -> int:
+        return self.targets | (self.setting.fixed if self.or_held else 0)
+
+    def ancestries(self) -> list[tuple[int, int]]:
+        return [(self.x, self.widest_goal)]
 
     def holds(self, graph: MixedGraph) -> bool:
         return bool(ancestors(graph, self.goal, self.setting.cut) >> self.x & 1) == self.wanted

@@ -26,20 +26,25 @@ class Cuts:
         """If even all edges of `upper` together are not enough, add clauses that show it."""
         setting = constraint.setting
         if isinstance(constraint, Ancestry):
-            goal = constraint.targets | (setting.fixed | setting.constant if constraint.or_held else 0)
-            if descendants(upper, 1 << constraint.x, setting.cut) & goal:
+            if descendants(upper, 1 << constraint.x, setting.cut) & constraint.widest_goal:
                 return False
             self._below(constraint, upper)
             return True
         passable = ~(constraint.blocked | setting.fixed)
         colliders = ancestors(upper, constraint.anchors | setting.fixed | setting.constant, setting.cut)
         sides = [(constraint.x, constraint.y), (constraint.y, constraint.x)]
-        walks = [Walks(upper, 1 << source, passable, colliders, setting.cut) for source, _ in sides]
-        if walks[0].reached >> constraint.y & 1:
-            return False
+        walks = []
+        for source, target in sides:
+            walks.append(Walks(upper, 1 << source, passable, colliders, setting.cut, 1 << target))
+            if walks[-1].reached >> target & 1:
+                return False
         side = int(walks[1].reached.bit_count() < walks[0].reached.bit_count())
-        for ancestry in self._beyond(constraint, *sides[side], walks[side], passable, colliders):
-            self._below(ancestry, upper)
+        ways, stopped = self._beyond(constraint, *sides[side], walks[side], passable, colliders)
+        if stopped.bit_count() > _FEW_COLLIDERS:
+            self._formula.add([-constraint.selector, *ways, *self._ways_into(colliders, setting)])
+        else:
+            for ancestry in self._demand(constraint, ways, stopped):
+                self._below(ancestry, upper)
         return True
 
     def exclude(self, constraint: Constraint, graph: MixedGraph, is_true: Callable[[int], bool]) -> None:
@@ -54,23 +59,25 @@ class Cuts:
         for source, target in ((constraint.x, constraint.y), (constraint.y, constraint.x)):
             # Ancestry is slow to refute, so leave it out where the walk fails even through any collider.
             colliders = -1
-            walks = Walks(graph, 1 << source, passable, colliders, setting.cut)
+            walks = Walks(graph, 1 << source, passable, colliders, setting.cut, 1 << target)
             if walks.reached >> target & 1 or walks.reached.bit_count() > _SMALL_REACH:
                 colliders = actual
                 walks = Walks(graph, 1 << source, passable, colliders, setting.cut)
-            for ancestry in self._beyond(constraint, source, target, walks, passable, colliders):
+            for ancestry in self._demand(
+                constraint, *self._beyond(constraint, source, target, walks, passable, colliders)
+            ):
                 if is_true(ancestry.selector):
                     self.exclude(ancestry, graph, is_true)
 
     def _beyond(
         self, connection: Connection, source: int, target: int, walks: Walks, passable: int, colliders: int
-    ) -> list[Ancestry]:
-        """Demand an edge out of the walks' reach, or that a collider which stops them is an ancestor after all."""
+    ) -> tuple[list[int], int]:
+        """The literals that would take the walks further, and the colliders that stop them."""
         formula, setting = self._formula, connection.setting
         candidates, cut = formula.candidates, setting.cut
         new_head = ~(walks.heads | cut | 1 << source)
         new_tail = (passable | setting.constant | 1 << target) & ~(walks.tails | 1 << source)
-        clause = [-connection.selector]
+        clause = []
         for a in members(1 << source | walks.reached & passable):
             clause += [formula.arrow(a, b) for b in members(candidates.children[a] & new_head)]
         by_head = (1 << source | walks.heads & colliders | walks.tails & passable) & ~cut
@@ -78,9 +85,13 @@ class Cuts:
             clause += [formula.confounded(a, b) for b in members(candidates.spouses[a] & new_head)]
             clause += [formula.arrow(b, a) for b in members(candidates.parents[a] & new_tail)]
         clause += [-formula.held[setting, a] for a in members(walks.reached & setting.constant & ~passable)]
-        stopped = [self._ancestry(setting, a, connection.anchors) for a in members(walks.heads & ~by_head)]
-        formula.add(clause + [ancestry.selector for ancestry in stopped])
-        return stopped
+        return clause, walks.heads & ~by_head
+
+    def _demand(self, connection: Connection, ways: list[int], stopped: int) -> list[Ancestry]:
+        """One of the ways, or that a collider which stops the walks is an ancestor after all."""
+        ancestries = [self._ancestry(connection.setting, a, connection.anchors) for a in members(stopped)]
+        self._formula.add([-connection.selector, *ways, *(ancestry.selector for ancestry in ancestries)])
+        return ancestries
 
     def _ancestry(self, setting: Setting, x: int, targets: int) -> Ancestry:
         if (setting, x, targets) not in self._ancestries:
@@ -92,10 +103,8 @@ class Cuts:
         formula, setting = self._formula, ancestry.setting
         if ancestry.selector not in self._linked:  # so that the bans see an ancestry as soon as it is claimed
             self._linked.add(ancestry.selector)
-            goal = ancestry.targets | (setting.fixed | setting.constant if ancestry.or_held else 0)
-            formula.add(
-                [-ancestry.selector, *(self._regions.is_ancestor(setting, ancestry.x, t) for t in members(goal))]
-            )
+            atoms = (self._regions.is_ancestor(setting, ancestry.x, target) for target in members(ancestry.widest_goal))
+            formula.add([-ancestry.selector, *atoms])
         inside = descendants(graph, 1 << ancestry.x, setting.cut)
         next_door = union(formula.candidates.children, inside) & ~(inside | setting.cut)
         ways = [
@@ -104,22 +113,26 @@ class Cuts:
         formula.add([-ancestry.selector, *ways, *self._readings(ancestry, inside)])
 
     def _above(self, ancestry: Ancestry, graph: MixedGraph) -> None:
-        formula, setting = self._formula, ancestry.setting
-        inside = ancestors(graph, ancestry.goal, setting.cut)
-        parents = formula.candidates.parents
-        ways = [formula.arrow(a, b) for b in members(inside & ~setting.cut) for a in members(parents[b] & ~inside)]
-        formula.add([-ancestry.selector, *ways, *self._readings(ancestry, ~inside)])
+        inside = ancestors(graph, ancestry.goal, ancestry.setting.cut)
+        ways = self._ways_into(inside, ancestry.setting)
+        self._formula.add([-ancestry.selector, *ways, *self._readings(ancestry, ~inside)])
+
+    def _ways_into(self, inside: int, setting: Setting) -> list[int]:
+        formula, parents = self._formula, self._formula.candidates.parents
+        return [formula.arrow(a, b) for b in members(inside & ~setting.cut) for a in members(parents[b] & ~inside)]
 
     def _readings(self, ancestry: Ancestry, nodes: int) -> list[int]:
         constant = nodes & ancestry.setting.constant if ancestry.or_held else 0
         return [self._formula.held[ancestry.setting, node] for node in members(constant)]
 
 
+_FEW_COLLIDERS = 4
+"""With more, one cut around the anchors' ancestors is much cheaper than one below each collider."""
 _SMALL_REACH = 12
 """A cut around more nodes than this is too weak to be worth ignoring ancestry for."""
 
 
-MOST_PATHS = 60
+MOST_PATHS = 20
 
 
 def short_explanations(formula: Formula, constraint: Constraint) -> int:
@@ -142,9 +155,7 @@ def short_explanations(formula: Formula, constraint: Constraint) -> int:
         if len(path) == 2:
             ways.append(needs[0][0])
         elif all(set(clause) != {FALSE} for clause in needs):
-            ways.append(formula.solver.new_variable())
-            for clause in needs:
-                formula.add([-ways[-1], *clause])
+            ways.append(formula.implying(needs))
     short = formula.solver.new_variable()
     formula.add([-short, -constraint.selector, *ways])
     return short

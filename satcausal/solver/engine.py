@@ -18,6 +18,7 @@ from satcausal.records.separations import Separations
 from satcausal.solver import bans
 from satcausal.solver.constraints import Ancestry, Connection, Constraint, Setting, compile_finding
 from satcausal.solver.cuts import Cuts, short_explanations
+from satcausal.solver.deduction import Deduction
 from satcausal.solver.formula import FALSE, TRUE, Formula
 from satcausal.solver.monitor import Monitor
 from satcausal.solver.regions import Regions
@@ -30,7 +31,10 @@ CONFLICTS_PER_FAILURE, WORK_PER_FAILURE = 50, 25
 SINGLE_BANS = 2
 """After this many walks were banned one by one for a constraint, a whole region is."""
 WALKS_A_UNIT, WORK_A_ROUND, MODEL_VARIABLES_A_UNIT, NEW_VARIABLES_A_UNIT = 25, 0.3, 20_000, 30
+DEDUCING_STEPS_A_UNIT, WORK_A_LOOKUP = 60, 0.02
 """Measured rates, which make the units of work take about equally long."""
+SEARCH_A_DEDUCTION, ROUNDS_BEFORE_DEDUCING = 10, 4
+"""A query that lasts so many rounds deduces again, if the searches since have cost this many times as much."""
 
 Chosen = Callable[[Finding], bool]
 
@@ -82,6 +86,7 @@ class Engine:
         self.findings: dict[int, Finding] = {}
         self._literals: dict[Finding, int] = {}
         self._bars: dict[int, list[int]] = {}
+        self._about_edges_at: list[list[tuple[int, list[list[int]]]]] = [[] for _ in variables]
         self._short_literals: dict[int, int] = {}
         self.constraints: dict[int, Constraint] = {}
         self._remembered: set[tuple[int, frozenset[int]]] = set()
@@ -91,6 +96,8 @@ class Engine:
         self.present = np.zeros(len(self.formula.edges), bool)
         self._on_cycles: list[Step] = []
         self._rounds = 0
+        self._separated: set[tuple[Setting, int, int]] = set()
+        self._deduced_from, self._deducing, self._next_deduction = 0, 0.0, 0.0
         self._committed: set[int] = set()
         self._assumed: set[int] = set()
         self._standing: Chosen = none
@@ -112,7 +119,12 @@ class Engine:
         """All that this engine has spent, in the units of `core.effort`."""
         solver = self.formula.solver
         a_round = WORK_A_ROUND + solver.variables / MODEL_VARIABLES_A_UNIT
-        return self._monitor.work / WALKS_A_UNIT + self._rounds * a_round + solver.work
+        return self._monitor.work / WALKS_A_UNIT + self._rounds * a_round + solver.work + self._deducing
+
+    @property
+    def work_a_graph(self) -> float:
+        """What it takes to check a whole graph once."""
+        return sum(setting.measured.bit_count() for setting in self._settings.values()) / WALKS_A_UNIT
 
     def named_graph(self) -> NamedEdges:
         return self.graph.named(self.variables)
@@ -125,41 +137,46 @@ class Engine:
         self._assume(set())
         return variable == FALSE or self._barred[variable] > 0
 
-    def plainly_needs_edge(self, a: int, b: int) -> bool:
-        """Whether a committed adjacency of the pair has no other route, even if all edges not barred were there."""
+    def is_committed(self, finding: Finding) -> bool:
+        return self._literals.get(finding) in self._committed
+
+    def deduce(self) -> None:
+        """Commit the claims about edges that plainly follow from what is committed."""
+        if self._deduced_from == len(self._committed):
+            return
+        assumed, names, before = self._assumed, self.variables, self.work
         self._assume(set())
-        direct = [(a, marks, b) for marks in self._upper.between(a, b)]
-        for edge in direct:
-            self._upper.toggle(*edge)
-        needed = any(
-            adjacency.wanted
-            and adjacency.selector in self._committed
-            and not adjacency.setting.constant
-            and not adjacency.holds(self._upper)
-            for adjacency in self._monitor.about_pair(a, b)
+        constraints = [self.constraints[literal] for literal in self._committed & self.constraints.keys()]
+        stated = (self.findings[literal] for literal in self._committed - self.constraints.keys())
+        edges = [(one.kind, one.variables) for one in stated if one.meaning.names_an_edge]
+        known = [(kind, self.node[a], self.node[b]) for kind, (a, b) in edges]
+        deduction = Deduction(self._upper, constraints, known, self._are_separated)
+        self.commit([self.literal(Finding(kind, (names[a], names[b]))) for kind, a, b in deduction.facts()])
+        self._assume(assumed)
+        self._deduced_from, self._deducing = (
+            len(self._committed),
+            self._deducing + deduction.steps / DEDUCING_STEPS_A_UNIT,
         )
-        for edge in direct:
-            self._upper.toggle(*edge)
-        return needed
+        self._next_deduction = self.work + (self.work - before) * SEARCH_A_DEDUCTION
 
     @contextmanager
-    def sketch(self) -> Iterator[Callable[[Step], bool]]:
-        """A function that adds an edge to the last graph if no walk speaks against it. Only `solve` can confirm it."""
-        added: list[Step] = []
-
-        def add(edge: Step) -> bool:
-            a, marks, b = edge
-            if self.graph.has(a, marks, b) or (marks == "-->" and ancestors(self.graph, 1 << a) >> b & 1):
-                return False
-            self._monitor.move([edge])
-            if any(map(self._is_in_force, self._monitor.broken)):
-                self._monitor.move([edge])
-                return False
-            added.append(edge)
-            return True
-
-        yield add
-        self._monitor.move(added)
+    def varied(self, edges: list[Step]) -> Iterator[bool]:
+        """Toggle edges of the graph of the last query, which fitted, for a while. Gives whether it fits still."""
+        graph = self.graph
+        self._monitor.move(edges)
+        arrows = [(a, b) for a, marks, b in edges if marks == "-->" and graph.has(a, marks, b)]
+        ends = {end for a, _, b in edges for end in (a, b)}
+        yield not (
+            any(map(self._is_in_force, self._monitor.broken))
+            or any(ancestors(graph, 1 << a) >> b & 1 for a, b in arrows)
+            or (self._ancestral and any(self._against_non_mag()))
+            or any(
+                selector in self._committed and not self.formula.holds(clauses, graph)
+                for end in ends
+                for selector, clauses in self._about_edges_at[end]
+            )
+        )
+        self._monitor.move(edges)
 
     def literal(self, finding: Finding) -> int:
         """The literal that puts a finding or claim in force. `findings` maps it back."""
@@ -169,7 +186,10 @@ class Engine:
         self.findings[selector] = finding
         constraint = compile_finding(finding, selector, self._settings[finding.study], self.node)
         if constraint is None:
-            clauses = list(self.formula.about_edges(finding.kind, [self.node[name] for name in finding.variables]))
+            nodes = [self.node[name] for name in finding.variables]
+            clauses = list(self.formula.about_edges(finding.kind, nodes))
+            for node in nodes[: 1 if finding.meaning.marks else None]:
+                self._about_edges_at[node].append((selector, clauses))
         else:
             clauses = [] if constraint.wanted else [[-edge] for edge in self._direct_edges(constraint)]
             self.constraints[selector] = constraint
@@ -188,6 +208,7 @@ class Engine:
                 self._committed.add(literal)
                 self.formula.solver.add([literal])
                 self._bar(literal, 1)
+                self.formula.close(self._bars.get(literal, ()))
 
     def set_phases(self, graph: Iterable[Sequence[str]]) -> None:
         """Start each query from a graph that is likely to fit, given as (a, marks, b)."""
@@ -253,7 +274,10 @@ class Engine:
         self._chosen, self._adopted = separations, adopted
         limit = self.work + (patience or PATIENCE) * WORK_PER_FAILURE * (1 + len(self.variables) / 100)
         conflicts = CONFLICTS_PER_FAILURE * (patience or LEAST_PATIENCE)
+        first_round = self._rounds
         while True:
+            if self._rounds >= first_round + ROUNDS_BEFORE_DEDUCING and self.work >= self._next_deduction:
+                self.deduce()
             if self._meter(run) > limit:
                 worst = max(self._failures, key=self._failures.__getitem__, default=0)
                 return self._give_up(worst)
@@ -295,10 +319,22 @@ class Engine:
         targets = constraint.targets & self.formula.candidates.children[constraint.x]
         return [self.formula.arrow(constraint.x, target, cut) for target in members(targets)]
 
-    def _separation(self, setting: Setting, x: int, y: int) -> int | None:
+    def _find_separation(self, setting: Setting, x: int, y: int) -> Finding | None:
         study = self._separations.get(setting.name or "")
-        finding = study.find(self.variables[x], self.variables[y]) if study is not None else None
+        return study.find(self.variables[x], self.variables[y]) if study is not None else None
+
+    def _separation(self, setting: Setting, x: int, y: int) -> int | None:
+        finding = self._find_separation(setting, x, y)
         return self.literal(finding) if finding else None
+
+    def _are_separated(self, setting: Setting, x: int, y: int) -> bool:
+        if (setting, x, y) not in self._separated:
+            finding = self._find_separation(setting, x, y)
+            self._deducing += WORK_A_LOOKUP
+            if finding is None or not (self._standing(finding) or self.is_committed(finding)):
+                return False
+            self._separated.add((setting, x, y))
+        return True
 
     def _assume(self, assumed: set[int]) -> None:
         for literal in assumed - self._assumed:
@@ -335,11 +371,14 @@ class Engine:
                 self.regions.ban_cycles_through(self._settings[None], self.graph, a, b)
         clauses = list({frozenset(clause): clause for clause in cycles.values()}.values())
         if self._ancestral:
-            whole = self._settings[None]
-            clauses += bans.against_non_mag(formula, self.graph, whole, self._monitor.inseparable[whole])
+            clauses += self._against_non_mag()
         for clause in clauses:
             formula.add(clause)
         return not clauses
+
+    def _against_non_mag(self) -> Iterator[list[int]]:
+        whole = self._settings[None]
+        return bans.against_non_mag(self.formula, self.graph, whole, self._monitor.inseparable[whole])
 
     def _is_in_force(self, selector: int) -> bool:
         """A separation that belongs in force is taken up here, when it first matters."""
@@ -390,9 +429,7 @@ class Engine:
                 lacking = frozenset(bans.against_ancestry(self.formula, self.graph, constraint))
             if (selector, lacking) not in self._remembered:
                 self._remembered.add((selector, lacking))
-                way, wider = self.formula.solver.new_variable(), self.formula.solver.new_variable()
-                for literal in lacking:
-                    self.formula.add([-way, -literal])
+                way, wider = self.formula.implying([-one] for one in lacking), self.formula.solver.new_variable()
                 self.formula.add([-wider, way, self._short_literals[selector]])
                 self._short_literals[selector] = wider
 

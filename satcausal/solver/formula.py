@@ -16,7 +16,8 @@ class Formula:
     """Variables 2, 3, ... are `edges`, in order."""
 
     def __init__(self, candidates: MixedGraph, settings: Iterable[Setting], ancestral: bool) -> None:
-        self.candidates = candidates
+        self.candidates = candidates.copy()
+        """Less the edges that were closed since."""
         self.solver = SatSolver("minisat22")
         self.solver.add([self.solver.new_variable()])
         self.edges: list[Step] = [(b, "-->", a) if m == "<--" else (a, m, b) for a, m, b in candidates.edges()]
@@ -38,12 +39,29 @@ class Formula:
             if ancestral:
                 self.add([-forward, -confounded])
                 self.add([-backward, -confounded])
+        self._meanings = [*self.edges, *((a, "*-*", b) for a, b in candidates.pairs())]
+        self._implying: dict[frozenset[frozenset[int]], int] = {frozenset(): TRUE}
         self.held = {(at, node): self.solver.new_variable() for at in settings for node in members(at.constant)}
 
     def add(self, literals: Iterable[int]) -> None:
         clause = [literal for literal in literals if literal != FALSE]
         if TRUE not in clause:
             self.solver.add(clause or [FALSE])
+
+    def close(self, variables: Iterable[int]) -> None:
+        """These edges are false for good, so later clauses need not name them."""
+        for variable in variables:
+            if self.candidates.has(*(edge := self.edges[variable - 2])):
+                self.candidates.toggle(*edge)
+
+    def implying(self, clauses: Iterable[Iterable[int]]) -> int:
+        """A literal that is true only if all the clauses are."""
+        key = frozenset(frozenset(clause) - {FALSE} for clause in clauses)
+        if key not in self._implying:
+            self._implying[key] = literal = self.solver.new_variable()
+            for clause in key:
+                self.add([-literal, *clause])
+        return self._implying[key]
 
     def arrow(self, a: int, b: int, cut: int = 0) -> int:
         return FALSE if cut and cut >> b & 1 else self._arrow[a].get(b, FALSE)
@@ -62,6 +80,14 @@ class Formula:
 
     def edges_between(self, a: int, b: int, cut: int = 0) -> list[int]:
         return [self.arrow(a, b, cut), self.arrow(b, a, cut), self.confounded(a, b, cut)]
+
+    def holds(self, clauses: Iterable[Sequence[int]], graph: MixedGraph) -> bool:
+        """Of clauses from `about_edges`."""
+
+        def is_true(variable: int) -> bool:
+            return variable == TRUE or graph.has(*self._meanings[variable - 2])
+
+        return all(any(is_true(abs(literal)) == (literal > 0) for literal in clause) for clause in clauses)
 
     def about_edges(self, kind: str, nodes: Sequence[int]) -> Iterator[list[int]]:
         """The clauses of a finding that needs no walk. A clause of one literal is always about a single edge."""

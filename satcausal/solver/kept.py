@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,11 +33,7 @@ class Closures:
         cut = {regime.name: regime.cut for regime in regimes}
         arrows, confounded = np.full((2, len(node), len(node)), -np.inf, np.float32)
         for study in separations:
-            strength = study.strength.astype(np.float32)
-            for finding in dropped:
-                if finding.kind == "separated" and finding.study == study.study:
-                    a, b = (study.position[name] for name in finding.variables)
-                    strength[a, b] = strength[b, a] = np.nan
+            strength = study.strength_without(dropped)
             targets = np.isin(study.variables, cut[study.study])
             place = square([node[name] for name in study.variables])
             strength[:, targets] = np.nan
@@ -83,6 +80,14 @@ class Kept:
         elif finding.kind == "acts-only-on":
             others[targets] = False
             arrows[context, others] = CERTAIN
+
+    @cached_property
+    def weakest(self) -> float:
+        """The least strength of a kept finding."""
+        strengths = [finding.strength for finding in self.findings]
+        for study in self.record.separations:
+            strengths.append(float(np.fmin.reduce(study.strength_without(self.dropped), None, initial=CERTAIN)))
+        return min(strengths, default=CERTAIN)
 
     def has(self, finding: Finding) -> bool:
         return finding not in self.dropped

@@ -3,49 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from satcausal.graphs.bitsets import bitset, closure, members
-from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.separation import Step, Walks, descendants
+from satcausal.graphs.bitsets import bitset, members
+from satcausal.graphs.mixed_graph import MixedGraph, Pair
+from satcausal.graphs.separation import Step, Walks, ancestors, descendants
 from satcausal.solver.constraints import Ancestry, Connection, Constraint, Setting
+from satcausal.solver.lineage import Lineage, inseparable
 
-
-class Lineage:
-    """Each node's ancestors under one intervention, worked out when first asked for."""
-
-    def __init__(self, graph: MixedGraph, cut: int) -> None:
-        self._graph, self._cut = graph, cut
-        self._above = [0] * graph.size
-
-    def forget(self, nodes: Iterable[int]) -> None:
-        for node in nodes:
-            self._above[node] = 0
-
-    def above(self, nodes: int) -> int:
-        found, known, parents = 0, self._above, self._graph.parents
-        while nodes:
-            node = nodes.bit_length() - 1
-            if not known[node]:
-                known[node] = closure(parents, 1 << node, self._cut) if parents[node] else 1 << node
-            found |= known[node]
-            nodes &= ~found
-        return found
-
-
-def inseparable_from(graph: MixedGraph, x: int, setting: Setting, lineage: Lineage) -> int:
-    """The measured nodes that an inducing path joins to x."""
-    cut, hidden = setting.cut, ~(setting.measured | setting.held)
-    above = lineage.above(1 << x | setting.held)
-    walks = Walks(graph, 1 << x, hidden, above, cut)
-    found = walks.reached & setting.measured
-    # Any other path goes on from a collider reached here, which must then be an ancestor of the far end.
-    stopped = 0
-    for node in members(walks.heads & ~above):
-        if graph.children[node] and (graph.spouses[node] | graph.parents[node]) != 1 << x:
-            stopped |= 1 << node
-    if stopped and (ends := descendants(graph, stopped, cut) & setting.measured & ~found):
-        for y in members(ends & Walks(graph, 1 << x, hidden, above | lineage.above(ends), cut).reached):
-            found |= Walks(graph, 1 << x, hidden, above | lineage.above(1 << y), cut).reached & 1 << y
-    return found
+LINEAGES_A_WALK = 5
 
 
 class Monitor:
@@ -59,60 +23,85 @@ class Monitor:
     ) -> None:
         self.graph = MixedGraph(size)
         self.broken: dict[int, Constraint] = {}
-        self.work = 0
+        self.work = 0.0
         self.inseparable = {setting: [0] * size for setting in settings}
         self._lineages = {setting.cut: Lineage(self.graph, setting.cut) for setting in self.inseparable}
+        for lineage in self._lineages.values():
+            lineage.renew(range(size), ())
         self._on_joined = on_joined
         self._by_pair: dict[tuple[Setting, int, int], list[Connection]] = defaultdict(list)
-        self._by_node: list[list[Constraint]] = [[] for _ in range(size)]
+        self._by_anchor: list[list[Connection]] = [[] for _ in range(size)]
+        self._ancestries: dict[tuple[int, int, int], dict[int, Constraint]] = defaultdict(dict)  # cut, x, target
+        self._watched_above = {cut: [0] * size for cut in self._lineages}
         self._by_setting: dict[Setting, list[Constraint]] = defaultdict(list)
 
     def watch(self, constraint: Constraint) -> None:
         setting = constraint.setting
-        if isinstance(constraint, Connection) and constraint.blocked >> constraint.x & 1:  # about any set
+        if isinstance(constraint, Connection) and constraint.is_about_any_set:
             x, y = sorted((constraint.x, constraint.y))
             self._by_pair[setting, x, y].append(constraint)
             self._note(constraint, bool(self.inseparable[setting][x] >> y & 1) == constraint.wanted)
             return
-        for node in members(constraint.anchors if isinstance(constraint, Connection) else constraint.targets):
-            self._by_node[node].append(constraint)
+        if isinstance(constraint, Connection):
+            for node in members(constraint.anchors):
+                self._by_anchor[node].append(constraint)
+        else:
+            for node in members(constraint.targets):
+                self._ancestries[setting.cut, constraint.x, node][constraint.selector] = constraint
+                self._watched_above[setting.cut][node] |= 1 << constraint.x
         self._by_setting[setting].append(constraint)
         self._recheck(constraint)
-
-    def about_pair(self, a: int, b: int) -> list[Connection]:
-        """The adjacencies and separations of a pair."""
-        return [found for at in self.inseparable for found in self._by_pair.get((at, min(a, b), max(a, b)), ())]
 
     def move(self, toggled: Sequence[Step], reread: Sequence[Setting] = ()) -> None:
         """Toggle edges. `reread` are settings whose held variables have changed.
 
         Every node of a walk that counts is an ancestor of its anchors, so only anchors below a change can notice it.
+        Of those, the ends of an inducing path do only if their ancestors change, or if a walk links them to the change.
         """
-        graph, heads = self.graph, bitset(b for _, _, b in toggled)
-        below = descendants(graph, heads)
+        graph = self.graph
         for edge in toggled:
             graph.toggle(*edge)
-        below |= descendants(graph, heads)
-        moved = list(members(below))
-        for lineage in self._lineages.values():
-            lineage.forget(moved)
-        stale = {constraint.selector: constraint for node in moved for constraint in self._by_node[node]}
+        # A path that has gone is still there from its last changed edge on, and up to its first.
+        below = descendants(graph, bitset(b for _, _, b in toggled))
+        ends = bitset(end for a, _, b in toggled for end in (a, b))
+        renewed = self._renew_lineages([(a, b) for a, marks, b in toggled if marks == "-->"])
+        stale: dict[int, Constraint] = {
+            connection.selector: connection for node in members(below) for connection in self._by_anchor[node]
+        }
+        for cut, changed in renewed.items():
+            watched, ancestries = self._watched_above[cut], self._ancestries
+            for node, gained_or_lost in changed.items():
+                for x in members(gained_or_lost & watched[node]):
+                    stale |= ancestries[cut, x, node]
+        moved = {cut: bitset(changed) | ends for cut, changed in renewed.items()}
         for setting in self.inseparable:
             if below & setting.held or setting in reread:
                 stale |= {constraint.selector: constraint for constraint in self._by_setting[setting]}
                 self._rejoin(setting, setting.measured)
-            else:
-                self._rejoin(setting, below & setting.measured)
+            elif nodes := below & setting.measured:
+                if nodes & ~(sure := moved[setting.cut]):
+                    hidden = ~(setting.measured | setting.held)
+                    nodes &= sure | Walks(graph, ends, hidden, -1, setting.cut).reached
+                self._rejoin(setting, nodes)
         for constraint in stale.values():
             self._recheck(constraint)
 
+    def _renew_lineages(self, arrows: Sequence[Pair]) -> dict[int, dict[int, int]]:
+        """For each cut, how these toggled arrows have changed each node's ancestors."""
+        below = list(members(descendants(self.graph, bitset(b for _, b in arrows))))
+        above = list(members(ancestors(self.graph, bitset(a for a, _ in arrows))))
+        self.work += len(below) * len(self._lineages) / LINEAGES_A_WALK
+        return {cut: lineage.renew(below, above) for cut, lineage in self._lineages.items()}
+
     def _rejoin(self, setting: Setting, nodes: int) -> None:
-        inseparable = self.inseparable[setting]
-        self.work += nodes.bit_count()
-        for x in members(nodes):
-            was, inseparable[x] = inseparable[x], inseparable_from(self.graph, x, setting, self._lineages[setting.cut])
-            for y in members(was ^ inseparable[x]):
-                inseparable[y] ^= 1 << x
+        known, lineage = self.inseparable[setting], self._lineages[setting.cut]
+        self.work += 1 + nodes.bit_count()
+        for x, found in inseparable(self.graph, nodes, setting, lineage).items():
+            if lost := known[x] & ~(found | nodes):
+                found |= lost & lineage.below(1 << x)
+            was, known[x] = known[x], found
+            for y in members(was ^ found):
+                known[y] ^= 1 << x
                 joined = not was >> y & 1
                 key = (setting, x, y) if x < y else (setting, y, x)
                 if key in self._by_pair:

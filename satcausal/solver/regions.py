@@ -37,7 +37,7 @@ class Regions:
 
     def ban_connection(self, connection: Connection, graph: MixedGraph) -> None:
         formula, setting, x, y = self._formula, connection.setting, connection.x, connection.y
-        steps = connection.walks(graph, x).shortest(y)
+        steps = connection.walks(graph).shortest(y)
         for (_, before, node), (_, after, _) in pairwise(steps):
             if before[2] == ">" and after[0] == "<":
                 self._cover_path(setting, graph, node, connection.anchors | setting.held)

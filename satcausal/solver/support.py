@@ -15,6 +15,8 @@ BY_KNOWLEDGE = 0.25
 """The share of the work for what knowledge alone forces."""
 A_HIGH_STEP = 0.25
 """Its share of the work left. Most claims are proved at the lowest."""
+LEAST_GRAPHS = 40
+"""A search that could check fewer graphs than this would add next to nothing to the deductions."""
 LEAST_PATIENCE, SMALL_PATIENCE = 6, 400
 
 
@@ -24,9 +26,10 @@ def find_support(kept: Kept, forced: Sequence[Finding], run: Run, work: float) -
     This is a lower bound: a proof that is not found soon is sought again at the next step down, and 0 is always true.
     """
     closures = kept.closures
-    support = {claim: _stated_support(kept, claim) for claim in forced}
+    least = next((step for step in STEPS if kept.weakest >= step), 0.0)  # all that was kept is as strong as this
+    support = {claim: max(least, _stated_support(kept, claim)) for claim in forced}
     support |= _by_knowledge(kept, forced, run, BY_KNOWLEDGE * work)
-    steps = [step for step in STEPS if closures.count(step) <= max(SMALL, 3 * closures.count())]
+    steps = [step for step in STEPS if step > least and closures.count(step) <= max(SMALL, 3 * closures.count())]
     if not steps or run.expired:
         return support
     candidates = closures.candidates(at_least=steps[0])
@@ -41,9 +44,10 @@ def find_support(kept: Kept, forced: Sequence[Finding], run: Run, work: float) -
         doubts = [claim.denied() for claim in forced if support[claim] < step]
         backbone = Backbone(engine, doubts, _patience(kept))
         backbone.refute_plainly(doubts, run)
-        backbone.settle(
-            doubts, run, (work - engine.work) * (1 if step == steps[-1] else A_HIGH_STEP), "Weighing support"
-        )
+        if (
+            share := (work - engine.work) * (1 if step == STEPS[-1] else A_HIGH_STEP)
+        ) > LEAST_GRAPHS * engine.work_a_graph:
+            backbone.settle(doubts, run, share, "Weighing support")
         support |= {doubt.denied(): step for doubt, fits in backbone.can.items() if not fits}
     return support
 

@@ -3,8 +3,9 @@
 from satcausal.core.run import Run
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record, Regime
-from satcausal.solver.backbone import Backbone, find_statuses
+from satcausal.solver.backbone import Backbone
 from satcausal.solver.kept import Kept
+from satcausal.solver.statuses import find_statuses
 
 
 def test_a_proved_arrow_joins_its_pair_although_that_proof_was_given_up(monkeypatch):

@@ -12,9 +12,9 @@ from satcausal.graphs.mixed_graph import ordered
 from satcausal.records.beliefs import Beliefs, probabilities
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import FIELDS, Edge, FourStatuses, Record, Status, claims_about, could_tell
-from satcausal.solver.backbone import Statuses, find_statuses
 from satcausal.solver.engine import Engine
 from satcausal.solver.kept import Kept
+from satcausal.solver.statuses import Statuses, find_statuses
 from satcausal.solver.support import find_support
 
 BEFORE_SUPPORT = 0.85

@@ -14,7 +14,7 @@ from satcausal.graphs.rules import Triples
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record
 from satcausal.solver.constraints import Setting
-from satcausal.solver.monitor import Lineage, inseparable_from
+from satcausal.solver.lineage import Lineage, inseparable
 
 Names = str | Iterable[str] | None
 
@@ -102,7 +102,7 @@ Findings = tuple[Finding, ...]
 def outcome_of(graph: MixedGraph, design: Design, names: Sequence[str], contexts: int = 0) -> Findings:
     """Findings that name no study yet. A graph fits them just if it gives the study the same independences."""
     setting, lineage = Setting(None, *design, held=contexts), Lineage(graph, design.targets)
-    joined = {x: inseparable_from(graph, x, setting, lineage) for x in members(design.measured)}
+    joined = inseparable(graph, design.measured, setting, lineage)
     skeleton = MixedGraph.joining(members(joined.get(x, 0)) for x in range(graph.size))
 
     def is_collider(path: Sequence[int]) -> bool:

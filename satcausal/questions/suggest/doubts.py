@@ -7,9 +7,9 @@ from satcausal.core.run import Run
 from satcausal.questions.explain.queries import refuting
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.records.record import FIELDS, Conflict, Edge, Record, Status, all_findings
-from satcausal.solver.backbone import find_statuses
 from satcausal.solver.kept import Kept
 from satcausal.solver.proofs.proofs import Proof, Proofs
+from satcausal.solver.statuses import find_statuses
 
 
 def by_findings_alone(record: Record, run: Run) -> Record:

@@ -108,7 +108,7 @@ def _offending_path(judge: Judge, finding: Finding, witness: MixedGraph) -> tupl
     if constraint is None or constraint.wanted or constraint.holds(witness):
         return ()
     if isinstance(constraint, Connection):
-        steps = constraint.walks(witness, constraint.x).shortest(constraint.y)
+        steps = constraint.walks(witness).shortest(constraint.y)
     else:
         nodes = directed_path(witness, constraint.x, constraint.goal, constraint.setting.cut)
         steps = [(a, "-->", b) for a, b in pairwise(nodes)]

@@ -6,7 +6,7 @@ Left to itself it refutes an ancestry path by path, and a detour variable by var
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations, permutations
 
-from satcausal.graphs.bitsets import bitset, members
+from satcausal.graphs.bitsets import members
 from satcausal.records.findings import Finding
 from satcausal.solver.constraints import Ancestry, Connection, Constraint, Setting
 from satcausal.solver.engine import Engine
@@ -49,15 +49,12 @@ class Lemmas:
 
     def _meaning(self, constraint: Constraint) -> Iterator[list[int]]:
         setting = constraint.setting
-        held = setting.fixed | (setting.constant if constraint.wanted else 0)
-        if isinstance(constraint, Ancestry):
-            goal = members(constraint.targets | (held if constraint.or_held else 0))
-            atoms = [self._is_ancestor(setting, constraint.x, target) for target in goal]
-            yield from [atoms] if constraint.wanted else ([-atom] for atom in atoms)
-        elif constraint.wanted:  # a walk leaves a hard target by arrows, until it meets a collider or its end
-            for end in members(setting.cut & bitset((constraint.x, constraint.y))):
-                goal = members((constraint.anchors | held) & ~(1 << end))
-                yield [self._is_ancestor(setting, end, target) for target in goal]
+        if constraint.wanted:
+            for x, goal in constraint.ancestries():
+                yield [self._is_ancestor(setting, x, target) for target in members(goal)]
+        elif isinstance(constraint, Ancestry):
+            for target in members(constraint.narrowest_goal):
+                yield [-self._is_ancestor(setting, constraint.x, target)]
 
     def _order(self, setting: Setting, nodes: Sequence[int]) -> Iterator[list[int]]:
         """Ancestry is transitive and acyclic, and an intervention only takes it away."""
