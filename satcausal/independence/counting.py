@@ -30,16 +30,25 @@ class CodedColumns:
     def complete_rows(self, variables: Sequence[int]) -> np.ndarray:
         return np.flatnonzero(~self.missing[list(variables)].any(axis=0))
 
-    def combine(self, variables: Iterable[int], rows: np.ndarray | None = None) -> tuple[np.ndarray, int]:
-        """One code for each combination of values in these rows, or in all, and a bound on the codes."""
+    def combine(self, variables: Iterable[int], rows: np.ndarray | None = None, most: int = 0) -> tuple[np.ndarray, int]:
+        """One code for each combination of values in these rows, or in all, and a bound on the codes.
+
+        They are renumbered when that passes `most`, or by default when most of them are unused.
+        """
         codes, bound = np.zeros(self.codes.shape[1] if rows is None else len(rows), np.intp), 1
         for variable in variables:
             own, levels = self.codes[variable], int(self.levels[variable])
-            codes, bound = codes * levels + (own if rows is None else own.take(rows)), bound * levels
-            if bound > 8 * len(codes):  # most codes are unused: renumber before they overflow
+            codes *= levels
+            codes += own if rows is None else own.take(rows)
+            if (bound := bound * levels) > (most or 8 * len(codes)):
                 seen, codes = np.unique(codes, return_inverse=True)
                 bound = len(seen)
         return codes, bound
+
+    def distinct(self, variables: Iterable[int], rows: np.ndarray | None = None) -> int:
+        """How many combinations occur."""
+        codes, _ = self.combine(variables, rows, 2**62 // int(self.levels.max()))
+        return int(np.count_nonzero(_starts_run(np.sort(codes))))
 
     def combinations(self, variables: Sequence[int], rows: np.ndarray) -> tuple[np.ndarray, int]:
         """As `combine`, but numbering only the combinations that occur."""
@@ -122,9 +131,14 @@ class Counter(CodedColumns):
 
     def _sparse(self, given: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> Tables:
         """One table over the combinations that occur."""
-        complete = ~self.missing[np.concatenate([xs, ys, given])].any(axis=0)
-        (z, strata), (x, height), (y, width) = self.combine(given), self.combine(xs), self.combine(ys)
-        filled, counts = np.unique(((z * height + x) * width + y)[complete], return_counts=True)
+        rows = self.complete_rows([*xs, *ys, *given]) if self.gaps else None
+        (x, height), (y, width) = self.combine(xs), self.combine(ys)
+        x, y = (x, y) if rows is None else (x[rows], y[rows])
+        if self.per_cell and len(x) < self.per_cell * (cells := self.distinct(given, rows) * height * width):
+            nothing = np.empty(0, np.intp)
+            return Tables(nothing, nothing, nothing, *np.array([[0], [len(x)], [cells]], float))
+        z, strata = self.combine(given, rows)
+        filled, counts = np.unique((z * height + x) * width + y, return_counts=True)
         offsets = np.array([0, strata * height * width])
         return self._with_margins(filled, counts, offsets, np.array([height]), np.array([width]))
 

@@ -1,15 +1,19 @@
 """Independence that follows from determinism: a function of the given variables is independent of everything."""
 
 import math
+from functools import lru_cache, partial
 
 import numpy as np
 
 from satcausal.core.gaussian import SINGULAR, to_correlations
 from satcausal.independence.base import Batch, IndependenceTest
+from satcausal.independence.counting import CodedColumns
 from satcausal.tables.table import Correlations, Table
 
 ROWS_PER_VALUE = 5
 """With fewer rows for each combination of the given values, a column can look determined by chance."""
+ANSWERS_KEPT = 10_000
+"""A screening asks about the same set for each variable."""
 
 
 class KnowingCopies(IndependenceTest):
@@ -22,6 +26,7 @@ class KnowingCopies(IndependenceTest):
         super().__init__(test.names, test.alpha)
         self.name, self.signed, self.cost = test.name, test.signed, test.cost
         self._test, self._data = test, data
+        self._is_determined = lru_cache(ANSWERS_KEPT)(partial(_is_determined, data))
 
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
         if xs.shape[1] == ys.shape[1] == 1:
@@ -37,30 +42,29 @@ class KnowingCopies(IndependenceTest):
     def _informative(self, columns: list[int], given: list[int]) -> list[int]:
         kept: list[int] = []
         for column in columns:
-            if not self._is_determined(column, [*given, *kept]):
+            if not self._is_determined(column, (*given, *kept)):
                 kept.append(column)
         return kept
 
-    def _is_determined(self, column: int, given: list[int]) -> bool:
-        data, columns = self._data, [*given, column]
-        if not given:
-            return False
-        if isinstance(data, Correlations):
-            return _is_linear(data.values[np.ix_(columns, columns)], data.rows)
-        values = data.values[:, columns]
-        values = values[~np.isnan(values).any(axis=1)]
-        if len(values) < ROWS_PER_VALUE:
-            return False
-        ranks = np.array([np.unique(one, return_inverse=True)[1] for one in values.T])
-        if (ranks[:-1] == ranks[-1]).all(axis=1).any() or (ranks[:-1] + ranks[-1] == ranks[-1].max()).all(axis=1).any():
-            return True  # a rising or falling function of one of them
-        if any(data.types[one] == "continuous" for one in columns):
-            return _is_linear(np.cov(values.T), len(values))
-        combinations = np.zeros(len(values), np.intp)
-        for codes in ranks[:-1]:
-            combinations = np.unique(combinations * len(values) + codes, return_inverse=True)[1]
-        count = combinations.max() + 1
-        return ROWS_PER_VALUE * count <= len(values) and len(np.unique(combinations * len(values) + ranks[-1])) == count
+
+def _is_determined(data: Table | Correlations, column: int, given: tuple[int, ...]) -> bool:
+    columns = [*given, column]
+    if not given:
+        return False
+    if isinstance(data, Correlations):
+        return _is_linear(data.values[np.ix_(columns, columns)], data.rows)
+    values = data.values[:, columns]
+    values = values[~np.isnan(values).any(axis=1)] if data.gaps[columns].any() else values
+    if len(values) < ROWS_PER_VALUE:
+        return False
+    coded = CodedColumns(values)
+    ranks, own = coded.codes[:-1], coded.codes[-1]
+    if (ranks == own).all(axis=1).any() or (ranks == own.max() - own).all(axis=1).any():
+        return True  # a rising or falling function of one of them
+    if any(data.types[one] == "continuous" for one in columns):
+        return _is_linear(np.cov(values.T), len(values))
+    count = coded.distinct(range(len(given)))
+    return ROWS_PER_VALUE * count <= len(values) and coded.distinct(range(len(columns))) == count
 
 
 def _is_linear(covariances: np.ndarray, rows: int) -> bool:

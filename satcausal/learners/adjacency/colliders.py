@@ -56,8 +56,9 @@ def classify_triples(
     def among_neighbours(a: int, c: int) -> Iterator[Given]:
         return chain(*(subsets_within_depth(test, max_depth, sorted(graph.neighbours(end))) for end in (a, c)))
 
-    def in_time(a: int, c: int) -> Iterator[Given]:
-        return (given for given in (candidates or among_neighbours)(a, c) if not skeleton.is_too_late(a, c, given))
+    def in_time(a: int, c: int) -> Iterable[Given]:
+        sets = (candidates or among_neighbours)(a, c)
+        return sets if skeleton.tiers is None else (given for given in sets if not skeleton.is_too_late(a, c, given))
 
     def gather(pairs: Iterable[Pair]) -> None:
         for pair, sets in separating_among(test, run, set(pairs) - unexplained, in_time):

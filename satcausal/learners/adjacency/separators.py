@@ -167,7 +167,7 @@ class _Scan:
         )
 
     def report(self) -> None:
-        self.run.report(f"Testing sets of {self.size}", int(self.ended.sum()), len(self.ended))
+        self.run.report(f"Testing sets of {self.size}", int(np.count_nonzero(self.ended)), len(self.ended))
 
     def finish(self, live: np.ndarray, report: bool = False) -> None:
         """Run these searches to their end. Early steps are short, since most pairs that part do so early."""
@@ -186,10 +186,10 @@ class _Scan:
             cuts = np.searchsorted(ends, np.arange(most, ends[-1], most), side="right").tolist()
             for start, stop in pairwise([0, *cuts, len(live)]):
                 if self.run.expired:
-                    found.unfinished[live[start:stop]] = True
-                else:
-                    with earning_kernels() if self.plain else nullcontext():
-                        attempt(live[start:stop], counts[start:stop], rank, ahead)
+                    found.unfinished[live[start:]] = True
+                    break
+                with earning_kernels() if self.plain else nullcontext():
+                    attempt(live[start:stop], counts[start:stop], rank, ahead)
                 if report:
                     self.report()
             rank += ahead

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, count, pairwise
+from itertools import chain, combinations, count, filterfalse, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -149,7 +149,7 @@ class AdjacencySearch:
             self.joined = ~np.eye(test.size, dtype=bool)
         else:
             self.joined = np.zeros(shape, bool)
-            a, b = np.array(skeleton.graph.pairs(), np.intp).reshape(-1, 2).T
+            a, b = ends_of(skeleton.graph.pairs())
             self.joined[a, b] = self.joined[b, a] = True
         self.skeleton = skeleton
         self.overruled: set[Pair] = set()
@@ -240,7 +240,7 @@ class AdjacencySearch:
             [pair for pair in _pairs(a, b) if pair in self.too_deep and self.joined[pair]] if self.too_deep else []
         )
         if skipped and self.max_depth == "auto":  # pools that were too large may have shrunk since
-            a, b = np.array(skipped).T
+            a, b = ends_of(skipped)
             self._thin(pools, a, b, min(self.too_deep.pop(pair) for pair in skipped))
 
     def thin_fixed(self, rounds: Sequence[Searches]) -> None:
@@ -253,7 +253,7 @@ class AdjacencySearch:
         """Where "auto" could not afford all subsets of a wide pool, PC's search takes over, and `narrowed` says so."""
         if self.max_depth == "auto" and self.too_deep:
             among = np.zeros_like(self.joined)
-            among[tuple(np.array(list(self.too_deep)).T)] = True
+            among[ends_of(self.too_deep)] = True
             self.too_deep.clear()
             self.narrowed = True
             self.thin(self.neighbour_pools, among)
@@ -288,8 +288,8 @@ class AdjacencySearch:
             lengths = np.flatnonzero(np.bincount(searches.lengths)).tolist()
             if deep := [pool for pool in lengths if not is_within_depth(self.test, self.max_depth, pool, size)]:
                 skipped = np.isin(searches.lengths, deep)
-                for pair in _pairs(searches.x[skipped], searches.y[skipped]):
-                    self.too_deep.setdefault(pair, size)
+                pairs = _pairs(searches.x[skipped], searches.y[skipped])
+                self.too_deep |= dict.fromkeys(filterfalse(self.too_deep.__contains__, pairs), size)
                 searches = searches[~skipped]
             if len(searches):
                 found = nearest_separators(self.test, searches, size, self.run, self.jobs, self.log_level)
@@ -399,6 +399,11 @@ def _write_both_ways(x: np.ndarray, y: np.ndarray, *entries: tuple[np.ndarray, n
     for matrix, values in entries:
         flat = matrix.reshape(-1)
         flat[forward] = flat[backward] = values.astype(matrix.dtype)
+
+
+def ends_of(pairs: Iterable[Pair]) -> tuple[np.ndarray, np.ndarray]:
+    both = np.fromiter(chain.from_iterable(pairs), np.intp)
+    return both[::2], both[1::2]
 
 
 def _pairs(x: np.ndarray, y: np.ndarray) -> Iterator[Pair]:

@@ -10,7 +10,7 @@ import numpy as np
 from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.rules import Orientation, Triples
 from satcausal.independence.base import IndependenceTest
-from satcausal.learners.adjacency.skeleton import Skeleton
+from satcausal.learners.adjacency.skeleton import Skeleton, ends_of
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.methods import Derivation
 from satcausal.records.record import Conflict, Edge, GraphKind, Record, Status
@@ -95,20 +95,24 @@ class _Recorder:
     def _edges(self) -> list[Edge]:
         names, skeleton = self.names, self.skeleton
         present: dict[Pair, tuple[str, Status]] = {(a, b): (m, "present") for a, m, b in self.learned.graph.edges()}
-        edges = []
-        for (a, b), (marks, status) in sorted((present | self.learned.unsettled).items()):
-            if (log_p := skeleton.log_p.item(a, b)) == -np.inf:
+        listed = present | self.learned.unsettled
+        pairs, states, (low, high) = list(listed), list(listed.values()), ends_of(listed)
+        order, edges = np.argsort(low * len(names) + high), []
+        for place, log_p in zip(order.tolist(), skeleton.log_p[low[order], high[order]].tolist(), strict=True):
+            (a, b), (marks, status) = pairs[place], states[place]
+            if log_p == -np.inf:
                 edges.append(Edge(names[a], names[b], marks, status))
             else:
-                given = self._named(skeleton.sepset(a, b))
+                given = self._named(skeleton.given.get(pairs[place], ()))
                 edges.append(Edge(names[a], names[b], marks, status, given=given, log_p=round(log_p, 4)))
         return edges
 
     def separations(self) -> Separations:
         skeleton = self.skeleton
-        strength = np.maximum(skeleton.log_p - self.log_alpha, 0)
+        strength = skeleton.log_p - self.log_alpha
+        np.maximum(strength, 0, out=strength)
         np.fill_diagonal(strength, np.nan)
-        a, b = np.array([*skeleton.graph.pairs(), *skeleton.unexplained], np.intp).reshape(-1, 2).T
+        a, b = ends_of([*skeleton.graph.pairs(), *skeleton.unexplained])
         strength[a, b] = strength[b, a] = np.nan
         matrices = strength, skeleton.log_p, skeleton.rows, np.array(1)
         return Separations(self.study, self.names, *matrices, skeleton.separating_sets())

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from satcausal.graphs.rules import MEEK_RULES, Orientation, Rule, Triples, apply
 from satcausal.graphs.separation import arrows_on_cycles, descendants
 from satcausal.graphs.zhang import ZHANG_RULES
 from satcausal.learners.adjacency.colliders import ColliderRule, classify_triples
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton, graph_of
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton, ends_of, graph_of
 from satcausal.learners.whole.background import RULE, Background
 from satcausal.learners.whole.learned import Learned, Overruled
 from satcausal.records.findings import Finding, Kind
@@ -106,12 +107,14 @@ class _Orienting:
     def after(
         cls, search: AdjacencySearch, knowledge: Background, hidden: bool, doubtful: Collection[Pair] = ()
     ) -> "_Orienting":
-        skeleton = search.settled()
-        untested = (pair for pair in skeleton.limited if skeleton.log_p[pair] == -np.inf)
-        undecided = {pair for pair in (*skeleton.unfinished, *untested) if search.joined[pair]} - knowledge.kept
+        skeleton = search.skeleton
+        skeleton.limited.update(search.too_deep)
+        untested = compress(skeleton.limited, np.isneginf(skeleton.log_p[ends_of(skeleton.limited)]).tolist())
+        unsettled = [*skeleton.unfinished, *untested]
+        undecided = set(compress(unsettled, search.joined[ends_of(unsettled)].tolist())) - knowledge.kept
         skeleton = replace(skeleton, unexplained=undecided | (set(doubtful) - knowledge.kept))
         joined = search.joined.copy()
-        a, b = np.array(list(skeleton.unexplained), np.intp).reshape(-1, 2).T
+        a, b = ends_of(skeleton.unexplained)
         joined[a, b] = joined[b, a] = False
         skeleton.graph = graph_of(joined)
         return cls(skeleton, search.test.names, search.run, knowledge, hidden, undecided, search.overruled)
