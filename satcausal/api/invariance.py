@@ -36,4 +36,4 @@ def invariant_causes(
     """
     check_level(alpha)
     run = Run(time_limit, progress)
-    return find_invariant_causes(load_studies(studies), target, float(alpha), candidates, run)
+    return find_invariant_causes(load_studies(studies, run=run), target, float(alpha), candidates, run)

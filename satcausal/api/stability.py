@@ -52,6 +52,6 @@ def stability(
     testing, own = method_options(method, integrator, options)
     own |= {name: value for name, value in (("support", False), ("jobs", 1)) if name in own}
     integrate = partial(integrator, testing=testing, **own)
-    found = measure_stability(integrate, load_for(method, studies, knowledge), plan, run, refuse_lost_knowledge)
+    found = measure_stability(integrate, load_for(method, studies, knowledge, run), plan, run, refuse_lost_knowledge)
     found.settings.update(plain_values(options))
     return StabilityReport(found)

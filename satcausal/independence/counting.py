@@ -30,7 +30,9 @@ class CodedColumns:
     def complete_rows(self, variables: Sequence[int]) -> np.ndarray:
         return np.flatnonzero(~self.missing[list(variables)].any(axis=0))
 
-    def combine(self, variables: Iterable[int], rows: np.ndarray | None = None, most: int = 0) -> tuple[np.ndarray, int]:
+    def combine(
+        self, variables: Iterable[int], rows: np.ndarray | None = None, most: int = 0
+    ) -> tuple[np.ndarray, int]:
         """One code for each combination of values in these rows, or in all, and a bound on the codes.
 
         They are renumbered when that passes `most`, or by default when most of them are unused.

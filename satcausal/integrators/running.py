@@ -35,7 +35,7 @@ def run_integrator(studies: Any, method: str, knowledge: Any, run: Run, options:
     testing, own = method_options(method, integrator, options)
     if facts := own.get("facts"):
         check_place(facts, inputs_of(studies, knowledge))
-    loaded = load_for(method, studies, knowledge)
+    loaded = load_for(method, studies, knowledge, run)
     check_pairs(len(loaded.variables), BYTES_A_PAIR)
     with threadpool_limits(1):  # on small matrices BLAS's threads only wait, and on a busy machine for very long
         record = integrator(loaded, run, testing, **own)
@@ -44,8 +44,8 @@ def run_integrator(studies: Any, method: str, knowledge: Any, run: Run, options:
     return stamp(record, run, testing.settings | own | run.limits, loaded.notes)
 
 
-def load_for(method: str, studies: Any, knowledge: Any) -> StudySet:
-    loaded = load_studies(studies, knowledge)
+def load_for(method: str, studies: Any, knowledge: Any, run: Run) -> StudySet:
+    loaded = load_studies(studies, knowledge, run=run)
     if not METHODS[method].selection:
         refuse_selection(loaded.studies, f"the method {method!r}")
     return loaded

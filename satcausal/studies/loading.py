@@ -1,15 +1,16 @@
 """From what the user passes to prepared studies."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from satcausal.core.errors import InputError
+from satcausal.core.run import Run
 from satcausal.studies.column_types import share_types
 from satcausal.studies.concerns import briefly, concerns
 from satcausal.studies.copies import mark_copies
@@ -26,12 +27,14 @@ from satcausal.tables import limits
 from satcausal.tables.study import Study
 from satcausal.tables.table import Correlations, Table
 
+Step = TypeVar("Step")
+
 
 def load_study(source: Any, knowledge: Any = None, *, keep_collinear: bool = False) -> StudySet:
     """One data set, with its columns in the order given. `keep_collinear` is for methods that look for equivalents."""
     if isinstance(source, StudySet) and knowledge is None:  # one of several that were loaded together
         return source
-    drafts, sections = _read([source])
+    drafts, sections = _read([source], Run())
     if drafts[0].part:
         raise InputError(
             f"{drafts[0].place}: some pairs lack a correlation, and a learner of one data set needs them all. "
@@ -49,11 +52,11 @@ def load_study(source: Any, knowledge: Any = None, *, keep_collinear: bool = Fal
     return _joined(drafts, [study], tuple(name for name in order if name in variables), sections, knowledge)
 
 
-def load_studies(source: Any, knowledge: Any = None, *, at_site: bool = False) -> StudySet:
+def load_studies(source: Any, knowledge: Any = None, *, at_site: bool = False, run: Run | None = None) -> StudySet:
     """The studies of a study file, or of a list of paths, frames and `Study` objects.
 
     `knowledge` is a `Knowledge`, a dict or the path of a TOML file, and is added to that of the study file.
-    `at_site` leaves baselines and collinear columns to whoever joins the summaries.
+    `at_site` leaves baselines and collinear columns to whoever joins the summaries. `run` is told the progress.
     """
     single = (
         isinstance(source, str | os.PathLike | Mapping) or hasattr(source, "shape") or not isinstance(source, Iterable)
@@ -63,11 +66,11 @@ def load_studies(source: Any, knowledge: Any = None, *, at_site: bool = False) -
         raise InputError("There are no studies. Give a study file, or one or more tables.")
     limits.check_studies("The list of studies", len(sources))
     with threadpool_limits(1):  # on small matrices BLAS's threads only wait, and on a busy machine for very long
-        return _load_together(sources, knowledge, at_site)
+        return _load_together(sources, knowledge, at_site, run or Run())
 
 
-def _load_together(sources: list[Any], knowledge: Any, at_site: bool) -> StudySet:
-    drafts, sections = _read(sources)
+def _load_together(sources: list[Any], knowledge: Any, at_site: bool, run: Run) -> StudySet:
+    drafts, sections = _read(sources, run)
     for draft in drafts:
         if draft.data is not None:
             draft.data = draft.data.select(sorted(draft.data.names))
@@ -77,12 +80,14 @@ def _load_together(sources: list[Any], knowledge: Any, at_site: bool) -> StudySe
     if not at_site:
         check_baselines(drafts)
     known = _known(drafts)
-    studies = mark_copies([prepare(draft, known, keep_collinear=at_site) for draft in drafts])
+    studies = mark_copies(
+        [prepare(draft, known, keep_collinear=at_site) for draft in _in_turn("Checking studies", drafts, run)]
+    )
     variables = tuple(sorted(set().union(*map(_variables, studies))))
     return _joined(drafts, studies, variables, sections, knowledge)
 
 
-def _read(sources: list[Any]) -> tuple[list[Draft], dict[str, Any]]:
+def _read(sources: list[Any], run: Run) -> tuple[list[Draft], dict[str, Any]]:
     """The drafts with their shared types, and the knowledge section of each study file by its place."""
     described: list[tuple[Study, str]] = []
     sections = {}
@@ -95,7 +100,9 @@ def _read(sources: list[Any]) -> tuple[list[Draft], dict[str, Any]]:
             study = _as_study(source)
             anonymous = f"Study {count} of the list" if len(sources) > 1 else "The data"
             described.append((study, f"Study {study.name!r}" if study.name else str([*study.paths, anonymous][0])))
-    drafts = [draft for study, place in described for draft in read_study(study, place)]
+    drafts = [
+        draft for study, place in _in_turn("Reading studies", described, run) for draft in read_study(study, place)
+    ]
     drafts[0].notes[:0] = notes
     mend_values(drafts)
     share_types(drafts)
@@ -103,6 +110,12 @@ def _read(sources: list[Any]) -> tuple[list[Draft], dict[str, Any]]:
         transform(draft)
     mend_rows(drafts)
     return drafts, sections
+
+
+def _in_turn(stage: str, steps: list[Step], run: Run) -> Iterator[Step]:
+    for done, step in enumerate(steps):
+        run.report(stage, done, len(steps))
+        yield step
 
 
 def _as_study(source: Any) -> Study:
