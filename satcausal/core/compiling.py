@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from numba import njit
+from numba import njit, typeof
 from numba.core.types import unliteral
 
 _ANY_ORDER = {"reassoc", "contract", "nsz", "arcp"}
@@ -32,15 +32,17 @@ def lean(function: Callable[..., Any]) -> Any:
 def _called(function: Callable[..., Any], **options: Any) -> Any:
     options |= {"error_model": "numpy", "fastmath": _ANY_ORDER, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     kernel = njit(**options)(function)
-    # Left to itself numba compiles a function anew for each constant passed to it, and `register_jitable` for each
-    # kind of caller.
-    typed = kernel.get_call_template
-    kernel.get_call_template = lambda types, named: typed(tuple(map(unliteral, types)), named)
-    return kernel
+    if kernel is not function:  # as it is under NUMBA_DISABLE_JIT
+        # Left to itself numba compiles a function anew for each constant passed to it, and `register_jitable` for
+        # each kind of caller. Python gets the plain function, since this kernel has no way in for it.
+        typed = kernel.get_call_template
+        kernel.get_call_template = lambda types, named: typed(tuple(map(unliteral, types)), named)
+        vars(function).update(kernel=kernel, _numba_type_=typeof(kernel))
+    return function
 
 
 inner: Any = partial(_called, _nrt=False, forceinline=False)
-"""For a `lean` function that only kernels call. Python must not: it has no way in."""
+"""For a `lean` function that only kernels call. It is compiled once."""
 inlined: Any = partial(_called, _nrt=False, forceinline=True)
 """As `inner`, for one so short that handing it its arrays would take longer than it does."""
 allocating: Any = partial(_called, _nrt=True, forceinline=False)

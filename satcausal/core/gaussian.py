@@ -30,6 +30,15 @@ def cholesky(matrices: np.ndarray, least: float | np.ndarray = SINGULAR) -> np.n
     return factors if (factors.diagonal(axis1=-2, axis2=-1) ** 2 > least).all() else None
 
 
+def whitening(products: np.ndarray, least: float) -> np.ndarray:
+    """Each column mixes the variables into one with a sum of squares of 1, unrelated to the others.
+
+    Directions with no more than `least` are left out.
+    """
+    sizes, directions = np.linalg.eigh(products)
+    return directions[:, sizes > least] / np.sqrt(sizes[sizes > least])
+
+
 def correlate(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """NaN for a column that is constant or has gaps."""
     if len(values) < 2:

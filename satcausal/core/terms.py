@@ -2,8 +2,16 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
-from satcausal.core.gaussian import REDUNDANT
+from satcausal.core.gaussian import REDUNDANT, whitening
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """The normal quantile of each value's rank. Ties share their mean rank, and gaps stay gaps."""
+    levels, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    counts = np.where(np.isnan(levels), np.nan, counts)
+    return special.ndtri((counts.cumsum() - (counts - 1) / 2) / (np.nansum(counts) + 1))[codes]
 
 
 def hinges(values: np.ndarray, shares: ArrayLike) -> np.ndarray:
@@ -21,5 +29,4 @@ def orthonormal(terms: np.ndarray, least: float | None = None) -> np.ndarray:
     """Terms that span the same, less the directions whose sum of squares is under `least`, or else is redundant."""
     if least is None:
         terms, least = terms / (np.linalg.norm(terms, axis=1, keepdims=True) + 1e-300), REDUNDANT
-    sizes, directions = np.linalg.eigh(terms @ terms.T)
-    return (directions[:, sizes > least] / np.sqrt(sizes[sizes > least])).T @ terms
+    return whitening(terms @ terms.T, least).T @ terms

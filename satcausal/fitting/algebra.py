@@ -26,31 +26,15 @@ def dot(first: np.ndarray, second: np.ndarray, size: int) -> float:
     return total
 
 
-@inlined
-def add_rows(target: np.ndarray, factors: np.ndarray, rows: np.ndarray, count: int, size: int, sign: float) -> None:
-    """Four at a time where none has the factor 0, since reading and writing the target is most of the work."""
-    k = 0
-    while k < count:
-        if factors[k] == 0:
-            k += 1
-        elif k + 3 < count and factors[k + 1] * factors[k + 2] * factors[k + 3] != 0:
-            a, b, c, d = sign * factors[k], sign * factors[k + 1], sign * factors[k + 2], sign * factors[k + 3]
-            first, second, third, fourth = rows[k], rows[k + 1], rows[k + 2], rows[k + 3]
-            for j in range(size):
-                target[j] += a * first[j] + b * second[j] + c * third[j] + d * fourth[j]
-            k += 4
-        else:
-            add(target, sign * factors[k], rows[k], size)
-            k += 1
-
-
 @inner
 def multiply(product: np.ndarray, thin: np.ndarray, other: np.ndarray, rows: int, shared: int, size: int) -> None:
     """The more zeros `thin` has, the quicker."""
     for i in range(rows):
         for j in range(size):
             product[i, j] = 0.0
-        add_rows(product[i], thin[i], other, shared, size, 1.0)
+        for k in range(shared):
+            if thin[i, k] != 0:
+                add(product[i], thin[i, k], other[k], size)
 
 
 @inner

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from satcausal.core.gaussian import standardised
+from satcausal.core.gaussian import standardised, whitening
 from satcausal.fitting.scales import neighbours
 
 KNOTS = (0.22, 0.5, 0.78)
@@ -17,6 +17,7 @@ ALL_PRODUCTS = 40
 FACTORS = 6
 """How many of a column's nearest neighbours are tried in products."""
 MOST_ROWS = 20_000
+"""Of all tables together, in which to look for hints."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,29 +29,27 @@ class Derived:
     mix: np.ndarray
 
     def columns(self, values: np.ndarray) -> np.ndarray:
-        return self._raw(values) @ self.mix
-
-    def _raw(self, values: np.ndarray) -> np.ndarray:
-        a, b = (values[:, owner, None] for owner in self.owners)
-        return np.hstack(
-            [np.ones_like(a), a, np.abs(a - self.knots)] if len(self.knots) else [np.ones_like(a), a, b, a * b]
-        )
+        return (self.mix.T @ _raw(values[:, self.owners[0]], values[:, self.owners[1]], self.knots)).T
 
     @classmethod
     def fitted(cls, owners: tuple[int, int], stacked: np.ndarray) -> "Derived":
         """Without the part that is a straight line. It may be left with no column."""
-        knots = np.empty(0)
+        a, b, knots = stacked[:, owners[0]], stacked[:, owners[1]], np.empty(0)
+        a, b = a[known := ~np.isnan(a + b)], b[known]
         if owners[0] == owners[1]:
-            known = np.sort(stacked[:, owners[0]][~np.isnan(stacked[:, owners[0]])])
-            inner = known[(known > known[0]) & (known < known[-1])]
-            knots = np.unique(inner[(np.array(KNOTS) * len(inner)).astype(int)]) if len(inner) else known[:1]
-        raw = cls(owners, knots, np.empty(0))._raw(stacked)
-        raw = raw[~np.isnan(raw).any(axis=1)]
-        sums, straight = raw.T @ raw / max(len(raw), 1), 2 if len(knots) else 3
+            rising = np.sort(a)
+            inner = rising[rising.searchsorted(rising[0], "right") : rising.searchsorted(rising[-1])]
+            knots = np.unique(inner[(np.array(KNOTS) * len(inner)).astype(int)]) if len(inner) else rising[:1]
+        raw = _raw(a, b, knots)
+        sums, straight = raw @ raw.T / max(len(a), 1), 2 if len(knots) else 3
         line = np.linalg.lstsq(sums[:straight, :straight], sums[:straight, straight:], rcond=1e-9)[0]
         mix = np.vstack([-line, np.eye(len(sums) - straight)])
-        spread, axes = np.linalg.eigh(mix.T @ sums @ mix)
-        return cls(owners, knots, mix @ axes[:, spread > 1e-4] / np.sqrt(spread[spread > 1e-4]))
+        return cls(owners, knots, mix @ whitening(mix.T @ sums @ mix, 1e-4))
+
+
+def _raw(a: np.ndarray, b: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """A row each for a constant, the straight lines and the rest."""
+    return np.array([np.ones_like(a), a, *(np.abs(a - knots[:, None]) if len(knots) else (b, a * b))])
 
 
 def hinted_terms(tables: Sequence[np.ndarray], ordered: np.ndarray) -> list[Derived]:
@@ -58,12 +57,11 @@ def hinted_terms(tables: Sequence[np.ndarray], ordered: np.ndarray) -> list[Deri
 
     A hint is a correlation with what a column's neighbours leave of it.
     """
-    step = 1 + sum(map(len, tables)) // MOST_ROWS
-    stacked = np.asfortranarray(np.vstack([table[::step] for table in tables]))
+    stacked = np.asfortranarray(np.vstack(tables))
     size, top = stacked.shape[1], 0
     noise, nearness = np.zeros(stacked.shape, np.float32, order="F"), np.zeros((size, size))
     for table in tables:
-        rows = slice(top, top := top + len(table[::step]))
+        rows = slice(top, top := top + len(table))
         measured = np.flatnonzero(~np.isnan(stacked[rows]).all(axis=0))
         values = stacked[rows][:, measured]
         standard, slopes = standardised(values), np.zeros((len(measured),) * 2)
@@ -84,9 +82,9 @@ def _hinted_curves(candidates: np.ndarray, stacked: np.ndarray, noise: np.ndarra
     curves = [curve for v in candidates.tolist() if (curve := Derived.fitted((v, v), stacked)).mix.size]
     if not curves:
         return []
-    hints = _chi_squares(
-        np.nan_to_num(np.hstack([curve.columns(stacked) for curve in curves], dtype=np.float32)), noise
-    )
+    columns = np.concatenate([curve.columns(stacked).T for curve in curves], dtype=np.float32)
+    columns[np.isnan(columns)] = 0
+    hints = _chi_squares(columns.T, noise)
     hints = np.add.reduceat(hints, np.cumsum([0] + [curve.mix.shape[1] for curve in curves[:-1]]))
     hints[np.arange(len(curves)), [curve.owners[0] for curve in curves]] = 0
     clear = hints.max(axis=1) > HINT + len(KNOTS) + 2 * np.log(hints.size)

@@ -9,6 +9,7 @@ from operator import is_
 
 import numpy as np
 
+from satcausal.core.random_effects import heterogeneity
 from satcausal.fitting.filling import blank, equations_precision, fill, settle
 from satcausal.fitting.moments import Block, Moments
 from satcausal.fitting.scores import slopes_of
@@ -36,10 +37,8 @@ def _residual_map(model: Model) -> np.ndarray:
 def _between_studies(gradients: np.ndarray, information: np.ndarray, size: np.ndarray) -> np.ndarray:
     """Each number's variance between blocks (DerSimonian and Laird): one multiple of `size`, or its own if more."""
     information = np.maximum(information, 0) + 1e-3
-    total = information.sum(axis=0)
-    spread = (gradients**2 / information).sum(axis=0) - gradients.sum(axis=0) ** 2 / total
+    spread, weight = heterogeneity(gradients / information, information)
     freedom = np.maximum((information > 1).sum(axis=0) - 1, 0)
-    weight = total - (information**2).sum(axis=0) / total + 1e-9
     own = np.where(freedom > 0, np.maximum(spread - freedom, 0) / weight, 0)
     clear = spread > freedom + CLEAR * np.sqrt(2 * freedom) + CLEAR**2 + 2 * np.log(1 + len(size))
     if not freedom.any():

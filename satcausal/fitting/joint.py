@@ -68,7 +68,7 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
     rules = Rules.of(studies.knowledge, names, confounders=confounders)
     with threadpool_limits(1):  # the matrices are small, and sums must not depend on the number of cores
         measured, (found, rivals, largest), notes = _search(
-            moments_of(studies.studies, names), rules, run.share(SEARCHING), threads
+            moments_of(studies.studies, names, threads=threads), rules, run.share(SEARCHING), threads
         )
         strengths = found.prior.strengths(found.filled, found.model)
         weak_share = (strengths < WEAK).sum() / max(len(strengths), 1)

@@ -46,7 +46,8 @@ def merged_by_study(moments: Moments) -> Moments:
 
     merged = _merged(moments, lambda block: block.study, merge)
     real, claimed = (moments.rows_together(one.blocks) for one in (moments, merged))
-    return replace(merged, coverage=real / claimed * (1 if moments.coverage is None else moments.coverage))
+    share = np.divide(real, claimed, out=np.ones_like(real), where=claimed > 0)
+    return replace(merged, coverage=share * (1 if moments.coverage is None else moments.coverage))
 
 
 def _merged(moments: Moments, key: Callable[[Block], Hashable], merge: Callable[[list[Block]], list[Block]]) -> Moments:

@@ -1,16 +1,19 @@
 """Studies become blocks of second moments over one set of columns. Only the noise's shape still needs rows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.fitting import copies, shapes
+from satcausal.core.gaussian import whitening
+from satcausal.fitting import copies, curves, shapes
 from satcausal.fitting.clusters import loosened
-from satcausal.fitting.curves import Derived, hinted_terms
+from satcausal.fitting.curves import Derived
 from satcausal.fitting.gaps import blocks_of
 from satcausal.fitting.scales import Scale, choose_scales, not_normal, on_scales, rescaled
 from satcausal.fitting.state import NO_OWNER
@@ -27,6 +30,8 @@ LEAST_CEILING = 500
 """However many studies there are, each may count for nearly this many rows."""
 MOST_LEVELS, LEAST_IN_LEVEL = 20, 5
 """Further categories count as not measured, and rarer ones are fitted as one."""
+TABLES_KEPT = 8
+"""Any more are put on their scales again when they are needed, which saves holding a copy of all the data."""
 STEADYING = 0.01
 """The least variance of a column in the imagined row."""
 SAME_UNITS, OTHER_UNIT = 1.25, 3.0
@@ -93,12 +98,16 @@ class Moments:
         """Which terms are curves or products."""
         return (np.arange(len(self.owners)) >= len(self.names)) & (self.owners[:, 0] != NO_OWNER)
 
-    def rows_together(self, blocks: Sequence[Block]) -> np.ndarray:
-        """For each two terms, the rows of these blocks that have both."""
+    def varying(self, blocks: Sequence[Block]) -> np.ndarray:
+        """Block by term: 1 where the term was measured and not held fixed, and 0 elsewhere."""
         has = np.zeros((len(blocks), self.width))
         for row, block in zip(has, blocks, strict=True):
-            row[block.columns] = 1
-        has = has[:, self.start[:-1]]
+            row[block.columns] = block.moments.diagonal() > 0
+        return np.maximum.reduceat(has, self.start[:-1], axis=1)
+
+    def rows_together(self, blocks: Sequence[Block]) -> np.ndarray:
+        """For each two terms, the rows of these blocks in which both vary."""
+        has = self.varying(blocks)
         return (has.T * [block.rows for block in blocks]) @ has
 
     def discounted(self) -> "Moments":
@@ -137,14 +146,22 @@ class Moments:
         )
 
 
-def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves: bool = True) -> Moments:
+def moments_of(
+    studies: Sequence[PreparedStudy], names: Sequence[str], *, bends: bool = True, threads: int = 1
+) -> Moments:
     """Studies of statements are passed over."""
     studies = sorted((study for study in studies if study.data is not None), key=_content)
     coder = _Coder(studies, tuple(names))
-    tables = {study.name: coder.coded(study.data, study) for study in studies if isinstance(study.data, Table)}
+    tables = {study.name: (study.data, study) for study in studies if isinstance(study.data, Table)}
+    coded = lru_cache(TABLES_KEPT)(lambda name: coder.coded(*tables[name]))
     ordered = np.zeros(coder.start[-1], bool)
     ordered[coder.start[:-1]] = [v not in coder.categories for v in range(len(names))]
-    derived = hinted_terms(list(tables.values()), ordered) if tables and curves else []
+    step = 1 + sum(len(_sample(table)) for table, _ in tables.values()) // curves.MOST_ROWS
+    derived = (
+        curves.hinted_terms([np.asfortranarray(coded(name)[::step]) for name in tables], ordered)
+        if tables and bends
+        else []
+    )
     by_name, redundant = {study.name: study for study in studies}, copies.redundant(studies)
     counted = [study for study in studies if study.name not in redundant]
     shifted = [(study, by_name[study.baseline]) for study in studies if study.baseline in by_name]
@@ -157,7 +174,7 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
     owners = [(v, v) for v in range(len(names))]
     owners += [tuple(np.searchsorted(coder.start, term.owners)) for term in derived] + [(NO_OWNER,) * 2] * len(shifts)
     made = Moments(tuple(names), start, np.array(owners, np.int64), coder.scales, [], rarity=coder.rarity)
-    made.is_coarse, made.noise_shapes = coder.is_coarse, _noise_shapes(counted, tables, coder)
+    made.is_coarse, made.noise_shapes = coder.is_coarse, _noise_shapes(counted, coded, coder)
     made.is_normal = not derived and coder.is_plain
     contexts = np.arange(made.width - len(shifts), made.width)
 
@@ -170,12 +187,13 @@ def moments_of(studies: Sequence[PreparedStudy], names: Sequence[str], *, curves
         rows *= min(1, MOST_ROWS / _rows(study))
         return Block(study.name, rows, np.append(columns, still), np.pad(moments, (0, len(still))), cut, selecting)
 
-    for study in counted:
+    def blocks(study: PreparedStudy) -> list[Block]:
         if isinstance(study.data, Correlations):
-            made.blocks.append(block(study, study.data.rows - 1, *coder.covariance(study.data, study)))
-        else:
-            values = _with_terms(tables.pop(study.name), derived)
-            made.blocks += [block(study, *part) for part in _weighed_blocks(values, study.data)]
+            return [block(study, study.data.rows - 1, *coder.covariance(study.data, study))]
+        return [block(study, *part) for part in _weighed_blocks(_with_terms(coded(study.name), derived), study.data)]
+
+    with ThreadPoolExecutor(threads) as pool:
+        made.blocks += chain.from_iterable(pool.map(blocks, counted))
     made.coverage = _uncopied_share(made, counted, coder)
     for place, (study, base, shift) in enumerate(shifts):
         # The difference of two means is one more row, whose noise is that of any row once it is scaled like this.
@@ -225,16 +243,16 @@ def _uncopied_share(moments: Moments, studies: Sequence[PreparedStudy], coder: "
 
 
 def _noise_shapes(
-    studies: Sequence[PreparedStudy], tables: dict[str, np.ndarray], coder: "_Coder"
+    studies: Sequence[PreparedStudy], coded: Callable[[str], np.ndarray], coder: "_Coder"
 ) -> shapes.Shapes | None:
     """Normal scores wipe the shape out, and selection and weights distort it."""
     samples, size = [], len(coder.scales)
     for study in sorted(studies, key=_rows, reverse=True)[: shapes.MOST_STUDIES]:
         if isinstance(table := study.data, Table) and table.weights is None and not study.fixed:
             variables = sorted({*coder.variables(table.names)} - coder.categories.keys())
-            place, step = np.full(size, -1), -(-len(tables[study.name]) // shapes.MOST_ROWS)
+            place, step = np.full(size, -1), -(-len(_sample(table)) // shapes.MOST_ROWS)
             place[variables] = range(len(variables))
-            values = tables[study.name][::step, coder.start[variables]]
+            values = coded(study.name)[::step, coder.start[variables]]
             samples.append(shapes.Sample(values, place, tuple(coder.variables(study.cut)), 1 / table.design_effect))
     amounts = ~coder.is_coarse & (np.array(coder.scales) != "scores")
     skewed = amounts & not_normal([(one.values, np.flatnonzero(one.place >= 0)) for one in samples], size)
@@ -403,5 +421,5 @@ def _contrasts(levels: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.n
     )
     shares = counts / counts.sum()
     indicators = np.eye(len(levels))[:, by_count[:apart]] - shares[by_count[:apart]]
-    spread, axes = np.linalg.eigh(indicators.T * shares @ indicators)
-    return levels, indicators @ (axes / np.sqrt(spread)) @ axes.T
+    mix = whitening(indicators.T * shares @ indicators, 0)
+    return levels, indicators @ mix @ (mix / np.linalg.norm(mix, axis=0)).T  # turned back to lie nearest the levels

@@ -36,6 +36,10 @@ class Chain(NamedTuple):
     anchor: Anchor
 
 
+Times = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+"""The first four parts of a chain, which are quicker to hand over than all of it."""
+
+
 @inlined
 def _meet(near: np.ndarray, count: np.ndarray, a: int, b: int) -> None:
     for place in range(count[a]):
@@ -98,9 +102,9 @@ def _edit(edits: np.ndarray, count: int, kind: int, effect: int, term: int) -> i
 
 
 @inlined
-def _span(chain: Chain, variable: int, ignored: int) -> tuple[float, float]:
-    links, time, near, low, high = chain.links, chain.time, chain.near, 0.0, 1.0
-    for place in range(chain.near_count[variable]):
+def _span(times: Times, variable: int, ignored: int) -> tuple[float, float]:
+    (time, links, near, count), low, high = times, 0.0, 1.0
+    for place in range(count[variable]):
         other = near[variable, place]
         moment, counts = time[other], other != ignored  # with `&` there is no branch to guess wrong
         low = moment if counts & (links[variable, other] > 0) & (moment > low) else low
@@ -108,13 +112,13 @@ def _span(chain: Chain, variable: int, ignored: int) -> tuple[float, float]:
     return low, high
 
 
-@inlined
-def _room(chain: Chain, a: int, b: int, draw: bool) -> float:
+@inner
+def _room(times: Times, a: int, b: int, draw: bool) -> float:
     """The area of the times that the two may have. With `draw`, they get a random point in it."""
-    links, time = chain.links, chain.time
+    time, links, _, _ = times
     if links[a, b]:
         a, b = b, a
-    (low_a, high_a), (low_b, high_b) = _span(chain, a, b), _span(chain, b, a)
+    (low_a, high_a), (low_b, high_b) = _span(times, a, b), _span(times, b, a)
     ordered = a != b and links[b, a] > 0
     if ordered:
         high_a, low_b = high_a if high_a < high_b else high_b, low_a if low_a > low_b else low_b
@@ -180,14 +184,14 @@ def _attempt(
     All of them touch a or b. If those are -1 they may touch any, and the times are left to be set anew.
     """
     edits = chain.edits
-    room, price, key = _room(chain, a, b, False) if a >= 0 else 1.0, 0.0, np.int64(0)
+    room, price, key = _room(chain[:4], a, b, False) if a >= 0 else 1.0, 0.0, np.int64(0)
     variables, terms, found = chain.lists[0], chain.lists[1], 0
     for edit in range(count):
         price += _toggle(space, model, chain, edit)
         key ^= _mix(2 + edits[edit, 0], edits[edit, 1], edits[edit, 2])
         for side in range(1 + (edits[edit, 0] == HIDDEN)):
             found = _include(variables, found, edits[edit, 1 + side])
-    ratio = _room(chain, a, b, False) / room if a >= 0 else 1.0 * _has_order(chain)
+    ratio = _room(chain[:4], a, b, False) / room if a >= 0 else 1.0 * _has_order(chain)
     place, touched, numbers, is_taken = 0, found, 0, False
     if ratio > 0 and price < math.inf:
         while place < found:
@@ -211,7 +215,7 @@ def _attempt(
             chain.tally[0] += gain if is_taken else 0.0
             chain.tally[1] += min(numbers + 2 * found, MOST_NUMBERS) ** 2 * (a >= 0)
     if is_taken and a >= 0:
-        _room(chain, a, b, True)
+        _room(chain[:4], a, b, True)
     for edit in range(0 if is_taken else count):
         _toggle(space, model, chain, edit)
     return is_taken
@@ -358,7 +362,7 @@ def take_steps(
     """
     np.random.seed(seed)
     for variable in range(len(chain.time)):
-        _room(chain, variable, variable, True)
+        _room(chain[:4], variable, variable, True)
     taken = listed = 0
     for step in range(len(steps)):
         kind, a, b, third, bar = steps[step, 0], steps[step, 1], steps[step, 2], steps[step, 3], bars[step]

@@ -88,12 +88,9 @@ class Rules:
 class Prior:
     def __init__(self, moments: Moments, rules: Rules, closed: np.ndarray | None = None) -> None:
         self.moments, self.rules, size = moments, rules, len(moments.names)
-        has = np.zeros((len(moments.blocks), moments.width), np.float32)
-        uncut = np.ones((len(moments.blocks), size), np.float32)
+        has, uncut = moments.varying(moments.blocks), np.ones((len(moments.blocks), size))
         for place, block in enumerate(moments.blocks):
-            has[place, block.columns] = block.moments.diagonal() > 0
             uncut[place, [*block.cut, *block.distorted]] = 0
-        has = np.maximum.reduceat(has, moments.start[:-1], axis=1)
         rows = np.array([block.rows for block in moments.blocks])
         responds = has[:, :size] * uncut
         self.together = (responds.T * rows) @ has

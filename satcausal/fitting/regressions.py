@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from satcausal.core.compiling import allocating, inlined, inner, lean, vectorised
-from satcausal.fitting.algebra import add_rows, marked, sweep
+from satcausal.fitting.algebra import add, marked, sweep
 from satcausal.fitting.state import Filled, Model
 
 LEAST_NOISE = 1e-7
@@ -113,7 +113,8 @@ def partial_out(filled: Filled, variable: int, column: int, basis: np.ndarray, d
     row = basis[done]
     pooled_row(filled, variable, column, row)
     floor = LEAST_NOISE * (row[column] + 1)
-    add_rows(row, basis[:, column], basis, done, len(row), -1.0)
+    for earlier in range(done):
+        add(row, -basis[earlier, column], basis[earlier], len(row))
     scale = 1 / math.sqrt(max(row[column], 0.0) + floor)
     for j in range(len(row)):
         row[j] *= scale

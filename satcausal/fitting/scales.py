@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from scipy import special
 
 from satcausal.core.gaussian import standardised
+from satcausal.core.terms import normal_scores
 
 Scale = Literal["given", "log", "scores"]
 NEIGHBOURS = 10
@@ -24,12 +24,7 @@ def rescaled(values: np.ndarray, scale: Scale) -> np.ndarray:
     """One column. Gaps stay gaps, and tied values get one score."""
     if scale == "given":
         return values
-    if scale == "log":
-        return np.log(values)
-    known, scores = ~np.isnan(values), values.copy()
-    _, level, counts = np.unique(values[known], return_inverse=True, return_counts=True)
-    scores[known] = special.ndtri((counts.cumsum() - counts / 2) / counts.sum())[level]
-    return scores
+    return np.log(values) if scale == "log" else normal_scores(values)
 
 
 def on_scales(values: np.ndarray, scales: Sequence[Scale]) -> np.ndarray:
@@ -41,8 +36,12 @@ def on_scales(values: np.ndarray, scales: Sequence[Scale]) -> np.ndarray:
 def neighbours(standard: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each column the nearest others, its sums of products with them, and the inverse of their own."""
     sums = standard.T @ standard
-    nearness = np.abs(sums).round(6) - np.diag(np.full(len(sums), np.inf))
-    near = np.argsort(-nearness, axis=1, kind="stable")[:, : min(NEIGHBOURS, len(sums) - 1, len(standard) // 10)]
+    nearness, columns = np.abs(sums).round(6), np.arange(len(sums))
+    near = np.empty((len(sums), max(0, min(NEIGHBOURS, len(sums) - 1, len(standard) // 10))), np.int64)
+    nearness[columns, columns] = -1
+    for nearest in near.T:  # far quicker than sorting whole rows
+        nearest[:] = nearness.argmax(axis=1)
+        nearness[columns, nearest] = -1
     among = sums[near[:, :, None], near[:, None, :]] + np.eye(near.shape[1])
     return near, np.take_along_axis(sums, near, 1), np.linalg.inv(among)
 

@@ -134,8 +134,9 @@ def _score_tests(
             variable, gradient, shared = np.int64(term_of[i]), arrows[columns[i]], hidden[columns[i]]
             for column in range(columns_in_all):
                 shared[column] = 0.0
+            share = 1 / rows[columns[i]]
             for place in range(count):
-                shared[entry_at[place, 0]] += entry[place] * gradient[entry_at[place, 1]] / rows[columns[i]]
+                shared[entry_at[place, 0]] += share * entry[place] * gradient[entry_at[place, 1]]
             for k in range(own):
                 shared[columns[k]] -= inverse[0, i, k]
             if i == 0 or term_of[i - 1] != variable:
@@ -146,8 +147,9 @@ def _score_tests(
                         partial_out(filled, variable, np.int64(columns[j]), basis, done)
                         take_away(left, basis[done])
                         done += 1
+            twice = 2 * inverse[0, i, i]
             for column in range(width):
-                gradient[column] *= gradient[column] / (2 * inverse[0, i, i] * (abs(left[column]) + 1e-3))
+                gradient[column] *= gradient[column] / (twice * (abs(left[column]) + 1e-3))
     for first in range(0, columns_in_all, TILE):
         for a in range(first, columns_in_all):
             for b in range(first, first + TILE if first + TILE <= a else a + 1):

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
+from satcausal.core.terms import normal_scores
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.rank import normal_scores
 from satcausal.tables.table import Table
 
 WILD_TAILS, BY_SMALL_SAMPLE = 12.0, 0.3

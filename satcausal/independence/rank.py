@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from satcausal.core.gaussian import standardised
 from satcausal.core.options import DEFAULT_ALPHA
+from satcausal.core.terms import normal_scores
 from satcausal.independence.gaussian import FisherZ
 from satcausal.tables.table import Table
 
@@ -29,15 +29,8 @@ def with_normal_scores(data: Table, columns: list[int]) -> Table:
     """The table with these columns ranked, each over the values that it has."""
     values = data.values.astype(float)
     for column in columns:
-        present = ~np.isnan(values[:, column])
-        values[present, column] = normal_scores(values[present, column])
+        values[:, column] = normal_scores(values[:, column])
     return replace(data, values=values)
-
-
-def normal_scores(values: np.ndarray) -> np.ndarray:
-    """The normal quantile of each value's rank. Ties share their mean rank."""
-    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return special.ndtri((np.cumsum(counts) - (counts - 1) / 2) / (len(values) + 1))[codes]
 
 
 HEAVY_SKEW = 1.0

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from satcausal.core.gaussian import REDUNDANT, standardised
-from satcausal.core.terms import hinges, indicators, orthonormal
-from satcausal.independence.rank import fences, normal_scores
+from satcausal.core.terms import hinges, indicators, normal_scores, orthonormal
+from satcausal.independence.rank import fences
 
 MOST_KNOTS, MOST_FINE_KNOTS, MOST_DETAILS = 5, 40, 3
 MOST_TERMS = 4 + MOST_KNOTS + MOST_DETAILS

@@ -30,7 +30,7 @@ def sample(rng, rows, effects, confounded=(), cut=()):
 
 def opened(studies):
     loaded = load_studies(studies, None)
-    moments = moments_of(loaded.studies, loaded.variables, curves=False)
+    moments = moments_of(loaded.studies, loaded.variables, bends=False)
     prior = Prior(moments, Rules.of(loaded.knowledge, loaded.variables))
     return moments, prior, prior.space(prior.first_guess())
 
