@@ -67,7 +67,7 @@ def share_types(drafts: Sequence[Draft]) -> None:
     for draft, table, _ in tables:
         draft.data, own = _with_levels(table, levels), tuple(types[name] for name in table.names)
         if own != table.types:  # a copy would forget what has been worked out
-            draft.data = replace(draft.data, types=own)
+            draft.data = draft.data.described(types=own)
 
 
 def _is_coded_in_all(name: str, drafts: Sequence[Draft]) -> bool:

@@ -73,7 +73,7 @@ def _allow_for_waves(drafts: Sequence[Draft]) -> None:
     compared = [(draft, table) for draft, table in tables if not draft.study.independent_rows]
     factors = 1 + repetition([table for _, table in compared]).sum(axis=1) if len(compared) > 1 else [1] * len(compared)
     for draft, table in tables:
-        draft.data = replace(table, people=None)
+        draft.data = table.described(people=None)
     for (draft, table), factor in zip(compared, factors, strict=True):
         if factor > HARMLESS:
             draft.data = table = replace(table, people=None, design_effect=table.design_effect * float(factor))

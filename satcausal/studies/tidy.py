@@ -1,7 +1,6 @@
 """From a sheet to a study's table: which columns hold numbers, which labels, and which are set aside."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -95,7 +94,8 @@ def tidy(sheet: Sheet, study: Study, place: str) -> Draft:
     names = tuple(columns.names[position] for position in kept)
     types: tuple[ColumnType, ...] = tuple("categorical" if name in levels else "continuous" for name in names)
     table = Table(names, _values(sheet, kept, changed), types, levels, weights.numbers if weights else None)
-    table = replace(table, people=_people(draft, [*clusters, *naming], table.rows))
+    _refuse_infinity(sheet, table, kept)
+    table = table.described(people=_people(draft, [*clusters, *naming], table.rows))
     if kept and np.isnan(table.values[:, 0]).any() and not (blank := np.isnan(table.values).all(axis=1)).all():
         chosen &= ~blank
     table = table if chosen.all() and not weights else table.take(chosen)
@@ -169,7 +169,6 @@ def _values(sheet: Sheet, kept: list[int], changed: Mapping[int, np.ndarray]) ->
     values = sheet.numbers if len(kept) == len(sheet.names) and not changed else sheet.numbers[:, kept]
     for position, replacement in changed.items():
         values[:, position] = replacement
-    _refuse_infinity(sheet, values, kept)
     return values
 
 
@@ -188,8 +187,8 @@ def _check_unnamed(sheet: Sheet, position: int, names: Sequence[str]) -> None:
     sheet.notes.append(f"{sheet.place}: column {position + 1} has no name, and was set aside as an index.")
 
 
-def _refuse_infinity(sheet: Sheet, values: np.ndarray, kept: Sequence[int]) -> None:
-    if values.size and max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > LARGEST:
+def _refuse_infinity(sheet: Sheet, table: Table, kept: Sequence[int]) -> None:
+    if (values := table.values).size and (np.abs(table.extremes) > LARGEST).any():
         row, column = np.argwhere(np.abs(values) > LARGEST)[0]
         raise InputError(
             f"{sheet.cell(row, kept[column])}: {values[row, column]:g} is no measurement. "

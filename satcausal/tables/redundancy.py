@@ -51,6 +51,8 @@ def collinear(data: Table | Correlations, keep: Collection[str] = ()) -> dict[st
     order = sorted(range(len(data.names)), key=data.names.__getitem__)
     if len(order) < 2 or data.rows < 2 + SPARE_ROWS:
         return {}
+    if isinstance(data, Table) and _has_no_relation(data, order):
+        return {}
     search = _MatrixSearch(data) if isinstance(data, Correlations) else _TableSearch(data)
     found: dict[int, list[int]] = {}
     for group in search.multiples(order):
@@ -66,6 +68,14 @@ def collinear(data: Table | Correlations, keep: Collection[str] = ()) -> dict[st
             relations = [_without(other, relation, gone) for other in relations]
     names = data.names
     return {names[column]: tuple(sorted(names[other] for other in others)) for column, others in found.items()}
+
+
+def _has_no_relation(data: Table, order: list[int]) -> bool:
+    """Where sums are looked for among all columns and rows, one factor rules out multiples as well."""
+    is_whole = "continuous" in data.types and "categorical" not in data.types and not data.gaps.any()
+    if not is_whole or len(order) > min(MOST_FOR_SUMS, data.rows - SPARE_ROWS):
+        return False
+    return cholesky(data.correlations.take(order, 0).take(order, 1).T, EXACT) is not None
 
 
 def _first_to_go(relation: Relation, names: Sequence[str], keep: Collection[str]) -> list[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -99,6 +99,12 @@ class Table:
         step = max(4_096, 4_000_000 // max(1, len(self.names)))
         blocks = (self.values[start : start + step] - means for start in range(0, self.rows, step))
         return to_correlations(reduce(np.add, (block.T @ block for block in blocks)))
+
+    def described(self, **changes: Any) -> "Table":
+        """With other types or people. What is known of the values is not worked out again."""
+        table = replace(self, **changes)
+        vars(table).update({key: known for key, known in vars(self).items() if key not in vars(table)})
+        return table
 
     def select(self, names: Sequence[str]) -> "Table":
         if tuple(names) == self.names:

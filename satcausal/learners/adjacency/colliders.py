@@ -11,7 +11,7 @@ import numpy as np
 from satcausal.core.errors import unknown
 from satcausal.core.options import Depth
 from satcausal.core.run import Run
-from satcausal.graphs.mixed_graph import Pair, ordered
+from satcausal.graphs.mixed_graph import Pair
 from satcausal.graphs.rules import Triple, Triples
 from satcausal.independence.base import IndependenceTest
 from satcausal.learners.adjacency.separators import batch_size
@@ -66,7 +66,7 @@ def classify_triples(
             found[pair] = [] if sets is None else sets or ([skeleton.sepset(*pair)] if pair in skeleton.distant else [])
 
     def is_collider(a: int, b: int, c: int) -> bool | None:
-        if (pair := ordered(a, c)) in unexplained:
+        if (pair := (a, c) if a < c else (c, a)) in unexplained:
             return None
         if not voting:
             return b not in skeleton.given.get(pair, ())
@@ -87,9 +87,9 @@ def classify_triples(
     if voting:
         gather((a, c) for a, _, c in graph.unshielded_triples())
     triples = Triples(on_path=on_path)
-    for triple in graph.unshielded_triples():
-        if (verdict := is_collider(*triple)) is not False:
-            (triples.colliders if verdict else triples.ambiguous).add(triple)
+    for a, b, c in graph.unshielded_triples():
+        if (verdict := is_collider(a, b, c)) is not False:
+            (triples.colliders if verdict else triples.ambiguous).add((a, b, c))
     triples.ambiguous |= doubted(triples.colliders)
     triples.colliders -= triples.ambiguous
     return triples
@@ -100,12 +100,13 @@ def _apart_given_the_middle(
 ) -> set[Triple]:
     """Those whose ends stay separated when the middle joins their set, and those that there was no time to test."""
     most = math.inf if max_depth in (None, "auto") else int(max_depth)
-    widened = (((a, b, c), (a, c, (*skeleton.sepset(a, c), b))) for a, b, c in colliders)
-    waiting = ((triple, query) for triple, query in widened if len(query[2]) <= most)
+    waiting, sets = iter(colliders), skeleton.given
     grace, apart = Run(run.remaining + CHECKING_SECONDS), set[Triple]()
     while chunk := list(islice(waiting, batch_size(test))):
-        triples, queries = zip(*chunk, strict=True)
-        apart.update(triples if grace.expired else compress(triples, test.each(queries).log_p >= test.log_alpha))
+        if most < math.inf:
+            chunk = [(a, b, c) for a, b, c in chunk if len(skeleton.sepset(a, c)) < most]
+        queries = [(a, c, (*sets.get((a, c) if a < c else (c, a), ()), b)) for a, b, c in chunk]
+        apart.update(chunk if grace.expired else compress(chunk, (test.each(queries).log_p >= test.log_alpha).tolist()))
     return apart
 
 

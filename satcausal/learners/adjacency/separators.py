@@ -14,7 +14,7 @@ import numpy as np
 from satcausal.core.gaussian import SINGULAR
 from satcausal.core.run import Run
 from satcausal.independence.acceleration import earning_kernels, kernels, load_if_earned
-from satcausal.independence.base import Batch, IndependenceTest
+from satcausal.independence.base import IndependenceTest
 from satcausal.independence.gaussian import FisherZ
 
 Search = tuple[int, int, Sequence[int]]
@@ -156,8 +156,10 @@ class _Scan:
     """Subsets are ranked in colexicographic order, where those of a short pool are the first of a longer one's."""
 
     def __init__(self, test: IndependenceTest, searches: Searches, size: int, run: Run, log_level: float) -> None:
-        self.test, self.searches, self.size, self.run, self.log_level = test, searches, size, run, log_level
+        self.test, self.searches, self.size, self.run = test, searches, size, run
         self.plain = plain_test(test, size) if size else None
+        self.level = -self.plain.squared_correlation_at(log_level, size) if self.plain else log_level
+        """Until its search ends, a plain test keeps minus its squared correlation in place of log p."""
         count, occurring = len(searches), np.bincount(searches.lengths).tolist()
         totals = [occurs and min(math.comb(length, size), NO_END) for length, occurs in enumerate(occurring)]
         self.totals = np.array(totals, np.int64)[searches.lengths]
@@ -172,7 +174,7 @@ class _Scan:
     def finish(self, live: np.ndarray, report: bool = False) -> None:
         """Run these searches to their end. Early steps are short, since most pairs that part do so early."""
         test, found, rank = self.test, self.found, 0
-        live = live[self.totals[live] > 0]
+        live = share = live[self.totals[live] > 0]
         while len(live):
             load_if_earned(self.run)
             if self.plain and kernels():
@@ -193,9 +195,13 @@ class _Scan:
                 if report:
                     self.report()
             rank += ahead
-            going = (found.log_p[live] < self.log_level) & ~found.unfinished[live] & (self.totals[live] > rank)
+            going = (found.log_p[live] < self.level) & ~found.unfinished[live] & (self.totals[live] > rank)
             self.ended[live[~going]] = True
             live = live[going]
+        if self.plain:
+            share = share[found.log_p[share] > -np.inf]
+            found.log_p[share] = self.plain.from_correlations(np.sqrt(-found.log_p[share]), self.size).log_p
+            found.rows[share] = self.plain.rows
 
     def _stride(self, rank: int) -> int:
         """How many subsets to try next. It weighs the cost of a batch against that of tests past a separator."""
@@ -210,24 +216,21 @@ class _Scan:
         x, y, start, hole, step = (column.repeat(counts) for column in (x, y, start, hole, starts))
         step = np.arange(len(step)) - step
         given = self._members(start, hole, _subsets(self.size, rank, ahead).take(step, 1))
-        if plain := self.plain:  # only the best of each search needs its p-value
-            r = plain.partial_correlations(x, y, given)
-            nearness, level = -r * r, -plain.squared_correlation_at(self.log_level, self.size)
+        if self.plain:
+            nearness, rows = -np.square(self.plain.partial_correlations(x, y, given)), None
             test.tally(len(x))
         else:
-            batch = test.batch(x, y, given)
-            nearness, level = batch.log_p, self.log_level
-        clipped = np.minimum(nearness, level)  # so that the first separator wins
+            nearness, _, rows, _ = test.batch(x, y, given)
+        clipped = np.minimum(nearness, self.level)  # so that the first separator wins
         if has_undecidable := (undecidable := np.isnan(clipped)).any():
             clipped[undecidable] = -np.inf
         peak = np.maximum.reduceat(clipped, starts)
         best = np.minimum.reduceat(step + ahead * (clipped != peak.repeat(counts)), starts)
-        needed = np.where(peak >= level, best + 1, counts)
+        needed = np.where(peak >= self.level, best + 1, counts)
         if has_undecidable:
             found.undecidable[live] |= np.minimum.reduceat(np.where(undecidable, step, ahead), starts) < needed
         best += starts
-        kept = plain.from_correlations(r[best], self.size) if plain else Batch(*(part[best] for part in batch[:3]))
-        self._keep(live, kept.log_p, given.T.take(best, 1).T, kept.rows)
+        self._keep(live, nearness, given, rows, best)
         if test.cost <= 1:  # the count is that of a search that stops at once, however it was batched
             test.tally(int(needed.sum()) - len(x))
 
@@ -236,26 +239,33 @@ class _Scan:
         assert test and compiled
         best = np.empty((len(live), self.size), np.intp)
         tried, undecidable = np.empty(len(live), np.intp), np.zeros(len(live), bool)
-        limits = ahead, test.squared_correlation_at(self.log_level, self.size), SINGULAR
+        limits = ahead, -self.level, SINGULAR
         first = _subsets(self.size, rank, 1)[:, 0].copy()
         compiled.weakest_partial_correlations(
             test.correlations, table, self.searches.nodes, first, *limits, best, tried, undecidable
         )
         self.found.undecidable[live] |= undecidable
         given = self._members(table[:, 2], table[:, 4], best.T)
-        batch = test.batch(table[:, 0], table[:, 1], given)
-        self._keep(live, batch.log_p, given, batch.rows)
-        test.tally(int(tried.sum()) - len(live))
+        nearness = -np.square(test.partial_correlations(table[:, 0], table[:, 1], given))
+        self._keep(live, nearness, given, None, np.arange(len(live)))
+        test.tally(int(tried.sum()))
 
     def _members(self, start: np.ndarray, hole: np.ndarray, subsets: np.ndarray) -> np.ndarray:
         """From a column of places in its pool for each test, a row of variables."""
         return self.searches.nodes.take(subsets + start + (subsets >= hole)).T
 
-    def _keep(self, live: np.ndarray, log_p: np.ndarray, given: np.ndarray, rows: np.ndarray) -> None:
-        better = np.flatnonzero(log_p > self.found.log_p[live])
-        live = live[better]
-        for column, values in zip(self.found, (log_p, given, rows), strict=False):
-            column[live] = values.take(better, 0)
+    def _keep(
+        self, live: np.ndarray, nearness: np.ndarray, given: np.ndarray, rows: np.ndarray | None, best: np.ndarray
+    ) -> None:
+        """Each search's `best` test, if that came nearer than its earlier ones."""
+        found = self.found
+        better = np.flatnonzero(nearness[best] > found.log_p[live])
+        live, best = live[better], best[better]
+        found.log_p[live] = nearness[best]
+        for place in range(self.size):
+            found.given[:, place][live] = given[:, place][best]
+        if rows is not None:
+            found.rows[live] = rows[best]
 
 
 @lru_cache(maxsize=64)
