@@ -109,8 +109,13 @@ class IndependenceTest(ABC):
             return self._compute(x[:, None], y[:, None], given)
         table = np.column_stack([np.minimum(x, y), np.maximum(x, y), np.sort(given)])
         keys = _as_bytes(table, np.intc)
-        if new := {key: place for place, key in enumerate(keys) if key not in self._cache}:
-            table = table if len(new) == len(keys) else table.take(list(new.values()), 0)
+        new = dict(zip(keys, range(len(keys)), strict=True))
+        for key in list(filter(self._cache.__contains__, new)):
+            del new[key]
+        if len(new) == len(keys):
+            return Batch(*self._remember(keys, table[:, :1], table[:, 1:2], table[:, 2:]))
+        if new:
+            table = table.take(list(new.values()), 0)
             self._remember(list(new), table[:, :1], table[:, 1:2], table[:, 2:])
         return Batch(*np.frombuffer(b"".join(map(self._cache.__getitem__, keys))).reshape(-1, 4).T.copy())
 
@@ -126,9 +131,11 @@ class IndependenceTest(ABC):
         with _COUNTING:
             self.count += tests
 
-    def _remember(self, keys: Sequence[Hashable], xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> None:
+    def _remember(self, keys: Sequence[Hashable], xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> np.ndarray:
         self.tally(len(keys))
-        self._cache.update(zip(keys, _as_bytes(self._compute(xs, ys, given).stacked().T, np.float64), strict=True))
+        results = self._compute(xs, ys, given).stacked()
+        self._cache.update(zip(keys, _as_bytes(results.T, np.float64), strict=True))
+        return results
 
 
 def by_size(queries: Sequence[tuple[int, int, Sequence[int]]]) -> Iterator[tuple[np.ndarray, ...]]:

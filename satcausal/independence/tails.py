@@ -17,12 +17,12 @@ def log_normal_two_sided(z: np.ndarray) -> np.ndarray:
 
 def log_chi_square_tail(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
     """With no degrees of freedom p is 1."""
-    statistic, df = np.broadcast_arrays(np.maximum(statistic, 0.0), df)
+    statistic = np.maximum(statistic, 0.0)
     with np.errstate(divide="ignore", invalid="ignore"):
         log_p = np.where(df > 0, np.log(special.chdtrc(df, statistic)), 0.0)
     if (far := log_p < FAR).any():
         # Legendre's continued fraction for the upper incomplete gamma function converges at once this far out.
-        a, x = df[far] / 2, statistic[far] / 2
+        a, x = (np.broadcast_to(part, far.shape)[far] / 2 for part in (df, statistic))
         fraction = np.zeros_like(x)
         k = np.arange(TERMS, 0, -1)[:, None]
         for above, below in zip(k * (k - a), x + 2 * k + 1 - a, strict=True):

@@ -159,7 +159,8 @@ class AdjacencySearch:
         self._too_sparse: dict[Pair, tuple[int, int]] = {}
         """For x and y, a size and a pool (as a bitset) all of whose sets of that size were undecidable."""
         self.narrowed = False
-        self.name_rank = np.argsort(np.argsort(test.names))
+        self._by_name = np.argsort(test.names)
+        self.name_rank = np.argsort(self._by_name)
 
     def edges(self) -> tuple[np.ndarray, np.ndarray]:
         """The two ends of each edge, the smaller first."""
@@ -322,20 +323,22 @@ class AdjacencySearch:
         """
         size = self.test.size
         flat = np.flatnonzero(candidates)
-        owner, nodes = np.divmod(flat, size)
+        owner = flat // size  # several times quicker than divmod
+        nodes = flat - owner * size
         # One key sorts several times quicker than three. The bits of a positive float rise with it.
         strength = np.abs(self.skeleton.log_p.take(flat), dtype=np.float32).view(np.int32)
-        order = np.argsort((owner * 2**31 - strength) * size + self.name_rank[nodes])
+        keys = np.sort((owner * 2**31 - strength) * size + self.name_rank.take(nodes))
         starts = np.searchsorted(owner, np.arange(size + 1))
-        degree, nodes = np.diff(starts), nodes[order]
+        degree, nodes = np.diff(starts), self._by_name.take(keys - keys // size * size)
         holes = np.empty(size * size, np.min_scalar_type(size))  # memory is taken only where it is written
-        holes[flat[order]] = np.arange(len(order)) - starts[owner]
+        holes[owner * size + nodes] = np.arange(len(nodes)) - starts.take(owner)
 
         def searches(x: np.ndarray, y: np.ndarray) -> Searches:
             return Searches(np.column_stack([x, y, starts[x], degree[x] - 1, holes.take(x * size + y)]), nodes)
 
         turn = degree * size + self.name_rank
-        first, second = np.where(turn[a] < turn[b], (a, b), (b, a))
+        first = np.where(turn.take(a) < turn.take(b), a, b)
+        second = a + b - first
         return [searches(first, second), searches(second, first)]
 
     def remove(self, x: np.ndarray, y: np.ndarray) -> None:

@@ -15,6 +15,7 @@ from satcausal.independence.gaussian import FisherZ
 from satcausal.independence.nonlinear import NonlinearTest
 from satcausal.independence.oracle import Oracle
 from satcausal.independence.threshold import Thresholded
+from satcausal.learners.adjacency.separators import plain_test
 from satcausal.learners.adjacency.skeleton import AdjacencySearch
 from satcausal.learners.local.grow_shrink import gsmb
 from satcausal.learners.local.search import LocalSearch
@@ -47,7 +48,7 @@ def screening_level(test: IndependenceTest) -> float:
 
 def can_regress(test: IndependenceTest, variables: int) -> bool:
     """Whether each variable can be tested against each other one, given all the rest."""
-    return isinstance(test, FisherZ) and test.accelerated and test.rows > variables + 2
+    return plain_test(test, variables - 1) is not None
 
 
 def total_level(test: IndependenceTest) -> float:
