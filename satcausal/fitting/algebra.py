@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from satcausal.core.compiling import inlined, inner
+from satcausal.core.compiling import inner
 
 CHUNK = 32
 """So many entries of a row that is mostly zeros are looked at at once."""
@@ -12,13 +12,13 @@ HUGE = 1e100
 """A determinant is multiplied up to this before its log is taken."""
 
 
-@inlined
+@inner
 def add(target: np.ndarray, factor: float, source: np.ndarray, size: int) -> None:
     for j in range(size):
         target[j] += factor * source[j]
 
 
-@inlined
+@inner
 def dot(first: np.ndarray, second: np.ndarray, size: int) -> float:
     total = 0.0
     for j in range(size):
@@ -34,7 +34,9 @@ def multiply(product: np.ndarray, thin: np.ndarray, other: np.ndarray, rows: int
             product[i, j] = 0.0
         for k in range(shared):
             if thin[i, k] != 0:
-                add(product[i], thin[i, k], other[k], size)
+                factor = thin[i, k]
+                for j in range(size):
+                    product[i, j] += factor * other[k, j]
 
 
 @inner
@@ -85,5 +87,6 @@ def sweep(matrix: np.ndarray, size: int, pivots: int) -> float:
             factor = matrix[i, k]
             if i != k and factor != 0:
                 matrix[i, k] = 0.0
-                add(matrix[i], -factor, matrix[k], size)
+                for j in range(size):
+                    matrix[i, j] -= factor * matrix[k, j]
     return log_det + math.log(product)
