@@ -70,6 +70,7 @@ def _covariance(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     covariance = values.T @ values / max(rows - 1, 1)
     prior = np.diag(covariance.diagonal() * PRIOR_ROWS / rows + 1e-6)
     for _ in range(FILLINGS * gaps.any()):
+        values, gaps = np.ascontiguousarray(values), np.ascontiguousarray(gaps)  # they are filled row by row
         doubt = np.zeros_like(covariance)
         _fill(values, gaps, np.linalg.inv(covariance + prior), doubt)
         values -= values.mean(axis=0)

@@ -15,7 +15,7 @@ from satcausal.fitting.contrasts import SOME_CONTRAST, doubtful_targets, moved_b
 from satcausal.fitting.moments import Moments, moments_of
 from satcausal.fitting.prior import WEAK, Prior, Rules, causes_of
 from satcausal.fitting.restarts import in_random_orders
-from satcausal.fitting.search import Found, search
+from satcausal.fitting.search import FITTING, Found, search
 from satcausal.fitting.state import Model
 from satcausal.fitting.walk import Walk
 from satcausal.graphs.mixed_graph import Pair
@@ -66,6 +66,7 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
     matrices = 6 * sum(study.data is not None for study in studies.studies) + 20
     check_memory(f"Fitting {len(names):,} variables", 8 * matrices * len(names) ** 2, "Leave some out with `drop`.")
     rules = Rules.of(studies.knowledge, names, confounders=confounders)
+    run.report(FITTING, 0, 100)
     with threadpool_limits(1):  # the matrices are small, and sums must not depend on the number of cores
         measured, (found, rivals, largest), notes = _search(
             moments_of(studies.studies, names, threads=threads), rules, run.share(SEARCHING), threads

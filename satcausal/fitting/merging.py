@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -34,7 +35,7 @@ def merged_by_design(moments: Moments) -> Moments:
     return _merged(moments, lambda block: (block.cut, block.fixed, block.distorted), merge)
 
 
-def merged_by_study(moments: Moments) -> Moments:
+def merged_by_study(moments: Moments, threads: int) -> Moments:
     """A merged block counts for all its rows, and the `coverage` says how many of them each pair really has."""
     split_off = len(moments.blocks) - len({block.study for block in moments.blocks})
     if split_off * len(moments.variable_of) ** 2 <= MOST_CELLS:
@@ -44,18 +45,22 @@ def merged_by_study(moments: Moments) -> Moments:
         block = _as_one(moments, blocks, PATCHY_FILLINGS, MOMENTUM)
         return [block._replace(moments=block.moments + BLUR * np.diag(block.moments.diagonal()))]
 
-    merged = _merged(moments, lambda block: block.study, merge)
+    merged = _merged(moments, lambda block: block.study, merge, threads)
     real, claimed = (moments.rows_together(one.blocks) for one in (moments, merged))
     share = np.divide(real, claimed, out=np.ones_like(real), where=claimed > 0)
     return replace(merged, coverage=share * (1 if moments.coverage is None else moments.coverage))
 
 
-def _merged(moments: Moments, key: Callable[[Block], Hashable], merge: Callable[[list[Block]], list[Block]]) -> Moments:
+def _merged(
+    moments: Moments, key: Callable[[Block], Hashable], merge: Callable[[list[Block]], list[Block]], threads: int = 1
+) -> Moments:
     groups = defaultdict(list)
     for block in moments.blocks:
         if not block.is_shift:
             groups[key(block)].append(block)
-    blocks = [block for group in groups.values() for block in (merge(group) if len(group) > 1 else group)]
+    with ThreadPoolExecutor(threads) as pool:
+        parts = pool.map(lambda group: merge(group) if len(group) > 1 else group, groups.values())
+        blocks = [block for part in parts for block in part]
     return replace(moments, blocks=blocks + [block for block in moments.blocks if block.is_shift])
 
 

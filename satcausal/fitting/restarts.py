@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import partial, reduce
+from threading import get_ident
 
 import numpy as np
 
@@ -39,23 +40,36 @@ USUAL_PASSES = 10
 class Meter:
     """Progress in percent, by the stages ended and by the passes over the graph in the one under way."""
 
-    def __init__(self, name: str) -> None:
-        self._name, self._begin, self._end, self.passes = name, 0, 0, 0
+    def __init__(self, run: Run, name: str) -> None:
+        self._run, self._name, self._thread = run, name, get_ident()
+        self._begin = self._end = self._passes = 0
 
-    def stage(self, end: int, run: Run) -> None:
-        self._begin, self._end, self.passes = self._end, end, 0
-        self.show(run)
+    def stage(self, end: int) -> None:
+        self._begin, self._end, self._passes = self._end, end, 0
+        self.show()
 
-    def show(self, run: Run) -> None:
-        inside = (self._end - self._begin) * self.passes // (self.passes + USUAL_PASSES)
-        run.report(self._name, self._begin + inside, 100)
+    def tick(self) -> None:
+        """Any thread may count a pass, but only the first one reports."""
+        self._passes += 1
+        if get_ident() == self._thread:
+            self.show()
+
+    def show(self) -> None:
+        inside = (self._end - self._begin) * (passes := self._passes) // (passes + USUAL_PASSES)
+        self._run.report(self._name, self._begin + inside, 100)
 
 
 class Searches:
     def __init__(
         self, measured: Moments, rules: Rules, run: Run, rng: np.random.Generator, threads: int, meter: Meter
     ) -> None:
-        self._rules, self._run, self._rng, self._threads, self._meter = rules, run, rng, threads, meter
+        self._rules, self._run, self._rng, self._threads, self._meter = (
+            rules,
+            run.share(quiet=True),
+            rng,
+            threads,
+            meter,
+        )
         self._thoroughness = run.thoroughness * min(1, SMALL / len(measured.names))
         self._work_left = run.allows(effort.RESTARTING, len(measured.names))
         self.by_experiment = _with_contrasts(measured, rules.after)
@@ -93,7 +107,7 @@ class Searches:
             other.space = best.space._replace(hidden_price=best.space.hidden_price - HIDDEN_BONUS)
             for _ in range(HOT_SWEEPS * is_reheated):
                 other.sweep(HEAT)
-                searches._tick()
+                self._meter.tick()
             searches._work_left -= other.work
             searches._climb(other)
             other.learn_prior()
@@ -119,19 +133,15 @@ class Searches:
             if not (some := tasks[first : 1 if is_spent else first + AT_ONCE]):
                 return
             turns = list(zip(some, self._rng.spawn(len(some)), strict=True))
-            done = in_threads(take, turns, self._run, self._threads, lambda _: self._meter.show(self._run))
+            done = in_threads(take, turns, self._run, self._threads, lambda _: self._meter.show())
             while done:
                 walk, work = done.pop(0)
                 self._work_left -= work
                 yield walk
 
-    def _tick(self) -> None:
-        self._meter.passes += 1
-        self._meter.show(self._run)
-
     def _climb(self, walk: Walk) -> None:
         before = walk.work
-        walk.climb(self._run, max(self._work_left, 0) / 2, self._tick)
+        walk.climb(self._run, max(self._work_left, 0) / 2, self._meter.tick)
         self._work_left -= walk.work - before
 
     def _from_random_order(self, walk: Walk) -> Walk:
@@ -143,7 +153,7 @@ class Searches:
 
     def _ordered(self, prior: Prior, space: Space, filled: Filled, order: np.ndarray, after: np.ndarray) -> Walk:
         strict = space._replace(price=space.price * STRICTNESS, after=after)
-        search = OrderSearch(strict, filled, self._run.share(quiet=True), self._tick)
+        search = OrderSearch(strict, filled, self._run, self._meter.tick)
         found = search.best(order, round(RESTARTS * self._thoroughness), self._rng)
         return Walk(prior, space, least_squares(filled, prior.moments, found.arrows), found.order, self._rng)
 

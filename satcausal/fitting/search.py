@@ -19,6 +19,7 @@ from satcausal.fitting.restarts import LARGE, Meter, Searches
 from satcausal.fitting.state import Model
 from satcausal.fitting.walk import Walk
 
+FITTING = "Fitting a graph"
 PLAIN_DRIFT = 0.5
 """If more than this share of a rough graph's numbers differ between studies, its roughness is not to blame."""
 
@@ -37,15 +38,15 @@ def search(
     run: Run,
     rng: np.random.Generator,
     threads: int = 1,
-    stage: str = "Fitting a graph",
+    stage: str = FITTING,
 ) -> Found:
-    (meter := Meter(stage)).stage(15, run)
-    measured = merged_by_study(measured)
+    (meter := Meter(run, stage)).stage(15)
+    measured = merged_by_study(measured, threads)
     # Until the causes of a fixed variable are known, any variable that it was measured with might be one.
     measured = _with_selection(measured, Prior(measured, rules).together[:, : len(measured.names)] > 1)
     steps, merged, best = Searches(measured, rules, run, rng, threads, meter), merged_by_design(measured), None
     rough = steps.rough(merged, rules)
-    meter.stage(55, run)
+    meter.stage(55)
     # Adapting to a wrong graph hides its faults, but climbing without adapting fits real differences with edges.
     if measured.is_normal and not run.expired and _drifting_share(measured, rough) < PLAIN_DRIFT:
         best = steps.from_several_orders(steps.reordered(rough, steps.by_experiment))
@@ -60,16 +61,18 @@ def search(
                 if _drifting_share(measured, rough) < WIDESPREAD:
                     rough = steps.improved(rough)
         measured, _, best = _adapted(measured, rough)
+        meter.tick()
         measured, _, best = _adapted(measured, steps.reordered(best, steps.by_experiment))
         best = steps.from_several_orders(best)
     for with_hints in (True, False):
-        meter.stage(67 if with_hints else 80, run)
+        meter.stage(67 if with_hints else 80)
         measured, carried, best = _adapted(measured, best, with_hints=with_hints, is_good=True)
+        meter.tick()
         if run.expired:
             break
         best = steps.improved(best, reorder=with_hints or len(measured.names) <= LARGE)
     largest = largest_effects(Prior(carried, rules), best.model)
-    meter.stage(100, run)
+    meter.stage(100)
     return Found(*steps.with_rivals(best.without_closed_terms()), largest)
 
 

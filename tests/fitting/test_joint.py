@@ -2,11 +2,15 @@
 
 import runpy
 from pathlib import Path
+from threading import get_ident
 
 import numpy as np
 import pytest
 
 import satcausal as sc
+from satcausal.core.run import Run
+from satcausal.fitting.joint import fit_studies
+from satcausal.studies.loading import load_studies
 from tests.support import shared
 
 
@@ -233,3 +237,14 @@ def test_variables_never_measured_together_are_not_fitted_as_copies_that_hide_an
 
     result = sc.integrate([rows(0, "smoking"), rows(1, "alcohol")], knowledge={"exogenous": ["sex"]})
     assert result.probability("sex", "HDL") > 0.97
+
+
+def test_the_search_reports_steady_progress_and_threads_change_nothing():
+    studies, fits = load_studies(sc.simulate(family="bent", seed=100).studies), []
+    for threads in (1, 2):
+        reports = []
+        run = Run(progress=lambda *report, reports=reports: reports.append((*report, get_ident())))
+        fits.append(fit_studies(studies, run, threads=threads))
+        percent = [done for stage, done, _, _ in reports if stage == "Fitting a graph"]
+        assert percent == sorted(percent) and len({*percent}) > 15 and {one[-1] for one in reports} == {get_ident()}
+    assert fits[0].best == fits[1].best and np.array_equal(fits[0].posterior.has, fits[1].posterior.has)

@@ -1,5 +1,6 @@
 """The compiled fit against plain algebra: a general optimiser, every order, and every graph."""
 
+from dataclasses import replace
 from itertools import combinations, permutations, product
 
 import numpy as np
@@ -13,7 +14,7 @@ from satcausal.fitting.filling import blank, fill, fill_without_model, least_squ
 from satcausal.fitting.likelihood import refit
 from satcausal.fitting.moments import moments_of
 from satcausal.fitting.prior import Prior, Rules
-from satcausal.fitting.scores import log_likelihood
+from satcausal.fitting.scores import log_likelihood, score_gains, slopes_of
 from satcausal.fitting.walk import Walk
 from satcausal.studies.loading import load_studies
 
@@ -96,6 +97,75 @@ def test_a_change_of_graph_gains_what_the_whole_likelihood_does_and_refills_exac
     assert gain == pytest.approx(log_likelihood(filled, moments, model) - before[1], abs=1e-3)
     fill(again := blank(moments), moments, model)
     assert np.allclose(filled.total, again.total) and np.allclose(filled.doubt, again.doubt)
+
+
+def confounded_model(seed):
+    """With a hidden cause at a hard target, and numbers that are not yet the best."""
+    studies, arrows = three_studies(seed)
+    moments, _, _ = opened(studies)
+    model = least_squares(fill_without_model(moments, 5), moments, arrows)
+    model.hidden[1, 3] = model.hidden[3, 1] = True
+    model.noise[1, 3] = model.noise[3, 1] = 0.2
+    fill(filled := blank(moments), moments, model)
+    return moments, filled, model
+
+
+def plain_slope(moments, model, part, a, b):
+    def at(step):
+        moved = model.copy()
+        getattr(moved, part)[a, b] += step
+        return plain_log_likelihood(moments, moved.effects, moved.noise)
+
+    return (at(1e-5) - at(-1e-5)) / 2e-5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_blocks_gradient_is_the_slope_of_its_own_likelihood(seed):
+    moments, filled, model = confounded_model(seed)
+    numbers = [("effects", *cell) for cell in np.argwhere(model.effects)] + [("noise", v, v) for v in range(5)]
+    for block, gradient in zip(moments.blocks, slopes_of(filled, moments, model).gradient, strict=True):
+        plain = [plain_slope(replace(moments, blocks=[block]), model, *number) for number in numbers]
+        assert gradient == pytest.approx(plain, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_score_tests_are_those_of_dense_algebra(seed):
+    moments, filled, model = confounded_model(seed)
+    sums = filled.rows[:, None, None] * (filled.expected + filled.doubt)
+    inverse, rows = np.linalg.inv(model.noise), filled.rows @ ~filled.cut
+    gradient, left = np.zeros((2, 5, 5))
+    for own, cut in zip(sums, filled.cut, strict=True):
+        gradient[~cut] += np.linalg.solve(model.noise[~cut][:, ~cut], (np.eye(5) - model.effects)[~cut] @ own)
+    for v, parents in enumerate(model.arrows):
+        own = sums[~filled.cut[:, v]].sum(axis=0)
+        left[v] = (own - own[:, parents] @ np.linalg.solve(own[parents][:, parents], own[parents])).diagonal()
+    shared = (inverse @ (np.eye(5) - model.effects) @ gradient.T / rows - inverse) ** 2
+    arrows, hidden = score_gains(filled, moments, model)
+    assert arrows[~model.arrows] == pytest.approx(
+        (gradient**2 / (2 * inverse.diagonal()[:, None] * (left + 1e-3)))[~model.arrows], rel=1e-3, abs=1e-6
+    )
+    weight = np.minimum.outer(rows, rows) / (2 * np.outer(inverse.diagonal(), inverse.diagonal()))
+    assert hidden == pytest.approx(weight * np.minimum(shared, shared.T))
+
+
+def test_a_walk_takes_over_the_better_region_of_another_graph_and_closes_no_cycle():
+    rng, effects = np.random.default_rng(0), np.zeros((5, 5))
+    effects[0, 1] = effects[3, 4] = 0.7
+    moments, prior, space = opened([dict(zip(NAMES, sample(rng, 500, effects).T, strict=True))])
+
+    def model_with(*arrows):
+        matrix = np.zeros((5, 5), bool)
+        for a, b in arrows:
+            matrix[b, a] = True
+        return least_squares(fill_without_model(moments, 1), moments, matrix)
+
+    walk = Walk(prior, space, model_with((3, 4)), np.arange(5), rng)
+    walk.take_from(model_with((1, 0)))
+    assert np.argwhere(walk.model.arrows.T).tolist() == [[1, 0], [3, 4]]
+    assert walk.order.tolist().index(1) < walk.order.tolist().index(0)
+    walk = Walk(prior, space, model_with((0, 2), (2, 1)), np.array([0, 2, 1, 3, 4]), rng)
+    walk.take_from(model_with((0, 2), (2, 1), (1, 0)))
+    assert not walk.model.arrows[0, 1]
 
 
 def family_costs(moments, space):
