@@ -44,7 +44,7 @@ def test_the_default_is_precise_on_samples():
 
 
 def test_order_threads_and_hash_seed_change_nothing(tmp_path):
-    simulation = sc.simulate(**DESIGN, degree=3, rows=300, unmeasured=0.3, seed=3)
+    simulation = sc.simulate(**DESIGN, degree=3, rows=300, unmeasured=0.3, seed=7)
     simulation.save(tmp_path / "case")
     first = sc.integrate(tmp_path / "case/studies.toml", jobs=1)
     assert any(0.2 < edge.probability["status"] < 0.8 for edge in first.edges)
