@@ -50,7 +50,7 @@ def stability(
     run = Run(time_limit, progress, effort)
     integrator = resolve_name(pick(method, INTEGRATORS))
     testing, own = method_options(method, integrator, options)
-    own |= {name: value for name, value in (("support", False), ("jobs", 1)) if name in own}
+    own |= {name: value for name, value in (("support", False), ("sizes", False), ("jobs", 1)) if name in own}
     integrate = partial(integrator, testing=testing, **own)
     found = measure_stability(integrate, load_for(method, studies, knowledge, run), plan, run, refuse_lost_knowledge)
     found.settings.update(plain_values(options))

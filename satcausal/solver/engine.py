@@ -28,7 +28,7 @@ PATIENCE = 300
 LEAST_PATIENCE = 30
 CONFLICTS_PER_FAILURE, WORK_PER_FAILURE = 50, 25
 """Patience also limits the SAT conflicts of one round, and the work of a query, at these rates."""
-SINGLE_BANS = 2
+SINGLE_BANS = 10
 """After this many walks were banned one by one for a constraint, a whole region is."""
 WALKS_A_UNIT, WORK_A_ROUND, MODEL_VARIABLES_A_UNIT, NEW_VARIABLES_A_UNIT = 25, 0.3, 20_000, 30
 DEDUCING_STEPS_A_UNIT, WORK_A_LOOKUP = 60, 0.02
@@ -253,6 +253,9 @@ class Engine:
             patience = math.ceil(patience * run.effort)
         self._metered = self.work + self._growth
         answer = self._search(list(assumed), run, separations, patience)
+        if answer.fits is None and not (self._assumed or run.expired):  # lost, though the saved graph may well fit
+            saved = self._search(self._phases[1 : len(self.present) + 1], run, separations, patience)
+            answer = saved if saved.fits else Answer(None, adopted=saved.adopted)
         self._meter(run)
         return answer
 

@@ -91,3 +91,14 @@ def test_each_separator_of_an_elimination_parts_its_branch_from_the_rest():
         assert all(any(not bitset(pair) & ~(step.separator | 1 << step.node) for step in steps) for pair in pairs)
         for step in steps:
             assert not any(graph.undirected[node] & ~(step.branch | step.separator) for node in members(step.branch))
+
+
+def test_a_walk_by_heads_is_not_ended_by_a_shorter_one_that_arrives_by_a_tail():
+    by_tail, by_heads = [(1, "-->", 0), (4, "-->", 1)], [(2, "-->", 0), (3, "-->", 2), (3, "-->", 4)]
+
+    def reaches(edges):
+        return bool(Walks(MixedGraph(5, edges), 1, -1, 0, until=1 << 4, by_heads=True).reached >> 4 & 1)
+
+    assert reaches(by_tail + by_heads)
+    assert not reaches(by_tail)
+    assert not reaches([(0, "-->", 1), (1, "-->", 4)])

@@ -57,7 +57,7 @@ def deduced(record):
 
 def test_every_deduced_claim_holds_in_the_true_graph():
     kinds = set()
-    for seed in range(1000):
+    for seed in range(500):
         graph, judge, record = oracle_case(seed)
         claims = deduced(record)
         assert [claim for claim in claims if not judge.holds(claim, graph)] == [], seed

@@ -130,3 +130,14 @@ def test_the_table_of_kinds_is_whole_and_each_denial_is_the_complement():
             assert not yes & no and (yes | no).bit_count() == graphs.count
             empty = [Finding("not-joined", pair) for pair in combinations(twin.NAMES, 2)]
             assert bool(graphs.fitting([finding, *empty], regimes)) != meaning.affirms
+
+
+def test_a_search_that_gets_lost_with_nothing_assumed_falls_back_on_the_saved_graph(monkeypatch):
+    engine = Kept(solve(*random_case(0))).engine()
+    assert engine.find_example(Run())
+    saved, search = engine.named_graph(), engine.formula.solver.solve
+    monkeypatch.setattr(
+        engine.formula.solver, "solve", lambda assumed, *rest: search(assumed, *rest) if assumed else None
+    )
+    assert engine.solve([], Run()).fits
+    assert engine.named_graph() == saved

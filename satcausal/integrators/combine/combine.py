@@ -35,12 +35,13 @@ def combine(
     jobs: int | None = None,
     ranking: str = "pooled",
     support: bool = True,
+    sizes: bool = True,
     no_confounders: bool = False,
 ) -> Record:
     """Triantafillou and Tsamardinos (JMLR 16, 2015), by default guided by a graph fitted to all studies.
 
-    `ranking` is "pooled", "published" or "published-odds". Without `support`, edges carry none, which saves time.
-    With `no_confounders`, every common cause is a variable of some study.
+    `ranking` is "pooled", "published" or "published-odds". Without `support` or `sizes`, edges carry none, which saves
+    time. With `no_confounders`, every common cause is a variable of some study.
     """
     evidence = gather_evidence(studies, run.share(TESTING), testing, ranking, jobs, confounders=not no_confounders)
     if ranking == "pooled":
@@ -62,7 +63,7 @@ def combine(
         record.posterior = evidence.fit.posterior
         mend_graphs(record, evidence, run.share(MENDING))
     record = baselines.finish(summarise(record, baselines.evidence, engine, run, support=support))
-    if evidence.fit:
+    if evidence.fit and sizes:
         from satcausal.effects.edges import add_effects  # loads numba
 
         add_effects(record, studies, run)
