@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from satcausal.graphs.bitsets import closure
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.bitsets import bitset, closure, members
+from satcausal.graphs.mixed_graph import MixedGraph, Pair
 from satcausal.graphs.separation import Walks, ancestors
 from satcausal.solver.constraints import Setting
 from satcausal.solver.lineage import Lineage, inseparable
@@ -27,12 +27,20 @@ class Implied:
         distinct = {id(graph): graph for graph in samples}
         lineages = {key: Lineage(graph, setting.cut) for key, graph in distinct.items()}
         self._lineages = [lineages[id(graph)] for graph in samples]
-        self.joined = self._inseparable(best, self._lineage)
+        tested = bitset(nodes)
+        joined = inseparable(best, setting.measured, setting, self._lineage)
+        self.joined = self._matrix([joined[node] for node in nodes])
         """In the best graph."""
-        self.agreeing = np.zeros(self.joined.shape, np.int16)
+        self.agreeing = np.full(self.joined.shape, len(samples), np.int16)
         """How many samples have a pair joined, or not, as the best graph has."""
+        column, against = {node: place for place, node in enumerate(nodes)}, Counter[Pair]()
         for key, count in Counter(map(id, samples)).items():
-            self.agreeing += count * (self._inseparable(distinct[key], lineages[key]) == self.joined)
+            other = inseparable(distinct[key], setting.measured, setting, lineages[key])
+            for x in nodes:
+                for y in members((other[x] ^ joined[x]) & tested):
+                    against[x, y] += count
+        for (x, y), count in against.items():
+            self.agreeing[column[x], column[y]] -= count
         self._rank = {node: place for place, node in enumerate(order)}
         self._blankets = self._blankets_in(order)
 
@@ -88,10 +96,6 @@ class Implied:
         held, cut = self._setting.held, self._setting.cut
         opened = ancestors(self.best, held, cut)
         return [Walks(self.best, 1 << node, ~held, opened, cut).reached for node in range(self.best.size)]
-
-    def _inseparable(self, graph: MixedGraph, lineage: Lineage) -> np.ndarray:
-        joined = inseparable(graph, self._setting.measured, self._setting, lineage)
-        return self._matrix([joined[node] for node in self._nodes])
 
     def _matrix(self, bitsets: Sequence[int]) -> np.ndarray:
         width = -(-self.best.size // 8)

@@ -13,6 +13,17 @@ from satcausal.records.separations import Separations, square
 from satcausal.solver.engine import Engine
 
 
+def _closing(study: Separations, cut: Collection[str], dropped: Collection[Finding]) -> tuple[np.ndarray, np.ndarray]:
+    """How strongly the study rules out each a -> b and each a <-> b. It says nothing of edges into its hard targets."""
+    arrows = study.strength_without(dropped)
+    if not (targets := [study.position[name] for name in cut if name in study.position]):
+        return arrows, arrows
+    arrows[:, targets] = np.nan
+    confounded = arrows.copy()
+    confounded[targets] = np.nan
+    return arrows, confounded
+
+
 @dataclass(frozen=True)
 class Closures:
     """For a -> b and for a <-> b, the strength of the strongest separation that rules it out, or -inf."""
@@ -33,13 +44,9 @@ class Closures:
         cut = {regime.name: regime.cut for regime in regimes}
         arrows, confounded = np.full((2, len(node), len(node)), -np.inf, np.float32)
         for study in separations:
-            strength = study.strength_without(dropped)
-            targets = np.isin(study.variables, cut[study.study])
             place = square([node[name] for name in study.variables])
-            strength[:, targets] = np.nan
-            arrows[place] = np.fmax(block := arrows[place], strength, out=block)
-            strength[targets] = np.nan
-            confounded[place] = np.fmax(block := confounded[place], strength, out=block)
+            for most, strength in zip((arrows, confounded), _closing(study, cut[study.study], dropped), strict=True):
+                most[place] = np.fmax(block := most[place], strength, out=block)
         return cls(node, arrows, confounded)
 
     def count(self, at_least: float = -1e30) -> int:
@@ -98,6 +105,24 @@ class Kept:
         pairs = [(names[a], names[b]) for a, b in candidates.pairs()]
         found = (study.find(*pair) for study in self.record.separations for pair in pairs)
         return [finding for finding in found if finding and self.has(finding)]
+
+    def strongest_within(self, candidates: MixedGraph) -> list[Finding]:
+        """Of `separations_within`, only enough to rule each edge out as strongly. An engine takes up others in need."""
+        closures, found = self.closures, []
+        waiting = np.zeros((2, *closures.arrows.shape), bool)
+        for a, b in candidates.pairs():
+            waiting[0, a, b] = waiting[0, b, a] = waiting[1, a, b] = True
+        cuts = {regime.name: regime.cut for regime in self.record.studies}
+        for study in self.record.separations:
+            place = square([closures.node[name] for name in study.variables])
+            own = _closing(study, cuts[study.study], self.dropped)
+            taken = np.zeros(own[0].shape, bool)
+            for left, strength, most in zip(waiting, own, (closures.arrows, closures.confounded), strict=True):
+                taken |= (is_strongest := left[place] & (strength == most[place]))
+                left[place] &= ~is_strongest
+            pairs = np.argwhere(np.triu(taken | taken.T)).tolist()
+            found += [study.find(study.variables[a], study.variables[b]) for a, b in pairs]
+        return [finding for finding in found if finding]
 
     def blank_engine(self, candidates: MixedGraph) -> Engine:
         """With nothing in force yet, starting from the graph that the run found to fit."""

@@ -34,7 +34,7 @@ def find_support(kept: Kept, forced: Sequence[Finding], run: Run, work: float) -
         return support
     candidates = closures.candidates(at_least=steps[0])
     engine = kept.blank_engine(candidates)
-    findings = [*kept.findings, *kept.separations_within(candidates)]
+    findings = [*kept.findings, *kept.strongest_within(candidates)]
     for step in steps:
 
         def is_strong(finding: Finding, step: float = step) -> bool:
