@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -85,14 +85,15 @@ def _votes(own: dict[str, Slope]) -> Iterator[tuple[str, _Vote]]:
         if abs(slope.estimate) > CLEAR_SIGN * slope.error:
             camps[slope.estimate > 0].append(study)
     for study, slope in own.items():
-        allies, rivals = list(filter(study.__ne__, camps[slope.estimate > 0])), camps[slope.estimate <= 0]
+        allies = len(camps[slope.estimate > 0]) - (abs(slope.estimate) > CLEAR_SIGN * slope.error)
+        rivals = camps[slope.estimate <= 0]
         if abs(slope.estimate) <= Z95 * slope.error or not (allies or rivals):
             continue
-        if len(rivals) <= len(allies):
-            yield study, _Vote(False, tuple(allies))
+        if len(rivals) <= allies:
+            yield study, _Vote(False, ())
         else:
             is_clear = any(are_opposed(slope, own[other]) for other in rivals)
-            yield study, _Vote(True, tuple(rivals), is_clear, len(rivals) > len(allies) + 1)
+            yield study, _Vote(True, tuple(rivals), is_clear, len(rivals) > allies + 1)
 
 
 def _reversed_columns(votes: dict[tuple[str, NamedPair], _Vote]) -> list[Difference]:
@@ -100,7 +101,10 @@ def _reversed_columns(votes: dict[tuple[str, NamedPair], _Vote]) -> list[Differe
     found: dict[str, Difference] = {}
     while True:
         around: dict[tuple[str, str], list[NamedPair]] = defaultdict(list)
-        for study, pair in votes:
+        clear: dict[NamedPair, set[str]] = defaultdict(set)
+        for (study, pair), vote in votes.items():
+            if vote.is_clear:
+                clear[pair].add(study)
             for name in pair:
                 around[study, name].append(pair)
         suspects = []
@@ -108,7 +112,7 @@ def _reversed_columns(votes: dict[tuple[str, NamedPair], _Vote]) -> list[Differe
             flips = [pair for pair in pairs if votes[study, pair].flipped]
             # An edge between two reversed columns keeps its sign.
             kept = [pair for pair in pairs if pair not in flips and not _flips_too(votes, around, study, pair, name)]
-            telling = [pair for pair in flips if not _is_fickle(votes, around, study, pair, name)]
+            telling = [pair for pair in flips if not _is_fickle(votes, around, clear[pair] - {study, *votes[study, pair].others}, name)]
             if len(telling) >= max(2, MOSTLY * len(kept)) and any(votes[study, pair].is_clear for pair in telling):
                 suspects.append((len(flips), sum(votes[study, pair].outvoted for pair in flips), study, name, flips))
         if not suspects:
@@ -132,17 +136,11 @@ def _reversed_columns(votes: dict[tuple[str, NamedPair], _Vote]) -> list[Differe
 def _is_fickle(
     votes: dict[tuple[str, NamedPair], _Vote],
     around: dict[tuple[str, str], list[NamedPair]],
-    study: str,
-    pair: NamedPair,
+    allies: Iterable[str],
     name: str,
 ) -> bool:
-    """Whether the edge flips in another study too, in which the column's other edges keep their signs."""
-
-    allies = {other for other, at in votes if at == pair and other != study} - {*votes[study, pair].others}
-    return any(
-        votes[other, pair].is_clear and not all(votes[other, beside].flipped for beside in around[other, name])
-        for other in allies
-    )
+    """Whether, in another study in which an edge clearly flips, some of the column's other edges keep their signs."""
+    return not all(votes[other, beside].flipped for other in allies for beside in around[other, name])
 
 
 def _flips_too(

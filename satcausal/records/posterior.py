@@ -82,8 +82,8 @@ class Posterior:
         a, b = (self.node[name] for name in claim.variables)
         if claim.kind == "causes":
             if self._last_source[0] != a:  # questions tend to come by cause
-                self._last_source = a, self._below(a)
-            return self._last_source[1][:, b]
+                self._last_source = a, self._below(np.array([a]))
+            return np.unpackbits(self._last_source[1][b, 0], count=len(self.has)).view(bool)
         arrow, back, hidden = (a, b, 0), (b, a, 0), (min(a, b), max(a, b), 1)
         edges = {"edge": [arrow], "confounded": [hidden], "joined": [arrow, back, hidden]}[claim.kind]
         return np.logical_or.reduce(self.has[:, [self._column[edge] for edge in edges if edge in self._column]], axis=1)
@@ -94,21 +94,11 @@ class Posterior:
         return self._shares[key]
 
     def ancestry(self) -> np.ndarray:
-        """Cause by effect: the `share` of every "causes" claim. The samples go through side by side, as bits."""
-        size, is_arrow = len(self.variables), self.edges[:, 2] == 0
-        arrows, has = self.edges[is_arrow, :2].tolist(), np.packbits(self.has[:, is_arrow].T, axis=1)
+        """Cause by effect: the `share` of every "causes" claim."""
+        size = len(self.variables)
         counts = np.zeros((size, size))
-        for first in range(0, size, _SOURCES_AT_ONCE):
-            sources = np.arange(first, min(first + _SOURCES_AT_ONCE, size))
-            reached = np.zeros((size, len(sources), has.shape[1]), np.uint8)
-            reached[sources, sources - first], changed = 255, set(sources.tolist())
-            while changed:
-                waiting, changed = changed, set()
-                for (a, b), samples in zip(arrows, has, strict=True):
-                    if (a in waiting or a in changed) and (new := reached[a] & samples & ~reached[b]).any():
-                        reached[b] |= new
-                        changed.add(b)
-            counts[sources] = np.bitwise_count(reached).sum(axis=2).T
+        for sources in np.array_split(np.arange(size), -(-size // _SOURCES_AT_ONCE)):
+            counts[sources] = np.bitwise_count(self._below(sources)).sum(axis=2).T
         np.fill_diagonal(counts, 0)
         return counts / len(self.has)
 
@@ -123,16 +113,25 @@ class Posterior:
     def _column(self) -> dict[tuple[int, int, int], int]:
         return {(a, b, hidden): column for column, (a, b, hidden) in enumerate(self.edges.tolist())}
 
-    def _below(self, source: int) -> np.ndarray:
-        """Sample by variable: whether a directed path leads there."""
-        reached = np.zeros((len(self.has), len(self.variables)), bool)
-        reached[:, source], is_arrow, frontier = True, self.edges[:, 2] == 0, [source]
-        while frontier:
-            leaving, frontier = np.flatnonzero(is_arrow & np.isin(self.edges[:, 0], frontier)), []
-            for column, (a, b, _) in zip(leaving.tolist(), self.edges[leaving].tolist(), strict=True):
-                if (new := reached[:, a] & self.has[:, column] & ~reached[:, b]).any():
-                    reached[:, b] |= new
-                    frontier.append(b)
+    @cached_property
+    def _arrows_from(self) -> dict[int, list[tuple[int, np.ndarray]]]:
+        """The heads, each with the samples that have the arrow, as bits."""
+        arrows: dict[int, list[tuple[int, np.ndarray]]] = {}
+        for (a, b, hidden), samples in zip(self.edges.tolist(), np.packbits(self.has.T, axis=1), strict=True):
+            if not hidden:
+                arrows.setdefault(a, []).append((b, samples))
+        return arrows
+
+    def _below(self, sources: np.ndarray) -> np.ndarray:
+        """Variable by source: the samples, as bits, in which a directed path leads there."""
+        reached = np.zeros((len(self.variables), len(sources), -(-len(self.has) // 8)), np.uint8)
+        reached[sources, range(len(sources))], waiting = 255, dict.fromkeys(sources.tolist())
+        while waiting:
+            del waiting[a := next(iter(waiting))]
+            for b, samples in self._arrows_from.get(a, ()):
+                if (new := reached[a] & samples & ~reached[b]).any():
+                    reached[b] |= new
+                    waiting[b] = None
         return reached
 
     def __eq__(self, other: object) -> bool:

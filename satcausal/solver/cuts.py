@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 
 from satcausal.graphs.bitsets import members, union
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.separation import Walks, ancestors, descendants
+from satcausal.graphs.separation import Walks, ancestors, descendants, directed_path
 from satcausal.solver.constraints import Ancestry, Connection, Constraint, Setting
 from satcausal.solver.formula import FALSE, Formula
 from satcausal.solver.regions import Regions
@@ -26,11 +26,14 @@ class Cuts:
         """If even all edges of `upper` together are not enough, add clauses that show it."""
         setting = constraint.setting
         if isinstance(constraint, Ancestry):
-            if descendants(upper, 1 << constraint.x, setting.cut) & constraint.widest_goal:
+            goal = constraint.widest_goal
+            if goal >> constraint.x & 1 or directed_path(upper, constraint.x, goal, setting.cut):
                 return False
             self._below(constraint, upper)
             return True
-        passable = ~(constraint.blocked | setting.fixed)
+        passable, y = ~(constraint.blocked | setting.fixed), 1 << constraint.y
+        if Walks(upper, 1 << constraint.x, passable, 0, setting.cut, y).reached & y:  # spares finding the ancestors
+            return False
         colliders = ancestors(upper, constraint.anchors | setting.fixed | setting.constant, setting.cut)
         sides = [(constraint.x, constraint.y), (constraint.y, constraint.x)]
         walks = []
@@ -132,7 +135,7 @@ _SMALL_REACH = 12
 """A cut around more nodes than this is too weak to be worth ignoring ancestry for."""
 
 
-MOST_PATHS = 20
+MOST_PATHS = 12
 
 
 def short_explanations(formula: Formula, constraint: Constraint) -> int:

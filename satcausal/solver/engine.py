@@ -33,7 +33,7 @@ SINGLE_BANS = 10
 WALKS_A_UNIT, WORK_A_ROUND, MODEL_VARIABLES_A_UNIT, NEW_VARIABLES_A_UNIT = 25, 0.3, 20_000, 30
 DEDUCING_STEPS_A_UNIT, WORK_A_LOOKUP = 60, 0.02
 """Measured rates, which make the units of work take about equally long."""
-SEARCH_A_DEDUCTION, ROUNDS_BEFORE_DEDUCING = 10, 4
+SEARCH_A_DEDUCTION, ROUNDS_BEFORE_DEDUCING = 20, 4
 """A query that lasts so many rounds deduces again, if the searches since have cost this many times as much."""
 
 Chosen = Callable[[Finding], bool]
