@@ -33,6 +33,7 @@ def integrate(
     knowledge: Path | None = None,
     ranking: str | None = None,
     support: bool | None = None,
+    sizes: bool | None = None,
     cycles: Flag = None,
     sigma: Flag = None,
     no_confounders: Flag = None,
@@ -62,6 +63,8 @@ def integrate(
         combine: pooled (the default), published or published-odds.
     support
         combine: whether to weigh the support of each claim, which takes time.
+    sizes
+        combine: whether to estimate the size of each edge, which takes time.
     cycles
         sat, asp: allow feedback cycles.
     sigma

@@ -112,7 +112,11 @@ def _reversed_columns(votes: dict[tuple[str, NamedPair], _Vote]) -> list[Differe
             flips = [pair for pair in pairs if votes[study, pair].flipped]
             # An edge between two reversed columns keeps its sign.
             kept = [pair for pair in pairs if pair not in flips and not _flips_too(votes, around, study, pair, name)]
-            telling = [pair for pair in flips if not _is_fickle(votes, around, clear[pair] - {study, *votes[study, pair].others}, name)]
+            telling = [
+                pair
+                for pair in flips
+                if not _is_fickle(votes, around, clear[pair] - {study, *votes[study, pair].others}, name)
+            ]
             if len(telling) >= max(2, MOSTLY * len(kept)) and any(votes[study, pair].is_clear for pair in telling):
                 suspects.append((len(flips), sum(votes[study, pair].outvoted for pair in flips), study, name, flips))
         if not suspects:

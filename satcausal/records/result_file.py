@@ -22,6 +22,10 @@ FORMAT = 1
 
 def plain(value: Any) -> Any:
     """Strict JSON values. Fields left at an empty default are omitted, and infinity is the text "Infinity"."""
+    if isinstance(value, str | int):  # by far the most
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else json.dumps(value)
     if isinstance(value, Separations | Posterior):
         return value.to_json()
     if isinstance(value, type):  # a user's test among the settings
@@ -38,8 +42,6 @@ def plain(value: Any) -> Any:
         return {key: plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
         return [part if isinstance(part, str) else plain(part) for part in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return json.dumps(value)
     return value
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from satcausal.records.findings import Finding
+from satcausal.records.findings import CERTAIN, Finding
 
 _STORED_AS = {"strength": "<f2", "log_p": "<f2", "rows": "<u4", "pooled": "<u2"}
 
@@ -39,6 +39,17 @@ class Separations:
             else:
                 setattr(self, name, values.astype(stored_as))
         self.log_p[np.isnan(self.strength)] = 0
+
+    @classmethod
+    def certain(cls, study: str, variables: tuple[str, ...], pairs: Iterable[Sequence[str]]) -> "Separations":
+        """Pairs that are supposed to be separated, with no test behind them."""
+        position, strength = (
+            {name: place for place, name in enumerate(variables)},
+            np.full((len(variables),) * 2, np.nan),
+        )
+        a, b = np.array([[position[name] for name in pair] for pair in pairs], int).reshape(-1, 2).T
+        strength[a, b] = strength[b, a] = CERTAIN
+        return cls(study, variables, strength, *np.array([0, 0, 1]))
 
     @cached_property
     def position(self) -> dict[str, int]:

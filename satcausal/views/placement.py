@@ -77,8 +77,8 @@ def _by_distance(links: Any) -> np.ndarray:
         np.fill_diagonal(lengths, np.inf)
         weights = lengths**-2.0
         for _ in range(rounds):
-            pulls = 1 / (lengths * np.maximum(np.abs(places[:, None] - places), 1e-9)) - weights
-            places += 0.9 * (pulls.sum(axis=1) * places - pulls @ places) / weights.sum(axis=1)
+            pulls = 1 / (lengths * np.maximum(np.abs(gaps := places[:, None] - places), 1e-9)) - weights
+            places += 0.9 * (pulls * gaps).sum(axis=1) / weights.sum(axis=1)
     return np.column_stack([places.real, places.imag])
 
 

@@ -64,6 +64,7 @@ def changes_if_dropped(kept: Kept, dropped: set[Finding], run: Run) -> tuple[Cha
     claims = [claim for pair in wanted for claim in claims_about(*pair)]
     questions = [*(claim for claim in claims if claim.kind != "joined"), *(claim.denied() for claim in claims)]
     backbone = Backbone(engine, questions)
+    backbone.refute_plainly(questions, run)
     backbone.settle(questions, run, float("inf"), "Had it won")
     can, changes, doubts = backbone.can, [], Doubts(record)  # the fit would be the same, whichever finding won
     if any(question not in can for question in questions):

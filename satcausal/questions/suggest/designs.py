@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -99,6 +100,12 @@ def _unless_too_many(designs: Iterator[Design], most: int) -> list[Design] | Non
 Findings = tuple[Finding, ...]
 
 
+@lru_cache(maxsize=1 << 15)
+def _about_pair(a: str, b: str, is_joined: int) -> Finding:
+    """Outcomes differ in few pairs, and sharing the rest makes them quick to make and to compare."""
+    return Finding("adjacent" if is_joined else "separated", (a, b))
+
+
 def outcome_of(graph: MixedGraph, design: Design, names: Sequence[str], contexts: int = 0) -> Findings:
     """Findings that name no study yet. A graph fits them just if it gives the study the same independences."""
     setting, lineage = Setting(None, *design, held=contexts), Lineage(graph, design.targets)
@@ -110,10 +117,7 @@ def outcome_of(graph: MixedGraph, design: Design, names: Sequence[str], contexts
 
     triples = Triples(set(filter(is_collider, skeleton.unshielded_triples())), on_path=is_collider)
     decided = {path[-3:]: collider for path, collider in decided_paths(skeleton, triples)}
-    findings = [
-        Finding("adjacent" if joined[x] >> y & 1 else "separated", (names[x], names[y]))
-        for x, y in combinations(joined, 2)
-    ]
+    findings = [_about_pair(names[x], names[y], joined[x] >> y & 1) for x, y in combinations(joined, 2)]
     findings += [
         Finding("collider" if collider else "non-collider", tuple(names[node] for node in triple))
         for triple, collider in sorted(decided.items())

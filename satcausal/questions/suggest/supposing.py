@@ -10,6 +10,7 @@ from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.questions.suggest.designs import Design, Findings, outcome_of
 from satcausal.records.findings import Finding
 from satcausal.records.record import FIELDS, NamedEdges, Record, Regime, claims_about
+from satcausal.records.separations import Separations
 from satcausal.solver.assumptions import backbone, minimal_core
 from satcausal.solver.engine import Answer, Engine
 from satcausal.solver.judge import Judge
@@ -160,14 +161,20 @@ class Supposer:
         self, outcomes: Mapping[Design, Sequence[Finding]], near: MixedGraph | None = None, also: Sequence[Finding] = ()
     ) -> Engine:
         studies, findings = list(self.record.studies), [*self._known, *also]
+        separations, still_open = list(self.record.separations), set()
         for number, (design, outcome) in enumerate(outcomes.items()):
             measured, targets, fixed = map(self.names, (*design, self.contexts))
-            studies.append(Regime(f"{self._prefix}{number}", measured, targets, fixed))
-            findings += (self._in_study(finding, number) for finding in outcome)
-        kept = Kept(replace(self.record, studies=studies, findings=findings))
+            studies.append(Regime(name := f"{self._prefix}{number}", measured, targets, fixed))
+            findings += (self._in_study(finding, number) for finding in outcome if finding.kind != "separated")
+            if outcome:
+                apart = (finding.variables for finding in outcome if finding.kind == "separated")
+                separations.append(Separations.certain(name, measured, apart))
+            else:
+                still_open.add(name)
+        kept = Kept(replace(self.record, studies=studies, findings=findings, separations=separations))
         engine = kept.engine()
         # Otherwise a separation that is only supposed would be taken up for good, as the kept ones are.
-        engine.commit([], lambda finding: kept.has(finding) and not (finding.study or "").startswith(self._prefix))
+        engine.commit([], lambda finding: kept.has(finding) and finding.study not in still_open)
         if near is not None:
             engine.set_phases(near.named(engine.variables))
         self.run.spend(WORK_AN_ENGINE + WORK_A_LITERAL * len(engine.findings))
