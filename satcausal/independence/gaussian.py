@@ -51,7 +51,9 @@ class FisherZ(IndependenceTest):
 
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
         if self.accelerated and xs.shape[1] == ys.shape[1] == 1:
-            return self.from_correlations(self.partial_correlations(xs[:, 0], ys[:, 0], given), given.shape[1])
+            x, y, size = xs[:, 0], ys[:, 0], given.shape[1]
+            left = self._by_factors(x, y, given) if size > FEW else None
+            return self.from_correlations(_correlation(*left) if left else self.partial_correlations(x, y, given), size)
         columns = np.hstack([given, xs, ys]).T
         matrices = self.correlations[columns[:, None], columns[None]]  # the tests run along the last axis
         rows = np.full(len(xs), self.rows)
@@ -63,11 +65,12 @@ class FisherZ(IndependenceTest):
             return matrix_batch(matrices, xs.shape[1], rows, given.shape[1])
 
     def partial_correlations(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
-        """Of a test that is `accelerated`. NaN where the conditions determine a side, or each other."""
+        """Of a test that is `accelerated`. NaN where the conditions determine a side, or each other.
+
+        They equal the kernel's to the bit, in any batch: it too takes out the last condition first.
+        """
         with np.errstate(divide="ignore", invalid="ignore"):
-            if given.shape[1] > FEW and (left := self._by_factors(x, y, given)):
-                return _correlation(*left)
-            columns = np.array([*given.T, x, y])
+            columns = np.array([*given.T[::-1], x, y])
             step = ENTRIES_AT_ONCE // len(columns) ** 2 + FEWEST_AT_ONCE
             parts = [_correlation(*self._residuals(columns[:, at : at + step])) for at in range(0, len(x), step)]
             return parts[0] if len(parts) == 1 else np.concatenate(parts)
@@ -99,7 +102,7 @@ class FisherZ(IndependenceTest):
         below = [flat.take(starts[j + 1 :] + columns[j]) for j in range(last)]
         left: list[Any] = [1.0] * len(columns)
         for k, own in enumerate(below[:-1]):
-            slopes = own / np.where(left[k] > SINGULAR, left[k], np.nan) if k else own
+            slopes = own * (1 / np.where(left[k] > SINGULAR, left[k], np.nan)) if k else own
             for j, slope in enumerate(slopes, 1):
                 left[k + j] = left[k + j] - own[j - 1] * slope
                 if k + j < last:
@@ -157,7 +160,8 @@ def fisher_batch(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray, rows: np.ndarra
 
 
 def _correlation(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray) -> np.ndarray:
-    return np.where((xx > SINGULAR) & (yy > SINGULAR), xy / np.sqrt(xx * yy), np.nan)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where((xx > SINGULAR) & (yy > SINGULAR), xy / np.sqrt(xx * yy), np.nan)
 
 
 def _z_test(r: np.ndarray, spare: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:

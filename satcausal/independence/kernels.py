@@ -8,6 +8,8 @@ FEW_CELLS = 192
 """Up to here, intersecting sets of rows bit by bit beats going through the rows."""
 GAP = 2**15
 """Added to the cell of a row with a missing value. No table has so many."""
+ROUNDING = 1 + 1e-12
+"""A squared correlation further above the lowest than this factor is not worth a root and a division."""
 
 
 @inner
@@ -157,6 +159,8 @@ def weakest_partial_correlations(
 
     A row of `searches` is x, y, and the pool's start, length and hole in `nodes`. `best` receives the first subset
     whose squared partial correlation is `low_enough`, or else the one with the lowest.
+
+    Each step rounds as in `FisherZ.partial_correlations`, so that both settle a tie alike.
     """
     size = len(first)
     subset, chosen = np.empty(size, np.intp), np.empty(size, np.intp)
@@ -167,7 +171,7 @@ def weakest_partial_correlations(
     for search in range(len(searches)):
         x, y = searches[search, 0], searches[search, 1]
         start, length, hole = searches[search, 2], searches[search, 3], searches[search, 4]
-        xx[size], yy[size], xy[size] = correlations[x, x], correlations[y, y], correlations[x, y]
+        xy[size] = correlations[y, x]
         for i in range(size):
             subset[i] = best[search, i] = first[i]
         lowest, changed, count = np.inf, size - 1, 0
@@ -176,9 +180,9 @@ def weakest_partial_correlations(
                 z = chosen[i] = nodes[start + subset[i] + (subset[i] >= hole)]
                 pivot, with_x, with_y = 1.0, correlations[x, z], correlations[y, z]
                 for j in range(size - 1, i, -1):
-                    entry = correlations[chosen[j], z]
+                    entry = correlations[z, chosen[j]]
                     for k in range(size - 1, j, -1):
-                        entry -= factor[i, k] * factor[j, k] * scale[k]
+                        entry -= factor[i, k] * (factor[j, k] * scale[k])
                     factor[i, j] = entry
                     entry *= scale[j]
                     pivot -= entry * factor[i, j]
@@ -186,16 +190,18 @@ def weakest_partial_correlations(
                     with_y -= entry * on_y[j]
                 inverse = 1 / pivot if pivot > singular else np.nan
                 on_x[i], on_y[i], scale[i] = with_x, with_y, inverse
-                xx[i] = xx[i + 1] - with_x * with_x * inverse
-                yy[i] = yy[i + 1] - with_y * with_y * inverse
-                xy[i] = xy[i + 1] - with_x * with_y * inverse
+                xx[i] = xx[i + 1] - with_x * (with_x * inverse)
+                yy[i] = yy[i + 1] - with_y * (with_y * inverse)
+                xy[i] = xy[i + 1] - with_y * (with_x * inverse)
             count += 1
             if not (xx[0] > singular and yy[0] > singular):
                 undecidable[search] = True
-            elif xy[0] * xy[0] < lowest * xx[0] * yy[0]:
-                lowest = xy[0] * xy[0] / (xx[0] * yy[0])
-                for i in range(size):
-                    best[search, i] = subset[i]
+            elif xy[0] * xy[0] <= ROUNDING * lowest * xx[0] * yy[0]:
+                r = xy[0] / np.sqrt(xx[0] * yy[0])
+                if r * r < lowest:
+                    lowest = r * r
+                    for i in range(size):
+                        best[search, i] = subset[i]
                 if lowest <= low_enough:
                     break
             changed = 0

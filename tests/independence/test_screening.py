@@ -69,9 +69,15 @@ def test_partial_correlations_equal_those_of_the_inverse_in_any_batch(size, test
     inverse = np.linalg.inv(np.corrcoef(values.T)[columns[:, :, None], columns[:, None]])
     expected = -inverse[:, 0, 1] / np.sqrt(inverse[:, 0, 0] * inverse[:, 1, 1])
     test = FisherZ(table(values, "continuous"))
-    np.testing.assert_allclose(test.partial_correlations(*columns[:, :2].T, columns[:, 2:]), expected, atol=1e-10)
+
+    def check():
+        queries = *columns[:, :2].T, columns[:, 2:]
+        from_batch = np.tanh(test.batch(*queries).statistic / np.sqrt(200 - size - 3))
+        np.testing.assert_allclose([test.partial_correlations(*queries), from_batch], [expected] * 2, atol=1e-10)
+
+    check()
     columns[0], expected[0] = [24, 23, *range(size)], np.nan
-    np.testing.assert_allclose(test.partial_correlations(*columns[:, :2].T, columns[:, 2:]), expected, atol=1e-10)
+    check()
 
 
 @pytest.mark.parametrize(("method", "test"), [("iamb", "auto"), ("hiton-mb", "auto"), ("iamb-fdr", "rank")])
