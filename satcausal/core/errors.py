@@ -1,6 +1,6 @@
 """The error that every entry point raises for bad input, and its two common cases."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from importlib import import_module
 from importlib.util import find_spec
@@ -31,6 +31,15 @@ def unknown(what: str, name: str, known: Iterable[str], place: str = "") -> Inpu
     else:
         remedy = f"Choose from: {', '.join(choices[:MOST_CHOICES])}{', ...' if len(choices) > MOST_CHOICES else '.'}"
     return InputError(f"{place + ': ' if place else ''}unknown {what} {name!r}. {remedy}")
+
+
+def known_names(what: str, names: str | Iterable[str], known: Collection[str], place: str = "") -> list[str]:
+    """One name or several, as a list. The first that is not known is refused."""
+    chosen = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+    for name in chosen:
+        if name not in known:
+            raise unknown(what, name, known, place)
+    return chosen
 
 
 def optional(package: str, purpose: str = "This") -> ModuleType:

@@ -6,8 +6,8 @@ from itertools import combinations
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, closure, members
 from satcausal.graphs.equivalence import true_triples
-from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.partial_mag import EDGE_KINDS, PartialMag, take_step
+from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph
+from satcausal.graphs.partial_mag import PartialMag, take_step
 from satcausal.graphs.separation import descendants, is_maximal
 
 KINDS_UNDER = {"o-o": EDGE_KINDS, "o->": ("-->", "<->"), "<-o": ("<--", "<->")} | {kind: (kind,) for kind in EDGE_KINDS}

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, KeysView, Sequence
 from itertools import filterfalse, product
 from typing import TypeVar
 
+EDGE_KINDS = ("-->", "<--", "<->")
+"""The edges that a causal graph or a MAG can have."""
 _KINDS = [f"{left}-{right}" for left, right in product("-<o", "->o")]
 _BIT = {marks: 1 << place for place, marks in enumerate(_KINDS)}
 _MARKS = {bit: marks for marks, bit in _BIT.items()}
@@ -118,6 +120,10 @@ class MixedGraph:
 
     def edges(self) -> list[tuple[int, str, int]]:
         return [(a, marks, b) for a, b in self.pairs() for marks in self.between(a, b)]
+
+    def forward_edges(self) -> list[tuple[int, str, int]]:
+        """As `edges`, with each arrow read from its tail."""
+        return [(b, "-->", a) if marks == "<--" else (a, marks, b) for a, marks, b in self.edges()]
 
     def unshielded_triples(self) -> Iterator[tuple[int, int, int]]:
         """Each a, b, c with a < c, where b is adjacent to both and they are not to each other."""

@@ -10,9 +10,7 @@ from itertools import combinations
 
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import closure, members
-from satcausal.graphs.mixed_graph import MixedGraph
-
-EDGE_KINDS = ("-->", "<--", "<->")
+from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph
 
 Question = tuple[int, ...]
 """A pair asks whether it is adjacent; a triple, whether its middle is an ancestor of neither end (a collider)."""

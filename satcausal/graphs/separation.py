@@ -124,10 +124,10 @@ def is_separated(graph: MixedGraph, xs: int, ys: int, given: int = 0, cut: int =
     return not Walks(graph, xs, ~given, given, cut, ys).reached & ys
 
 
-def minimal_separator(graph: MixedGraph, x: int, y: int) -> int:
-    """A set that separates the two, if any does, and from which nothing can be left out."""
+def minimal_separator(graph: MixedGraph, x: int, y: int, among: int = -1) -> int:
+    """A part of `among` that separates the two, if any does, and from which nothing can be left out."""
     ends = 1 << x | 1 << y
-    given = ancestors(graph, ends) & ~ends
+    given = ancestors(graph, ends) & among & ~ends
     for node in members(given):
         if is_separated(graph, 1 << x, 1 << y, given & ~(1 << node)):
             given &= ~(1 << node)

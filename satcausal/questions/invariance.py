@@ -6,11 +6,11 @@ seldom rejected, and what all sets that are not rejected share is seldom anythin
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
 from satcausal import __version__
-from satcausal.core.errors import InputError, unknown
+from satcausal.core.errors import InputError, known_names, unknown
 from satcausal.core.options import Testing
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
@@ -128,10 +128,7 @@ def _screened(data: Sequence[Data], target: str, shared: list[str], run: Run, no
 
 
 def _checked(candidates: Sequence[str], shared: set[str], variables: Sequence[str]) -> list[str]:
-    given = list(candidates) if isinstance(candidates, Iterable) and not isinstance(candidates, str) else [candidates]
-    for name in given:
-        if name not in variables:
-            raise unknown("variable", name, variables, "candidates")
+    for name in (given := known_names("variable", candidates, variables, "candidates")):
         if name not in shared:
             raise InputError(f"candidates: {name!r} is the target, or not in every study. Leave it out.")
     if len(names := sorted(shared.intersection(given))) > MOST_CANDIDATES:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol, cast
 import numpy as np
 
 from satcausal import __version__
-from satcausal.core.errors import InputError, unknown
+from satcausal.core.errors import InputError, known_names
 from satcausal.core.run import Run
 from satcausal.records.effects import EdgeEffect
 from satcausal.records.findings import Finding
@@ -302,9 +302,7 @@ class Record:
         return found | ({} if self.example is None else {"example": list(map(list, self.example))})
 
     def check_pair(self, a: str, b: str) -> None:
-        for name in (a, b):
-            if name not in self.variables:
-                raise unknown("variable", name, self.variables)
+        known_names("variable", (a, b), self.variables)
         if a == b:
             raise InputError(f"{a!r} is named twice. Give two different variables.")
 

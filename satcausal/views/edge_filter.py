@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
-from satcausal.core.errors import InputError, unknown
+from satcausal.core.errors import InputError, known_names
 from satcausal.core.phrases import listed
 from satcausal.graphs.mixed_graph import mirrored
 from satcausal.records.posterior import LIKELY
@@ -141,12 +141,8 @@ def select(
 
 
 def _known(what: str, names: str | Iterable[str], known: tuple[str, ...]) -> list[str]:
-    chosen = [names] if isinstance(names, str) else list(names)
-    if not chosen:
+    if not (chosen := known_names(what, names, known)):
         raise InputError(f"No {what} is named. Give at least one, or leave the filter out.")
-    for name in chosen:
-        if name not in known:
-            raise unknown(what, name, known)
     return chosen
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from satcausal.core.errors import InputError
 from satcausal.core.run import Run
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph
 from satcausal.graphs.separation import is_acyclic
 from satcausal.records.record import Edge, NamedEdges, Record
 
@@ -29,7 +29,7 @@ def member_of(record: Record, graphs: Iterable[NamedEdges], run: Run) -> Record:
 
 
 def is_dag_with_hidden_causes(variables: Sequence[str], edges: NamedEdges) -> bool:
-    is_causal = all(marks in ("-->", "<--", "<->") for _, marks, _ in edges)
+    is_causal = all(marks in EDGE_KINDS for _, marks, _ in edges)
     return is_causal and is_acyclic(MixedGraph.from_named(edges, variables))
 
 

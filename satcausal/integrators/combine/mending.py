@@ -7,7 +7,7 @@ import numpy as np
 
 from satcausal.core.run import Run
 from satcausal.evidence.gathering import Evidence
-from satcausal.graphs.mixed_graph import MixedGraph, ordered
+from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph, ordered
 from satcausal.graphs.separation import Step
 from satcausal.records.findings import BY_DESIGN
 from satcausal.records.posterior import Posterior
@@ -86,7 +86,7 @@ def mend_graphs(record: Record, evidence: Evidence, run: Run) -> None:
             joined = [engine.formula.joined(a, b) for a, _, b in seen]
             tries = dict.fromkeys([(*no_more, *as_they_are), (*no_more, *joined), (*no_more,), ()])
             fits = any(engine.solve(assumed, run).fits for assumed in tries)
-            mended[edges] = [edge for edge in _forward(engine.graph) if edge[2] < size] if fits else None
+            mended[edges] = [edge for edge in sorted(engine.graph.forward_edges()) if edge[2] < size] if fits else None
     if fitting := [graph for edges in graphs if (graph := mended[tuple(edges)]) is not None]:
         listed, has = Posterior.tabulate(fitting[1:] or fitting)
         record.posterior = replace(posterior, edges=listed, has=has)
@@ -96,11 +96,7 @@ def mend_graphs(record: Record, evidence: Evidence, run: Run) -> None:
 def _near(names: Sequence[str], pairs: set[tuple[str, ...]], record: Record) -> MixedGraph:
     node = {name: position for position, name in enumerate(names)}
     pairs = pairs | {(a, b) for a, _, b in record.example or () if a in node and b in node}
-    return MixedGraph(len(names), ((node[a], marks, node[b]) for a, b in pairs for marks in ("-->", "<--", "<->")))
-
-
-def _forward(graph: MixedGraph) -> list[Step]:
-    return sorted((b, "-->", a) if marks == "<--" else (a, marks, b) for a, marks, b in graph.edges())
+    return MixedGraph(len(names), ((node[a], marks, node[b]) for a, b in pairs for marks in EDGE_KINDS))
 
 
 def _take_as_given(posterior: Posterior, unseen: Record, kept: Kept, *, is_exact: bool) -> None:

@@ -7,8 +7,8 @@ from itertools import combinations
 from typing import Literal
 
 from satcausal.core.run import Run
-from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.partial_mag import EDGE_KINDS, Stopped
+from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph
+from satcausal.graphs.partial_mag import Stopped
 from satcausal.integrators.listing.completion import Fit
 from satcausal.integrators.listing.conditions import Conditions
 from satcausal.integrators.listing.marginals import Marginals, PairCounts

@@ -9,7 +9,7 @@ from itertools import combinations, islice, pairwise
 
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import closure, members
-from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
+from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph, Pair, ordered
 from satcausal.graphs.partial import is_visible, possible_children, shortest_route, shows_selection
 from satcausal.graphs.separation import Step, ancestors, descendants, directed_path
 from satcausal.graphs.zhang import possible_effects
@@ -211,7 +211,7 @@ class GraphQueries(Queries):
             towards = [[(u, "-->", v) for u, v in pairwise(route)]]
             away = [[(a, "<-*" if self._hidden else "<--", c) for c in self._first_steps(a, b)]]
         elif kind != "joined" and graph.adjacent(a, b):
-            towards = away = [[(a, marks, b)] for marks in ("-->", "<--", "<->")]
+            towards = away = [[(a, marks, b)] for marks in EDGE_KINDS]
         else:
             return None, None
         examples = []

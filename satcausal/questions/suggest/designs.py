@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from satcausal.core.errors import InputError, unknown
+from satcausal.core.errors import InputError, known_names
 from satcausal.core.options import whole_number
 from satcausal.evidence.triples import decided_paths
 from satcausal.graphs.bitsets import bitset, members
@@ -50,11 +50,7 @@ class Allowed:
         def nodes(names: Names, default: int, place: str) -> int:
             if names is None:
                 return default
-            chosen = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
-            for name in chosen:
-                if name not in record.variables:
-                    raise unknown("variable", name, record.variables, place)
-            return bitset(map(record.variables.index, chosen))
+            return bitset(map(record.variables.index, known_names("variable", names, record.variables, place)))
 
         panel_size = panel_size if panel_size is None else whole_number("panel_size", panel_size, 2)
         max_targets = max_targets if max_targets is None else whole_number("max_targets", max_targets)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset, members
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.graphs.separation import ancestors, is_separated
+from satcausal.graphs.separation import ancestors, is_separated, minimal_separator
 from satcausal.questions.suggest.designs import Allowed, Design
 from satcausal.records.findings import Finding, Kind
 
@@ -145,13 +145,9 @@ def _separating_panel(graph: MixedGraph, a: int, b: int, among: int) -> int | No
     both = 1 << a | 1 << b
     if is_separated(graph, 1 << a, 1 << b):
         return both
-    given = among & ~both
-    if not is_separated(graph, 1 << a, 1 << b, given):
+    if not is_separated(graph, 1 << a, 1 << b, among & ~both):
         return None
-    for node in members(given):
-        if is_separated(graph, 1 << a, 1 << b, given ^ 1 << node):
-            given ^= 1 << node
-    return both | given
+    return both | minimal_separator(graph, a, b, among)
 
 
 def _gain(gains: Mapping[int, int], panel: int) -> int:

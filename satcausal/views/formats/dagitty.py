@@ -5,6 +5,7 @@ from itertools import product
 
 from satcausal.core.errors import InputError
 from satcausal.core.escaping import plain_text
+from satcausal.graphs.mixed_graph import EDGE_KINDS
 from satcausal.records.record import GraphKind, Record
 from satcausal.views.edge_filter import forward, has_statuses
 from satcausal.views.formats.foreign import (
@@ -83,7 +84,7 @@ class _Parser:
         """Statements with no braces round them, which dagitty takes for a DAG."""
         while self._next():
             self._statement()
-        self.graph.kind = "dag" if all(marks in ("-->", "<--", "<->") for _, marks, _ in self.graph.edges) else None
+        self.graph.kind = "dag" if all(marks in EDGE_KINDS for _, marks, _ in self.graph.edges) else None
 
     def _block(self) -> list[str]:
         if not self._accept("{"):
