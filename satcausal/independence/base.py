@@ -119,6 +119,13 @@ class IndependenceTest(ABC):
             self._remember(list(new), table[:, :1], table[:, 1:2], table[:, 2:])
         return Batch(*np.frombuffer(b"".join(map(self._cache.__getitem__, keys))).reshape(-1, 4).T.copy())
 
+    def batch_of_sets(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
+        """As `batch`, where each side is a row of a matrix too."""
+        if xs.shape[1] == ys.shape[1] == 1:
+            return self.batch(xs[:, 0], ys[:, 0], given)
+        verdicts = [self(*query)[1:] for query in zip(xs, ys, given, strict=True)]
+        return Batch(*np.array(verdicts, float).reshape(-1, 4).T)
+
     def each(self, queries: Sequence[tuple[int, int, Sequence[int]]]) -> Batch:
         """A batch of tests whose conditioning sets differ in size."""
         results = np.empty((4, len(queries)))

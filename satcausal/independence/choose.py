@@ -24,7 +24,7 @@ from satcausal.independence.mixed import MixedTest
 from satcausal.independence.nonlinear import NonlinearTest
 from satcausal.independence.rank import RankTest, columns_needing_ranks
 from satcausal.studies.prepared import PreparedStudy
-from satcausal.tables.table import Correlations, Table
+from satcausal.tables.table import Correlations, Table, distinct_values
 
 CORRELATION_TESTS: dict[str, type[IndependenceTest]] = {"fisher-z": FisherZ, "rank": RankTest}
 DISCRETE_TESTS: dict[str, type[IndependenceTest]] = {
@@ -203,14 +203,10 @@ def _check_columns(data: Table, test: str) -> None:
             )
 
 
-def _distinct(values: np.ndarray) -> np.ndarray:
-    return np.unique(values[~np.isnan(values)])
-
-
 def _is_long_scale(kind: str, values: np.ndarray) -> bool:
-    return kind == "ordinal" and len(_distinct(values)) >= LONG_SCALE
+    return kind == "ordinal" and len(distinct_values(values)) >= LONG_SCALE
 
 
 def _could_be_codes(values: np.ndarray) -> bool:
-    distinct = _distinct(values)
+    distinct = distinct_values(values)
     return len(distinct) <= MOST_CODES and bool((distinct == distinct.round()).all())

@@ -29,10 +29,7 @@ class KnowingCopies(IndependenceTest):
         self._is_determined = lru_cache(ANSWERS_KEPT)(partial(_is_determined, data))
 
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
-        if xs.shape[1] == ys.shape[1] == 1:
-            results = self._test.batch(xs[:, 0], ys[:, 0], given).stacked()
-        else:
-            results = np.array([self._test(*query)[1:] for query in zip(xs, ys, given, strict=True)], float).T
+        results = self._test.batch_of_sets(xs, ys, given).stacked()
         for place in np.flatnonzero(np.isnan(results[0])):
             kept = self._informative(given[place].tolist(), [])
             x, y = self._informative(xs[place].tolist(), kept), self._informative(ys[place].tolist(), kept)
@@ -53,8 +50,7 @@ def _is_determined(data: Table | Correlations, column: int, given: tuple[int, ..
         return False
     if isinstance(data, Correlations):
         return _is_linear(data.values[np.ix_(columns, columns)], data.rows)
-    values = data.values[:, columns]
-    values = values[~np.isnan(values).any(axis=1)] if data.gaps[columns].any() else values
+    values = data.complete(columns)
     if len(values) < ROWS_PER_VALUE:
         return False
     coded = CodedColumns(values)

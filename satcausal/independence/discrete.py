@@ -37,8 +37,8 @@ class GSquare(IndependenceTest):
             results[:, part] = np.maximum(sums, 0), tables.df, tables.rows, tables.cells
         statistic, df, rows, cells = results
         sparse = (rows == 0) | (rows < self.min_rows_per_cell * cells) | ((df == 0) & (self.min_rows_per_cell > 0))
-        log_p = np.where(sparse, np.nan, log_chi_square_tail(statistic, df))
-        return Batch(log_p, np.where(sparse, np.nan, statistic), rows, np.where(sparse, np.nan, df))
+        statistic, df = np.where(sparse, np.nan, [statistic, df])
+        return Batch(log_chi_square_tail(statistic, df), statistic, rows, df)
 
     @staticmethod
     def _terms(counts: np.ndarray, expected: np.ndarray) -> np.ndarray:

@@ -59,7 +59,7 @@ class ScreeningGSquare(GSquare):
         if len(rest) == len(x):
             return super().batch(x, y, given)
         self.tally(len(x) - len(rest))
-        log_p = np.where(np.isnan(statistic), np.nan, log_chi_square_tail(statistic, df))
+        log_p = log_chi_square_tail(statistic, df)
         if rest:
             log_p[rest], statistic[rest], _, df[rest] = super().batch(x[rest], y[rest], given[rest]).stacked()
         return Batch(log_p, statistic, np.full(len(x), self._rows), np.where(np.isnan(log_p), np.nan, df))

@@ -51,7 +51,7 @@ class Pooled(IndependenceTest):
         log_p, rows = self._by_study(xs, ys, given)
         counted = ~np.isnan(log_p)
         statistic = np.where(counted.any(axis=0), -2 * np.nansum(log_p, axis=0), np.nan)
-        pooled = np.where(np.isnan(statistic), np.nan, log_chi_square_tail(statistic, 2 * counted.sum(axis=0)))
+        pooled = log_chi_square_tail(statistic, 2 * counted.sum(axis=0))
         return Batch(pooled, statistic, (rows * counted).sum(axis=0), 2 * counted.sum(axis=0))
 
     def _by_study(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -63,11 +63,7 @@ class Pooled(IndependenceTest):
             for earlier, other in enumerate(list(self._tests)[:place]):
                 if (repeats := self._repeats.get(frozenset((study, other)))) is not None:
                     usable &= np.isnan(log_p[earlier]) | ~(repeats[xs].any(axis=1) & repeats[ys].any(axis=1))
-            if xs.shape[1] == ys.shape[1] == 1:
-                log_p[place, usable], _, rows[place, usable], _ = test.batch(x[usable, 0], y[usable, 0], z[usable])
-            else:
-                for one in np.flatnonzero(usable):
-                    _, log_p[place, one], _, rows[place, one], _ = test(x[one], y[one], z[one])
+            log_p[place, usable], _, rows[place, usable], _ = test.batch_of_sets(x[usable], y[usable], z[usable])
         return log_p, rows
 
 

@@ -59,7 +59,7 @@ class MixedTest(IndependenceTest):
             results[:, tabled] = self._tables._compute(*(position[part[tabled]] for part in (xs, ys, given))).stacked()
         if (rest := np.isnan(results[0])).any():
             statistic, df, rows = self._regress(*(self._in_order(part[rest]) for part in (xs, ys, given)))
-            log_p = np.where(np.isnan(statistic), np.nan, log_chi_square_tail(statistic, df))
+            log_p = log_chi_square_tail(statistic, df)
             results[:, rest] = log_p, statistic, rows, df
         return Batch(*results)
 

@@ -106,8 +106,7 @@ class ShiftTest:
 
 def _complete(data: Table | Correlations, columns: list[int]) -> np.ndarray | Moments:
     if isinstance(data, Table):
-        values = data.values[:, columns].astype(float, copy=False)
-        return values[~np.isnan(values).any(axis=1)] if data.gaps[columns].any() else values
+        return data.complete(columns).astype(float, copy=False)
     assert data.means is not None and data.deviations is not None
     scale = data.deviations[columns] * math.sqrt(data.rows - 1)
     return Moments(data.rows, data.means[columns], data.values[np.ix_(columns, columns)] * np.outer(scale, scale))

@@ -16,10 +16,10 @@ def log_normal_two_sided(z: np.ndarray) -> np.ndarray:
 
 
 def log_chi_square_tail(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
-    """With no degrees of freedom p is 1."""
+    """NaN where the statistic is. Otherwise, with no degrees of freedom p is 1."""
     statistic = np.maximum(statistic, 0.0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        log_p = np.where(df > 0, np.log(special.chdtrc(df, statistic)), 0.0)
+        log_p = np.where((df > 0) | np.isnan(statistic), np.log(special.chdtrc(df, statistic)), 0.0)
     if (far := log_p < FAR).any():
         # Legendre's continued fraction for the upper incomplete gamma function converges at once this far out.
         a, x = (np.broadcast_to(part, far.shape)[far] / 2 for part in (df, statistic))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from satcausal.core.gaussian import to_correlations
 from satcausal.online import kernels
 
 
@@ -39,10 +40,7 @@ class Estimate:
 
     def correlations(self) -> np.ndarray:
         """NaN for a constant variable."""
-        covariance = self.covariance()
-        with np.errstate(divide="ignore", invalid="ignore"):
-            scale = 1 / np.sqrt(covariance.diagonal())
-            correlations = np.clip(covariance * np.outer(scale, scale), -1, 1)
+        correlations = to_correlations(self.covariance()).clip(-1, 1)
         np.fill_diagonal(correlations, np.where(self.constant(), np.nan, 1))
         return correlations
 

@@ -9,9 +9,18 @@ from satcausal.core.errors import InputError, unknown
 from satcausal.online.chunks import Chunk, from_sheet, wrong_width
 from satcausal.online.feed import Feed
 from satcausal.tables import identifiers
-from satcausal.tables.cells import MISSING, AmbiguousNumber, clean, decimal_mark, is_number, number
-from satcausal.tables.header import _TOTAL as TOTAL
-from satcausal.tables.header import trimmed
+from satcausal.tables.cells import (
+    MISSING,
+    AmbiguousNumber,
+    clean,
+    decimal_mark,
+    filled_cells,
+    is_number,
+    likely_mark,
+    number,
+    usual_mark,
+)
+from satcausal.tables.header import TOTAL, trimmed
 from satcausal.tables.sheet import Sheet, Texts, parse_cells
 from satcausal.tables.table import FEW
 from satcausal.tables.text import Row
@@ -63,8 +72,7 @@ class Layout:
                 "and name columns of labels with --categorical."
             )
         cells = [row[place] for row in sample for place in self._columns]
-        usual, other = ",." if feed.separator == ";" else ".,"
-        self._mark = decimal or decimal_mark(cells) or (None if other in "".join(cells) else usual)
+        self._mark = decimal or decimal_mark(cells) or likely_mark(cells, usual_mark(feed.separator))
 
     def chunk(self, rows: list[Row]) -> Chunk:
         width = len(self.header)
@@ -122,7 +130,7 @@ class Layout:
 
 def _reason(name: str, cells: list[str]) -> str | None:
     """Why a column is no variable, judged by its first cells."""
-    filled = [cell for cell in map(clean, cells) if cell.lower() not in MISSING]
+    filled = filled_cells(cells)
     numbers = np.array([number(cell) for cell in filled if is_number(cell)])
     if 2 * len(numbers) < len(filled):
         dated = identifiers.reason_for_labels(name, filled, len(filled), numeric=False) == identifiers.DATE

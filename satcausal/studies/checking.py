@@ -8,7 +8,7 @@ import numpy as np
 
 from satcausal.records.checkup import Checkup, Flag, StudyOverview
 from satcausal.studies.concerns import KINDS, MINOR, concerns, unlinked_groups
-from satcausal.studies.design import DETERMINED, EMPTY
+from satcausal.studies.design import kind_of_reason
 from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.studies.reversals import reversed_columns
 from satcausal.tables.table import Correlations, Table
@@ -45,8 +45,7 @@ def _overview(study: PreparedStudy, test: str | None) -> StudyOverview:
             int(present.all(axis=1).sum()),
         )
     untested = dict.fromkeys(study.constant, "constant") | dict.fromkeys(study.fixed, "fixed")
-    for name, reason in study.left_out.items():
-        untested[name] = "empty" if reason == EMPTY else "collinear" if reason.startswith(DETERMINED) else "set aside"
+    untested |= {name: kind_of_reason(reason) for name, reason in study.left_out.items()}
     design = [f"{name} ({kind})" for name, kind in study.intervention.items()]
     design += ["unknown target"] * study.unknown_target + [f"{name} fixed" for name in study.fixed]
     design += [f"selected on {name}" for name in study.selected_on]

@@ -128,6 +128,6 @@ def _with_levels(table: Table, shared: dict[str, tuple[str, ...]]) -> Table:
             column = values[:, position]
             rows = ~np.isnan(column)
             seen, inverse = np.unique(column[rows], return_inverse=True)
-            own = [table.levels[name][int(code)] if name in table.levels else label_of(code) for code in seen.tolist()]
+            own = [table.label(name, code) for code in seen.tolist()]
             column[rows] = np.array([levels[name].index(label) for label in own])[inverse]
     return replace(table, values=values, levels=levels)

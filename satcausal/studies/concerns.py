@@ -9,7 +9,7 @@ import numpy as np
 
 from satcausal.core.phrases import few_of, listed
 from satcausal.core.similar_names import similar_names
-from satcausal.studies.design import DETERMINED, EMPTY
+from satcausal.studies.design import EMPTY, kind_of_reason
 from satcausal.studies.prepared import PreparedStudy
 from satcausal.tables.identifiers import could_count_days, could_count_seconds, is_sampling_weight, may_be_dates
 from satcausal.tables.table import Table
@@ -121,8 +121,7 @@ def concerns(studies: Sequence[PreparedStudy], minor: bool = False) -> list[Conc
 
 def _within(study: PreparedStudy, minor: bool) -> Iterator[tuple[str, tuple[str, ...], str]]:
     for name, reason in study.left_out.items():
-        kind = "empty" if reason == EMPTY else "collinear" if reason.startswith(DETERMINED) else "set aside"
-        yield kind, (name,), name if reason == EMPTY else f"{name} ({reason})"
+        yield kind_of_reason(reason), (name,), name if reason == EMPTY else f"{name} ({reason})"
     yield from (("constant", (name,), name) for name in study.constant)
     if study.data is not None and study.data.rows < FEW_ROWS:
         yield "few rows", (), f"{study.data.rows} rows"

@@ -16,6 +16,11 @@ EMPTY = "empty"
 DETERMINED = "determined by "
 
 
+def kind_of_reason(reason: str) -> str:
+    """For a column that was left out, the key of `concerns.KINDS`."""
+    return "empty" if reason == EMPTY else "collinear" if reason.startswith(DETERMINED) else "set aside"
+
+
 def prepare(draft: Draft, known: Collection[str], keep_collinear: bool = False) -> PreparedStudy:
     """A target or a fixed variable need not be measured here, but some study must have a column for it."""
     study, data = draft.study, draft.data

@@ -29,7 +29,7 @@ def knowledge_findings(knowledge: Knowledge, variables: Sequence[str]) -> list[F
 def _stated(knowledge: Knowledge, variables: Sequence[str]) -> Iterator[Finding]:
     for source, kind in _KINDS.items():
         for a, b in getattr(knowledge, source):
-            yield Finding(kind, (b, a) if kind == "not-joined" and b < a else (a, b), source=source)
+            yield Finding(kind, ordered(a, b) if kind == "not-joined" else (a, b), source=source)
     earlier: list[str] = []
     for tier in knowledge.tiers:
         if earlier:
@@ -64,7 +64,7 @@ def _recorded(study: PreparedStudy) -> dict[str, int]:
 
 def reported_statements(studies: StudySet, max_depth: int | None = None) -> list[Finding]:
     return [
-        Finding("independent" if independent else "dependent", (min(x, y), max(x, y)), study.name, given, weight)
+        Finding("independent" if independent else "dependent", ordered(x, y), study.name, given, weight)
         for study in studies.studies
         for x, y, given, independent, weight in study.statements
         if max_depth is None or len(given) <= max_depth

@@ -14,7 +14,7 @@ from satcausal.core.run import Run
 from satcausal.studies.column_types import share_types
 from satcausal.studies.concerns import briefly, concerns
 from satcausal.studies.copies import mark_copies
-from satcausal.studies.design import DETERMINED, EMPTY, check_baselines, prepare
+from satcausal.studies.design import check_baselines, kind_of_reason, prepare
 from satcausal.studies.knowledge import Knowledge, merged, read_knowledge, refuse_contradictions
 from satcausal.studies.mending import mend_rows, mend_values
 from satcausal.studies.naming import content_hash, name_studies
@@ -131,7 +131,7 @@ def _known(drafts: list[Draft]) -> set[str]:
 
 
 def _variables(study: PreparedStudy) -> set[str]:
-    untested = (name for name, reason in study.left_out.items() if reason == EMPTY or reason.startswith(DETERMINED))
+    untested = (name for name, reason in study.left_out.items() if kind_of_reason(reason) != "set aside")
     return {*study.measured, *study.constant, *study.fixed, *study.selected_on, *study.intervention, *untested}
 
 

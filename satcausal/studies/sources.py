@@ -11,6 +11,7 @@ import numpy as np
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.phrases import few_of
 from satcausal.core.similar_names import similar_names_notes
+from satcausal.graphs.mixed_graph import ordered
 from satcausal.studies.design import EMPTY
 from satcausal.studies.naming import content_hash
 from satcausal.studies.papers import read_papers
@@ -157,7 +158,7 @@ def _statements(source: Any, study: Study, place: str) -> list[Draft]:
     kept = []
     named_in = defaultdict(set)
     for row, claim in enumerate(claims):
-        (x, y), given = sorted((new[claim.x], new[claim.y])), tuple(sorted(new[name] for name in claim.given))
+        (x, y), given = ordered(new[claim.x], new[claim.y]), tuple(sorted(new[name] for name in claim.given))
         if columns.dropped.isdisjoint((x, y, *given)):
             kept.append(Statement(x, y, given, claim.independent, claim.weight))
             for name in (x, y, *given):
@@ -184,10 +185,7 @@ def _split(whole: Draft, by: str) -> list[Draft]:
         raise InputError(
             f"{place}: {by!r} is missing in data row {np.argmax(np.isnan(column)) + 1}. Give each row its study."
         )
-    codes = {
-        table.levels[by][int(code)] if by in table.levels else label_of(code): code
-        for code in np.unique(column).tolist()
-    }
+    codes = {table.label(by, code): code for code in np.unique(column).tolist()}
     limits.check_studies(f"{place}, split_by", len(codes))
     particular: dict[str, Mapping[str, Any]] = {}
     for key, options in (study.conditions or {}).items():

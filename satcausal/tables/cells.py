@@ -91,4 +91,17 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def mark_of_column(cells: Sequence[str]) -> str | None:
     """The decimal mark of a column that came without a separator to hint at it."""
-    return decimal_mark(cells[:1000]) or (None if "," in "".join(cells) else ".")
+    return decimal_mark(cells[:1000]) or likely_mark(cells, ".")
+
+
+def likely_mark(cells: Sequence[str], usual: str) -> str | None:
+    """Where no cell settles it: the usual mark, unless the cells have the other."""
+    return None if ("," if usual == "." else ".") in "".join(cells) else usual
+
+
+def usual_mark(separator: str) -> str:
+    return "," if separator == ";" else "."
+
+
+def filled_cells(cells: Iterable[str]) -> list[str]:
+    return [cell for cell in map(clean, cells) if cell.lower() not in MISSING]

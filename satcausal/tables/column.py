@@ -10,7 +10,7 @@ from satcausal.tables import identifiers
 from satcausal.tables.cells import SIGNS, label_of, number
 from satcausal.tables.sheet import NO_TEXT, Sheet, Texts
 from satcausal.tables.study import Code
-from satcausal.tables.table import FEW, ColumnType
+from satcausal.tables.table import FEW, ColumnType, distinct_values
 
 _BAND = re.compile(r"\d+ ?(\+|[-–] ?\d+|or more)")
 _MEASUREMENT = re.compile(r"[<>≤≥~]? ?-?\d+([.,]\d+\D{0,8}| \D{1,8}|[a-zµ°]{1,4})?")
@@ -69,23 +69,20 @@ class Column:
     def _counts(self) -> tuple[int, int]:
         return int(np.count_nonzero(~np.isnan(self.numbers))), int(np.count_nonzero(self.codes != NO_TEXT))
 
-    def _distinct_numbers(self) -> np.ndarray:
-        return np.unique(self.numbers[~np.isnan(self.numbers)])
-
     def _is_numeric(self) -> bool:
         numbers, texts = self._counts()
         with_units = len(self.labels) > FEW and all(map(_MEASUREMENT.fullmatch, self.labels[:50]))
-        return with_units or numbers >= texts or len(self._distinct_numbers()) > max(FEW, len(self.labels))
+        return with_units or numbers >= texts or len(distinct_values(self.numbers)) > max(FEW, len(self.labels))
 
     def reason_to_set_aside(self, suspect: bool) -> str | None:
         if not self.labels:
             return identifiers.reason_for_numbers(self.name, self.numbers) if suspect else None
-        labels = self.labels + [label_of(value) for value in self._distinct_numbers().tolist() if suspect]
+        labels = self.labels + [label_of(value) for value in distinct_values(self.numbers).tolist() if suspect]
         return identifiers.reason_for_labels(self.name, labels, sum(self._counts()), self._is_numeric())
 
     def as_labels(self, declared: ColumnType | None, order: Sequence[str] | None) -> tuple[np.ndarray, tuple[str, ...]]:
         """Positions in the sorted labels, and those labels."""
-        distinct = self._distinct_numbers()
+        distinct = distinct_values(self.numbers)
         bands = len(distinct) <= FEW and all(map(_BAND.fullmatch, self.labels))
         if declared == "continuous" or (declared is None and not bands and self._is_numeric()):
             row = int(np.argmax(self.codes != NO_TEXT))

@@ -10,13 +10,22 @@ import numpy as np
 from satcausal.core.errors import InputError
 from satcausal.core.phrases import counted
 from satcausal.tables import limits
-from satcausal.tables.cells import MISSING, AmbiguousNumber, clean, decimal_mark, is_number
+from satcausal.tables.cells import (
+    MISSING,
+    AmbiguousNumber,
+    clean,
+    decimal_mark,
+    filled_cells,
+    is_number,
+    likely_mark,
+    usual_mark,
+)
 from satcausal.tables.plain_numbers import plain_numbers
 from satcausal.tables.sheet import NO_TEXT, Sheet, Texts, parse_cells
 from satcausal.tables.text import HEAD, Delimited, Row
 
 CELLS_AT_ONCE = 30_000
-_TOTAL = re.compile(r"(grand )?totals?|sum|mean|average", re.IGNORECASE)
+TOTAL = re.compile(r"(grand )?totals?|sum|mean|average", re.IGNORECASE)
 
 
 def trimmed(cells: list[str]) -> list[str]:
@@ -78,7 +87,7 @@ class Grid:
             if cells == self._header:  # files joined end to end
                 continue
             remark = width > 1 and not any(cells[1:]) and re.search(r"^#|^```|[^\W\d].* \S", cells[0])
-            if remark or _TOTAL.fullmatch(cells[0]):
+            if remark or TOTAL.fullmatch(cells[0]):
                 closing.append((line, cells))
                 continue
             if closing:
@@ -108,7 +117,7 @@ class Grid:
     def first_cells(self) -> Iterator[str]:
         return (cell for _, cells in self.head for cell in cells)
 
-    def sheet(self, decimal: str | None, usual: str | None = ".") -> Sheet:
+    def sheet(self, decimal: str | None, usual: str = ".") -> Sheet:
         """Without `decimal`, the cells say which mark is in use; `usual` holds where they hold no comma."""
         labels: dict[int, dict[str, int]] = defaultdict(dict)
         codes: dict[int, list[tuple[int, np.ndarray]]] = defaultdict(list)
@@ -120,7 +129,7 @@ class Grid:
             numbers = np.empty((len(columns), len(block)))
             for column, cells in enumerate(columns):
                 try:
-                    mark = decimal or _likely_mark(cells, usual)
+                    mark = decimal or likely_mark(cells, usual)
                     numbers[column], found = parse_cells(cells, mark, labels[column])
                 except AmbiguousNumber as error:
                     line = block[cells.index(str(error))][0]
@@ -141,11 +150,6 @@ def ambiguous(place: str, error: AmbiguousNumber) -> InputError:
         f"{place}: {str(error)!r} may have a decimal mark or a thousands separator. "
         'Say which with decimal = "." or decimal = "," in a study file, or save the numbers without separators.'
     )
-
-
-def _likely_mark(cells: Sequence[str], usual: str | None) -> str | None:
-    """Where no cell settles it: the mark that goes with the separator, unless the column has the other."""
-    return usual if usual and {".": ",", ",": "."}[usual] not in "".join(cells) else None
 
 
 def _joined(parts: Iterable[tuple[int, np.ndarray]], rows: int) -> np.ndarray:
@@ -204,7 +208,7 @@ def _is_unlike(cells: Sequence[str], cases: Sequence[Sequence[str]]) -> bool:
         return False
     weight = 0
     for cell, column in zip(cells, zip_longest(*cases, fillvalue=""), strict=False):
-        filled = [value for value in map(clean, column) if value.lower() not in MISSING]
+        filled = filled_cells(column)
         if clean(cell) in filled:
             return False
         if filled and clean(cell).lower() not in MISSING:
@@ -216,7 +220,7 @@ def read_delimited(content: bytes, place: str, names: Sequence[str] | None, deci
     text = Delimited(content, place)
     grid = Grid(text.rows(), place, names)
     limits.check_shape(place, text.line_count, len(grid.names))
-    usual = "," if text.separator == ";" else "."
+    usual = usual_mark(text.separator)
     if grid.head and (decimal or (usual if usual == "." else decimal_mark(grid.first_cells()))) == ".":
         numbers = plain_numbers(content, grid.header_line, text.separator, len(grid.names))
         if numbers is not None:

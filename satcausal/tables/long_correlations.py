@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from satcausal.core.errors import InputError
+from satcausal.graphs.mixed_graph import ordered
 from satcausal.tables import limits
-from satcausal.tables.cells import AmbiguousNumber, label_of, number
+from satcausal.tables.cells import AmbiguousNumber, label_of, likely_mark, number
 from satcausal.tables.header import columns_headed
 from satcausal.tables.sheet import NO_TEXT, Sheet
 
@@ -55,7 +56,7 @@ def read_long_table(sheet: Sheet) -> Reported:
             ("r", not abs(r) < 1, "Give a correlation, between -1 and 1."),
             (
                 "r",
-                entries.setdefault((study, min(x, y), max(x, y)), (r, size))[0] != r,
+                entries.setdefault((study, *ordered(x, y)), (r, size))[0] != r,
                 f"Study {study} has another value for {x!r} with {y!r} above. Give each sample its own `study`.",
             ),
         ):
@@ -94,7 +95,7 @@ def _number(sheet: Sheet, row: int, column: int) -> float:
     """Papers print stars after a correlation."""
     text = _text(sheet, row, column)
     try:
-        value = number(text.rstrip("*†‡ "), None if "," in text else ".") if text.strip("-–") else math.nan
+        value = number(text.rstrip("*†‡ "), likely_mark([text], ".")) if text.strip("-–") else math.nan
     except AmbiguousNumber:
         value = None
     if value is None:

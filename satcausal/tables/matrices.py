@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from satcausal.core.errors import InputError
+from satcausal.core.gaussian import cholesky
 from satcausal.tables import limits
 from satcausal.tables.cells import clean
 from satcausal.tables.files import TableFile
@@ -141,12 +142,10 @@ def complete_parts(names: Sequence[str], values: np.ndarray, place: str) -> Iter
 
 
 def _check_possible(names: Sequence[str], values: np.ndarray, place: str) -> None:
-    try:
-        np.linalg.cholesky(values + ROUNDING * np.eye(len(values)))
-    except np.linalg.LinAlgError:
+    if cholesky(values + ROUNDING * np.eye(len(values)), 0) is None:
         sizes, directions = np.linalg.eigh(values)
         involved = ", ".join(repr(names[column]) for column in np.argsort(-np.abs(directions[:, 0]))[:3])
         raise InputError(
             f"{place}: no data could give these correlations (an eigenvalue is {sizes[0]:.2g}). "
             f"Look for a wrong sign or digit among {involved}, or give more decimals."
-        ) from None
+        )

@@ -5,11 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from satcausal.core.gaussian import cholesky
+from satcausal.core.gaussian import SINGULAR, cholesky
 from satcausal.tables.table import Correlations, Table
 
-EXACT = 1e-10
-"""A column with less than this share of its variance left over is determined by the others."""
 SPARE_ROWS = 5
 """With fewer rows to spare than this, a perfect fit may be chance."""
 MOST_FOR_SUMS = 3_000
@@ -75,7 +73,7 @@ def _has_no_relation(data: Table, order: list[int]) -> bool:
     is_whole = "continuous" in data.types and "categorical" not in data.types and not data.gaps.any()
     if not is_whole or len(order) > min(MOST_FOR_SUMS, data.rows - SPARE_ROWS):
         return False
-    return cholesky(data.correlations.take(order, 0).take(order, 1).T, EXACT) is not None
+    return cholesky(data.correlations.take(order, 0).take(order, 1).T, SINGULAR) is not None
 
 
 def _first_to_go(relation: Relation, names: Sequence[str], keep: Collection[str]) -> list[int]:
@@ -90,19 +88,19 @@ def _without(relation: Relation, other: Relation, column: int) -> Relation:
         return relation
     factor = relation[column] / other[column]
     weights = {key: relation.get(key, 0) - factor * other.get(key, 0) for key in relation | other}
-    return {key: weight for key, weight in weights.items() if abs(weight) > EXACT**0.5}
+    return {key: weight for key, weight in weights.items() if abs(weight) > SINGULAR**0.5}
 
 
 def _relations(matrix: np.ndarray, columns: Sequence[int]) -> list[Relation]:
     """One for each column of a correlation matrix that those before it determine."""
-    if cholesky(matrix, EXACT) is not None:
+    if cholesky(matrix, SINGULAR) is not None:
         return []
     factor = np.zeros_like(matrix)
     free: list[int] = []
     bound: list[int] = []
     for column in range(len(matrix)):
         left = matrix[column:, column] - factor[column:, : len(free)] @ factor[column, : len(free)]
-        if left[0] > EXACT:
+        if left[0] > SINGULAR:
             factor[column:, len(free)] = left / np.sqrt(left[0])
             free.append(column)
         else:
@@ -110,7 +108,7 @@ def _relations(matrix: np.ndarray, columns: Sequence[int]) -> list[Relation]:
     weights = np.linalg.solve(factor[free, : len(free)].T, factor[bound, : len(free)].T).T
     return [
         {columns[column]: -1.0}
-        | {columns[free[other]]: float(row[other]) for other in np.flatnonzero(np.abs(row) > EXACT**0.5)}
+        | {columns[free[other]]: float(row[other]) for other in np.flatnonzero(np.abs(row) > SINGULAR**0.5)}
         for column, row in zip(bound, weights, strict=True)
     ]
 
@@ -120,7 +118,7 @@ class _MatrixSearch:
         self.data = data
 
     def multiples(self, order: list[int]) -> Iterator[list[int]]:
-        same = np.abs(self.data.values) > 1 - EXACT / 2
+        same = np.abs(self.data.values) > 1 - SINGULAR / 2
         seen: set[int] = set()
         for column in order:
             if (
@@ -178,7 +176,7 @@ class _TableSearch:
         if rows.sum() < 2 + SPARE_ROWS or not np.array_equal(rows, ~np.isnan(y)):
             return False
         x, y = x[rows] - x[rows].mean(), y[rows] - y[rows].mean()
-        return bool(abs(x @ y) > (1 - EXACT / 2) * np.linalg.norm(x) * np.linalg.norm(y))
+        return bool(abs(x @ y) > (1 - SINGULAR / 2) * np.linalg.norm(x) * np.linalg.norm(y))
 
     def sums(self, columns: list[int]) -> list[Relation]:
         """Among the columns with the fewest gaps, on the rows complete for them. Counting tests do not mind sums."""
@@ -207,10 +205,9 @@ class _TableSearch:
         """With gaps, the relation must hold on every row that has its columns, and cover most rows of the one to go."""
         if not self.gaps.any():
             return True
-        values = self.values[:, [*(other for other in relation if other != column), column]]
-        complete = values[~np.isnan(values).any(axis=1)]
-        if len(complete) < MOST_OF_ITS_ROWS * np.count_nonzero(~np.isnan(values[:, -1])):
+        complete = self.data.complete([*(other for other in relation if other != column), column])
+        if len(complete) < MOST_OF_ITS_ROWS * np.count_nonzero(~np.isnan(self.values[:, column])):
             return False
         complete = (complete - complete.mean(axis=0)) / complete.std(axis=0)
         weights = np.linalg.lstsq(complete[:, :-1], complete[:, -1])[0]
-        return bool(np.mean((complete[:, -1] - complete[:, :-1] @ weights) ** 2) < 100 * EXACT)
+        return bool(np.mean((complete[:, -1] - complete[:, :-1] @ weights) ** 2) < 100 * SINGULAR)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from satcausal.core.gaussian import correlate, to_correlations
+from satcausal.tables.cells import label_of
 
 ColumnType = Literal["continuous", "binary", "ordinal", "categorical"]
 FEW = 12
@@ -100,6 +101,15 @@ class Table:
         blocks = (self.values[start : start + step] - means for start in range(0, self.rows, step))
         return to_correlations(reduce(np.add, (block.T @ block for block in blocks)))
 
+    def label(self, name: str, value: float) -> str:
+        """What a value of this column is called."""
+        return self.levels[name][int(value)] if name in self.levels else label_of(value)
+
+    def complete(self, columns: list[int]) -> np.ndarray:
+        """These columns, in the rows that have them all."""
+        values = self.values[:, columns]
+        return values[~np.isnan(values).any(axis=1)] if self.gaps[columns].any() else values
+
     def described(self, **changes: Any) -> "Table":
         """With other types or people. What is known of the values is not worked out again."""
         table = replace(self, **changes)
@@ -148,3 +158,8 @@ class Correlations:
 
 def without_gaps(column: np.ndarray) -> np.ndarray:
     return column[~np.isnan(column)]
+
+
+def distinct_values(column: np.ndarray) -> np.ndarray:
+    """In rising order, without the gaps."""
+    return np.unique(without_gaps(column))

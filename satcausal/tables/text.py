@@ -129,15 +129,13 @@ class Delimited:
     def line_count(self) -> int:
         return max(self._content.count(end) if end in self._content else 0 for end in b"\n\r")
 
-    def lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self._content), encoding="utf-8")
-
     def rows(self) -> Iterator[Row]:
         """The rows that are not blank."""
         return self._split(self.separator, strict=True)
 
     def _split(self, separator: str, strict: bool) -> Iterator[Row]:
-        lines = map(str.strip, self.lines()) if separator == " " else self.lines()
+        text = io.TextIOWrapper(io.BytesIO(self._content), encoding="utf-8")
+        lines = map(str.strip, text) if separator == " " else text
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         line = 1
         try:

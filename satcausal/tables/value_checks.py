@@ -8,8 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from satcausal.core.phrases import few_of
-from satcausal.tables.cells import label_of
-from satcausal.tables.table import Table, without_gaps
+from satcausal.tables.table import Table, distinct_values, without_gaps
 
 CODES_FOR_MISSING = (-9999, -999, -99, -9, 99, 999, 9999, 99999)
 HEAVY_SKEW = 2.0
@@ -45,8 +44,8 @@ def respelt_labels(table: Table) -> Iterator[tuple[str, list[str]]]:
     """Labels of one column that differ only in letter case, width, spaces or a full stop. They may still be two."""
     for name in filter(table.levels.__contains__, table.names):
         alike = defaultdict(list)
-        for code in np.unique(without_gaps(table.values[:, table.names.index(name)])):
-            label = table.levels[name][int(code)]
+        for code in distinct_values(table.values[:, table.names.index(name)]).tolist():
+            label = table.label(name, code)
             alike["".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")].append(label)
         yield from ((name, labels) for labels in alike.values() if len(labels) > 1)
 
@@ -92,12 +91,7 @@ def label_differences(
     for study, table in tables.items():
         for name, kind, column in zip(table.names, table.types, table.values.T, strict=True):
             if kind != "continuous" and (study, name) not in targets and len(without_gaps(column)) >= ENOUGH:
-                values = np.unique(without_gaps(column)).tolist()
-                labels = (
-                    [table.levels[name][int(code)] for code in values]
-                    if name in table.levels
-                    else map(label_of, values)
-                )
+                labels = (table.label(name, value) for value in distinct_values(column).tolist())
                 seen[name].setdefault(frozenset(labels), study)
     for name, codings in seen.items():
         clashes = ((a, b) for a, b in combinations(codings, 2) if _clash(a, b))
