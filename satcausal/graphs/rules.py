@@ -35,6 +35,17 @@ class Triples:
     ambiguous: set[Triple] = field(default_factory=set)
     on_path: Callable[[Sequence[int]], bool | None] = lambda path: None
 
+    def judge(self, graph: MixedGraph, is_collider: Callable[[int, int, int], bool | None]) -> "Triples":
+        """Take in each unshielded triple of the graph. A verdict of None makes it ambiguous."""
+        for a, b, c in graph.unshielded_triples():
+            if (verdict := is_collider(a, b, c)) is not False:
+                (self.colliders if verdict else self.ambiguous).add((a, b, c))
+        return self
+
+    def doubt(self, triples: set[Triple]) -> None:
+        self.colliders -= triples
+        self.ambiguous |= triples
+
     def is_unshielded(self, graph: MixedGraph, a: int, b: int, c: int) -> bool:
         """Whether a and c are known to be apart, with b's role between them not in doubt."""
         return a != c and not graph.adjacent(a, c) and (min(a, c), b, max(a, c)) not in self.ambiguous
