@@ -12,10 +12,12 @@ from experiments.real_cases import light_tunnel
 from experiments.rivals import em_and_flop, fci_and_vote
 from experiments.running import Row, gathered, grid, measured, public, run_parts, skipped_without_data, where
 from satcausal.effects.total import total_effect
-from satcausal.simulation.comparison import likely_edges, pooled
+from satcausal.simulation.comparison import FORECAST, likely_edges, pooled
 from satcausal.simulation.families import FAMILIES
+from satcausal.simulation.mechanisms import additive_parts, weight_matrix
 from satcausal.simulation.metrics import integration_counts
 from satcausal.simulation.simulation import Simulation
+from satcausal.simulation.truth import Truth, read_truth
 from satcausal.studies.loading import load_studies
 
 SEEDS, CUTS = range(5), range(3)
@@ -37,20 +39,18 @@ def beside_rivals(result: sc.Result, studies: list[sc.Study], truth: Row) -> Row
     return {"rivals": {method: integration_counts(edges, truth) for method, edges in found.items()}}
 
 
-def forecasts(result: sc.Result, truth: Row) -> Iterator[tuple[float, bool]]:
+def forecasts(result: sc.Result, truth: Truth) -> Iterator[tuple[float, bool]]:
     for edge in result.edges:
-        forward, back = [edge.a, edge.b] in truth["directed"], [edge.b, edge.a] in truth["directed"]
-        joined = forward or back or sorted((edge.a, edge.b)) in truth["confounded"]
-        for claim, is_true in {"status": joined, "a_to_b": forward, "b_to_a": back}.items():
-            yield edge.probability[claim], is_true
+        is_true = truth.claims_about(edge.a, edge.b)
+        yield from ((edge.probability[claim], is_true[claim]) for claim in FORECAST)
 
 
 def intervals(result: sc.Result, simulation: Simulation, seed: int, *, standardised: bool) -> Iterator[Row]:
     """For each pair drawn: whether the effect is identified, whether its interval holds the truth, and its width."""
     names, studies = simulation.network.observed, load_studies(simulation.studies)
-    parts = [simulation.network.mechanisms[name] for name in names]
-    weights = [dict(zip(part.parents, part.weights, strict=True)) for part in parts]
-    direct = np.array([[into.get(cause, 0) for into in weights] for cause in names])
+    parts = additive_parts(simulation.network.mechanisms)
+    observed = np.isin(list(parts), names)
+    direct = weight_matrix(parts).T[np.ix_(observed, observed)]
     total = np.linalg.inv(np.eye(len(names)) - direct) - np.eye(len(names))
     for kind, pairs in {"Arrows": direct != 0, "Longer paths": (np.abs(total) > 1e-9) & (direct == 0)}.items():
         for a, b in np.random.default_rng(seed).permutation(np.argwhere(pairs))[:PAIRS]:
@@ -66,7 +66,8 @@ def one_case(family: str, seed: int) -> Row:
     network = public(f"networks/{family}.json") if FAMILIES[family].published else None
     simulation = sc.simulate(network, family=family, seed=seed)
     result, truth = integrated(simulation.studies), simulation.truth
-    row = dict(sc.compare(result, simulation)) | {"complete": result.complete, "claims": list(forecasts(result, truth))}
+    claims = list(forecasts(result, read_truth(simulation)))
+    row = dict(sc.compare(result, simulation)) | {"complete": result.complete, "claims": claims}
     if family in HEADLINE:
         row |= beside_rivals(result, simulation.studies, truth)
     if family in WITH_EFFECTS:

@@ -3,7 +3,7 @@
 import satcausal as sc
 from experiments.publish import publish, shares
 from experiments.running import Row, gathered, grid, measured, run_parts
-from satcausal.simulation.comparison import LIKELY
+from satcausal.records.posterior import LIKELY
 from tests.integrators.combine.case_control import present, studies
 from tests.questions.shifted_cases import one_run
 

@@ -8,6 +8,7 @@ from scipy import signal
 import satcausal as sc
 from experiments.publish import publish
 from experiments.running import Row, gathered, measured, run_parts
+from satcausal.simulation.mechanisms import additive_parts, weight_matrix
 from satcausal.simulation.random_networks import random_network, rewired
 
 WIDTH, STABLE, PATIENCE = 10, 100_000, 2_000
@@ -37,10 +38,7 @@ def learner(published: bool) -> sc.OnlineLearner:
 
 def stable(noise: str, published: bool, seed: int) -> dict[str, int]:
     rng, stream = np.random.default_rng([1, seed]), learner(published)
-    network = random_network(WIDTH, rng)
-    place, effects = {name: number for number, name in enumerate(network.observed)}, np.zeros((WIDTH, WIDTH))
-    for name, mechanism in network.mechanisms.items():
-        effects[[place[parent] for parent in mechanism.parents], place[name]] = getattr(mechanism, "weights", ())
+    effects = weight_matrix(additive_parts(random_network(WIDTH, rng).mechanisms)).T
     stream.update(NOISES[noise](rng, (STABLE, WIDTH)) @ np.linalg.inv(np.eye(WIDTH) - effects))
     return {"alarms": len(stream.changes), "skipped": stream.skipped}
 

@@ -12,6 +12,7 @@ from satcausal.api.result import Result
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import is_separated
 from satcausal.records.record import NamedEdges
+from satcausal.simulation.truth import read_truth
 
 SIZES = [("asp", 6, 3, 3), ("asp", 7, 3, 2), ("asp", 8, 1, 4), ("sat", 6, 3, 3), ("sat", 8, 1, 2)]
 """The method, variables, studies and seeds."""
@@ -32,7 +33,7 @@ _WITHOUT_CIRCLES = {"o->": "-->", "<-o": "<--", "o-o": "-->", "---": "-->", "--o
 
 
 def separations(names: list[str], edges: NamedEdges) -> np.ndarray:
-    graph = MixedGraph(len(names), ((names.index(a), marks, names.index(b)) for a, marks, b in edges))
+    graph = MixedGraph.from_named(edges, names)
     pairs = [(1 << x, 1 << y) for x, y in combinations(range(len(names)), 2)]
     sets = range(1 << len(names))
     return np.array([is_separated(graph, x, y, given) for x, y in pairs for given in sets if not given & (x | y)])
@@ -53,10 +54,8 @@ def recovered(label: str, seed: int) -> Row:
         result = sc.learn(case.studies[0], method=method)
     else:
         result = sc.integrate(case.studies, method, **options)
-    true_edges = [(a, "-->", b) for a, b in case.truth["directed"]]
-    true_edges += [(a, "<->", b) for a, b in case.truth["confounded"]]
     names = sorted(result.variables)
-    true, found = separations(names, true_edges), separations(names, one_graph(result))
+    true, found = separations(names, read_truth(case).edges), separations(names, one_graph(result))
     counts = {"apart": true, "linked": ~true, "apart_found": true & found, "linked_found": ~true & ~found}
     return {name: int(chosen.sum()) for name, chosen in counts.items()} | {"complete": result.complete}
 

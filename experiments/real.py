@@ -6,8 +6,9 @@ import satcausal as sc
 from experiments.publish import FIGURES, publish, shares
 from experiments.real_cases import CASES
 from experiments.running import Row, run_parts
+from satcausal.records.posterior import LIKELY
 from satcausal.records.record import FIELDS
-from satcausal.simulation.comparison import LIKELY, likely_edges
+from satcausal.simulation.comparison import likely_edges
 from satcausal.simulation.metrics import integration_counts
 from satcausal.views.sizes import interval_text
 

@@ -14,8 +14,7 @@ import numpy as np
 
 from experiments import DATA_VARIABLE
 from satcausal import run_tasks
-
-Row = dict[str, Any]
+from satcausal.core.tasks import Row
 
 
 class NoData(Exception):

@@ -11,6 +11,7 @@ from experiments.running import Row, measured, run_parts
 from satcausal.api.result import Result
 from satcausal.questions.suggest.supposing import claim_statuses
 from satcausal.records.findings import Finding
+from satcausal.simulation.truth import Truth, read_truth
 from tests.questions.suggest.cases import first_studies, integrated, run_study
 
 VARIABLES, UNMEASURED, STUDIES = 12, 0.4, 2
@@ -24,17 +25,15 @@ def open_claims(result: Result) -> list[Finding]:
     return [claim for claim, status in claim_statuses(result.record).items() if status == "possible"]
 
 
-def is_true(claim: Finding, truth: dict[str, list[list[str]]]) -> bool:
-    pair = list(claim.variables)
-    forward, backward = pair in truth["directed"], pair[::-1] in truth["directed"]
-    confounded = sorted(pair) in truth["confounded"]
-    return {"edge": forward, "confounded": confounded, "joined": forward or backward or confounded}[claim.kind]
+def is_true(claim: Finding, truth: Truth) -> bool:
+    a, b = claim.variables
+    return truth.claims_about(a, b)[sc.Edge(a, b, "o-o").field_of(claim)]
 
 
 def one_case(seed: int, size: int, targets: int, rows: int | None) -> Row:
     network, first = first_studies(VARIABLES, UNMEASURED, seed, rows)
     start, rng = integrated(first), random.Random(seed)
-    claims = open_claims(start)
+    claims, truth = open_claims(start), read_truth(network)
 
     def suggested(result: Result) -> Plan:
         best = sc.suggest(result, panel_size=size, max_targets=targets, top=1)
@@ -58,7 +57,7 @@ def one_case(seed: int, size: int, targets: int, rows: int | None) -> Row:
         statuses = claim_statuses(result.record)
         now = {claim: statuses.get(claim, "absent") for claim in claims}
         settled = {claim: status == "present" for claim, status in now.items() if status in ("present", "absent")}
-        right = [holds == is_true(claim, network.truth) for claim, holds in settled.items()]
+        right = [holds == is_true(claim, truth) for claim, holds in settled.items()]
         return sum(right), len(right) - sum(right)
 
     runs = {"suggest": [follow(suggested)], "rule": [follow(most_open)]}

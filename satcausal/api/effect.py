@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from satcausal.api.integrate import integrate
 from satcausal.api.reports import Report
-from satcausal.api.result import Result, load
+from satcausal.api.result import Result, given_result
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.run import Progress
 from satcausal.records.result_file import plain
@@ -78,10 +78,9 @@ def effect(
         result = integrate(studies, knowledge=knowledge, time_limit=time_limit, effort=effort, progress=progress)
     elif knowledge is not None or time_limit is not None or effort != 1:
         raise InputError("A result has its graphs already. Leave out knowledge, time_limit and effort, or the result.")
-    elif isinstance(result, str | os.PathLike):
-        result = load(result)
-    elif not isinstance(result, Result):
-        raise InputError(f"result is a {type(result).__name__}. Give what integrate returned, or its .json file.")
+    else:
+        complaint = f"result is a {type(result).__name__}. Give what integrate returned, or its .json file."
+        result = given_result(result, complaint)
     found = Effect(total_effect(result._whole.record, loaded, cause, outcome))
     found.inputs = result.inputs
     return found

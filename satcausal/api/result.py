@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from satcausal.api.reports import ConflictReport, Explanation
-from satcausal.core.errors import optional, unknown
+from satcausal.core.errors import InputError, optional, unknown
 from satcausal.core.options import whole_number
 from satcausal.core.run import Progress, Run
 from satcausal.core.saving import Answer, Format
@@ -215,3 +215,12 @@ class Result(Answer):
 def load(path: str | os.PathLike[str]) -> Result:
     """Open a result that was saved as JSON."""
     return Result(read_record(path))
+
+
+def given_result(source: Any, complaint: str) -> Result:
+    """A result, or the path of a saved one. Anything else gets the complaint."""
+    if isinstance(source, str | os.PathLike):
+        return load(source)
+    if not isinstance(source, Result):
+        raise InputError(complaint)
+    return source

@@ -4,8 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from satcausal.api.result import Result, load
-from satcausal.core.errors import InputError
+from satcausal.api.result import Result, given_result
 from satcausal.core.options import whole_number
 from satcausal.core.run import Progress, Run
 from satcausal.core.saving import Answer
@@ -99,9 +98,8 @@ def suggest(
         Called with the stage, the steps done and the steps in all.
     """
     run = Run(time_limit, progress, effort)
-    if not isinstance(result, Result | str | os.PathLike):
-        raise InputError(f"suggest was given a {type(result).__name__}. Give a result of integrate, or its path.")
-    record = (result if isinstance(result, Result) else load(result))._whole.record
+    complaint = f"suggest was given a {type(result).__name__}. Give a result of integrate, or its path."
+    record = given_result(result, complaint)._whole.record
     check_usable(record)
     allowed = Allowed.of(record, measurable, manipulable, panel_size, max_targets)
     top, seed = whole_number("top", top, 1), whole_number("seed", seed)

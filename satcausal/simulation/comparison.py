@@ -10,8 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from satcausal.api.result import Result, load
-from satcausal.core.errors import InputError
+from satcausal.api.result import Result, given_result
 from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
 from satcausal.core.saving import Answer, Format
@@ -29,6 +28,8 @@ from satcausal.views.text import aligned, wrapped
 ASKED = 15
 """How many pairs with a causal path, and how many without, are put to `causes`. Each can take a solver's search."""
 BINS = (0.1, 0.3, 0.5, 0.7, 0.9)
+FORECAST = ("status", "a_to_b", "b_to_a")
+"""The claims whose probabilities are scored."""
 _CLAIMS = [f"{kind}_{part}" for part in ("edges", "arrowheads") for kind in ("right", "claimed", "true")]
 _DISTANCE = ["shd", "missing", "extra", "correct_undirected", "correct_directed", "wrong_directed", "wrong_undirected"]
 _DENIALS = {"edges": "true_edges", "non_edges": "non_edges", "causes": "asked_causes", "non_causes": "asked_non_causes"}
@@ -117,10 +118,7 @@ def compare(result: Any, truth: Any, *, format: str | None = None, time_limit: f
     time_limit
         Seconds for asking what causes what. A question left undecided denies nothing.
     """
-    if not isinstance(result, Result):
-        if not isinstance(result, str) and not hasattr(result, "__fspath__"):
-            raise InputError("Give a Result or its .json file first. For another tool's graph, use import_graph.")
-        result = load(result)
+    result = given_result(result, "Give a Result or its .json file first. For another tool's graph, use import_graph.")
     true = read_truth(truth, format)
     true.check_names(result.variables, "The truth")
     notes = []
@@ -167,13 +165,11 @@ def likely_edges(edges: Sequence[Edge]) -> Iterator[Edge]:
 
 def _forecasts(edges: Sequence[Edge], truth: Truth) -> dict[str, float]:
     """For each bin of middling probabilities, by how much their sum passes the number that came true."""
-    arcs, joined = set(truth.pairs["directed"]), {ordered(a, b) for a, _, b in truth.edges}
     found = {"forecasts": 0} | dict.fromkeys(_EXCESSES, 0.0)
     for edge in edges:
-        a, b = edge.a, edge.b
-        outcomes = {"status": ordered(a, b) in joined, "a_to_b": (a, b) in arcs, "b_to_a": (b, a) in arcs}
+        outcomes = truth.claims_about(edge.a, edge.b)
         for claim, chance in (edge.probability or {}).items():
-            if claim in outcomes and BINS[0] <= chance < BINS[-1]:
+            if claim in FORECAST and BINS[0] <= chance < BINS[-1]:
                 found["forecasts"] += 1
                 found[f"excess_{bisect(BINS, chance)}"] += chance - outcomes[claim]
     return {name: round(value, 6) for name, value in found.items()}

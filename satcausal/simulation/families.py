@@ -6,11 +6,10 @@ from itertools import count, islice
 import numpy as np
 
 from satcausal.core.errors import InputError
-from satcausal.simulation.mechanisms import Additive
+from satcausal.simulation.mechanisms import WEAKEST, Additive, additive_parts, random_weights
 from satcausal.simulation.network import Network
 from satcausal.tables.table import Table
 
-STRONGEST = 0.9
 BENDS = ("step", "valley")
 PILOT_ROWS, PILOT_CELLS = 20_000, 50_000_000
 """Of the sample from which each variable's mean and spread are taken."""
@@ -46,7 +45,7 @@ class Family:
     published: bool = False
     confounding: float = 0.1
     fan: int = 2
-    weakest: float = 0.4
+    weakest: float = WEAKEST
     skewed: bool = False
     bent: float = 0
     coarse: float = 0
@@ -57,7 +56,7 @@ class Family:
 
     def system(self, graph: Network, confounders: int | None, rng: np.random.Generator) -> Network:
         """The graph with this family's mechanisms and hidden causes, and every variable standardised."""
-        parts = _additive_parts(graph)
+        parts = additive_parts(graph.mechanisms)
         if graph.cyclic or len(parts) < len(graph.mechanisms) or any(part.shapes for part in parts.values()):
             raise InputError("A family needs a linear Gaussian network without cycles. Give one, or leave out family.")
         names = graph.observed
@@ -68,7 +67,7 @@ class Family:
         for cause in hidden:
             parts[cause] = Additive()
             for name in rng.permutation(names)[: self.fan].tolist():
-                part, (weight,) = parts[name], self._weights(1, rng)
+                part, (weight,) = parts[name], random_weights(1, rng, self.weakest)
                 parts[name] = replace(
                     part,
                     parents=(*part.parents, cause),
@@ -80,7 +79,7 @@ class Family:
     def in_one_study(self, system: Network, rng: np.random.Generator) -> Network:
         if not self.drift:
             return system
-        parts = _additive_parts(system)
+        parts = additive_parts(system.mechanisms)
         for name in system.observed:
             part = parts[name]
             noise, *weights = (
@@ -101,11 +100,8 @@ class Family:
             values[rng.random(values.shape) < self.gaps] = np.nan
         return replace(table, values=values)
 
-    def _weights(self, size: int, rng: np.random.Generator) -> list[float]:
-        return (rng.uniform(self.weakest, STRONGEST, size) * rng.choice([-1, 1], size)).tolist()
-
     def _mechanism(self, parents: tuple[str, ...], rng: np.random.Generator) -> Additive:
-        weights = tuple(self._weights(len(parents), rng))
+        weights = tuple(random_weights(len(parents), rng, self.weakest))
         shapes = tuple(str(rng.choice(BENDS)) if rng.random() < self.bent else "line" for _ in parents if self.bent)
         levels = int(rng.choice([2, 5])) if rng.random() < self.coarse else 1
         reach = 1 + levels / 10
@@ -117,7 +113,7 @@ class Family:
 
         A drawn weight is the effect of one deviation of the parent, and a published one that of its former unit.
         """
-        parts, rows = _additive_parts(network), min(PILOT_ROWS, PILOT_CELLS // len(network.mechanisms))
+        parts, rows = additive_parts(network.mechanisms), min(PILOT_ROWS, PILOT_CELLS // len(network.mechanisms))
         pilot: dict[str, np.ndarray] = {}
         units: dict[str, float] = {}
         for name in network.causal_order() or ():
@@ -135,10 +131,6 @@ class Family:
             pilot[name] = part.coarsened((values - mean) / deviation)
             units[name] = deviation if self.published else 1 / float(pilot[name].std())
         return Network(parts, network.hidden)
-
-
-def _additive_parts(network: Network) -> dict[str, Additive]:
-    return {name: part for name, part in network.mechanisms.items() if isinstance(part, Additive)}
 
 
 FAMILIES = {

@@ -1,12 +1,14 @@
 """How a simulated variable follows from its parents, and what an intervention does to that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from satcausal.tables.table import ColumnType
 
+WEAKEST, STRONGEST = 0.4, 0.9
+"""The sizes of drawn weights: clear in a thousand rows, and short of determining the effect."""
 SHAPES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "line": lambda x: x,
     "step": lambda x: 1.5 * np.tanh(2 * x),
@@ -98,3 +100,19 @@ class Categorical:
 
 
 Mechanism = Additive | Categorical
+
+
+def additive_parts(mechanisms: Mapping[str, Mechanism]) -> dict[str, Additive]:
+    return {name: part for name, part in mechanisms.items() if isinstance(part, Additive)}
+
+
+def weight_matrix(parts: Mapping[str, Additive]) -> np.ndarray:
+    """Effect by cause, in the order of the parts."""
+    node, weights = {name: number for number, name in enumerate(parts)}, np.zeros((len(parts), len(parts)))
+    for name, part in parts.items():
+        weights[node[name], [node[parent] for parent in part.parents]] = part.weights
+    return weights
+
+
+def random_weights(count: int, rng: np.random.Generator, weakest: float = WEAKEST) -> list[float]:
+    return (rng.uniform(weakest, STRONGEST, count) * rng.choice([-1, 1], count)).tolist()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from satcausal.graphs.equivalence import to_cpdag, to_mag, to_pag
-from satcausal.graphs.mixed_graph import MixedGraph, mirrored
+from satcausal.graphs.mixed_graph import MixedGraph, mirrored, ordered
 from satcausal.graphs.separation import is_acyclic
 from satcausal.records.record import Edge, NamedEdges, Record
 
@@ -61,13 +61,13 @@ def _refined(best: NamedEdges, found: Iterable[Edge], true: NamedEdges) -> Named
 def true_cpdag(arcs: Pairs) -> NamedEdges:
     """The CPDAG of a DAG given as (parent, child) pairs."""
     names, graph = _numbered(arcs, ())
-    return [(names[a], marks, names[b]) for a, marks, b in to_cpdag(graph).edges()]
+    return to_cpdag(graph).named(names)
 
 
 def true_pag(arcs: Pairs, observed: Iterable[str] | None = None, confounded: Pairs = ()) -> NamedEdges:
     """The PAG over the observed variables (by default all) of an acyclic graph."""
     mag, names = _true_mag(arcs, observed, confounded)
-    return [(names[a], marks, names[b]) for a, marks, b in to_pag(mag).edges()]
+    return to_pag(mag).named(names)
 
 
 def _true_mag(arcs: Pairs, observed: Iterable[str] | None, confounded: Pairs) -> tuple[MixedGraph, list[str]]:
@@ -103,7 +103,7 @@ def integration_counts(found: Iterable[Edge], truth: Mapping[str, Any]) -> Count
     """
     ours = _marks(found)
     arcs = {(a, b) for a, b in truth["directed"]}
-    joined = {(min(pair), max(pair)) for pair in (*arcs, *truth["confounded"])}
+    joined = {ordered(*pair) for pair in (*arcs, *truth["confounded"])}
     heads = (joined | {(b, a) for a, b in joined}) - {(b, a) for a, b in arcs}
     return _claims(set(ours), joined, _heads(ours), heads)
 
@@ -128,7 +128,7 @@ def _claims(edges: set[Any], true_edges: set[Any], heads: set[Any], true_heads: 
 def _marks(edges: Iterable[Edge | tuple[str, str, str]]) -> dict[tuple[str, str], str]:
     present = (edge for edge in edges if not isinstance(edge, Edge) or edge.status == "present")
     triples = ((edge.a, edge.marks, edge.b) if isinstance(edge, Edge) else edge for edge in present)
-    return {(min(a, b), max(a, b)): marks if a < b else mirrored(marks) for a, marks, b in triples}
+    return {ordered(a, b): marks if a < b else mirrored(marks) for a, marks, b in triples}
 
 
 def _heads(edges: Mapping[tuple[str, str], str]) -> set[tuple[str, str]]:
@@ -137,8 +137,11 @@ def _heads(edges: Mapping[tuple[str, str], str]) -> set[tuple[str, str]]:
     return forward | {(b, a) for (a, b), marks in edges.items() if marks[0] == "<"}
 
 
+def causal_edges(arcs: Pairs, confounded: Pairs) -> NamedEdges:
+    return [(a, "-->", b) for a, b in arcs] + [(a, "<->", b) for a, b in confounded]
+
+
 def _numbered(arcs: Pairs, confounded: Pairs) -> tuple[list[str], MixedGraph]:
-    edges = [(a, "-->", b) for a, b in arcs] + [(a, "<->", b) for a, b in confounded]
+    edges = causal_edges(arcs, confounded)
     names = sorted({name for a, _, b in edges for name in (a, b)})
-    node = {name: number for number, name in enumerate(names)}
-    return names, MixedGraph(len(names), ((node[a], marks, node[b]) for a, marks, b in edges))
+    return names, MixedGraph.from_named(edges, names)

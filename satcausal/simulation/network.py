@@ -11,7 +11,7 @@ import numpy as np
 from satcausal.core.errors import InputError, unknown
 from satcausal.graphs.bitsets import closure, members
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.simulation.mechanisms import Additive, Categorical, Mechanism
+from satcausal.simulation.mechanisms import Additive, Categorical, Mechanism, additive_parts, weight_matrix
 from satcausal.tables.table import Table
 
 Seed = int | np.random.Generator
@@ -89,16 +89,15 @@ class Network:
             return None
 
     def _equilibrium(self, rows: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        node = {name: number for number, name in enumerate(self.mechanisms)}
-        effects, noise = np.zeros((len(node), len(node))), []
+        noise = []
         for name, part in self.mechanisms.items():
             if not isinstance(part, Additive) or part.shapes or part.cuts:
                 raise InputError(f"The network has a cycle, and {name!r} is not linear. Remove an arc of the cycle.")
-            effects[node[name], [node[parent] for parent in part.parents]] = part.weights
             noise.append(replace(part, weights=()).draw([], rows, rng))
+        effects = weight_matrix(additive_parts(self.mechanisms))
         if np.abs(np.linalg.eigvals(effects)).max() >= 1:
             raise InputError("The network's feedback grows without end, so it has no equilibrium. Weaken its cycles.")
-        return dict(zip(node, np.linalg.solve(np.eye(len(node)) - effects, noise), strict=True))
+        return dict(zip(self.mechanisms, np.linalg.solve(np.eye(len(effects)) - effects, noise), strict=True))
 
     def _check_names(self, names: Iterable[str], place: str) -> None:
         for name in names:

@@ -4,17 +4,27 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from graphlib import TopologicalSorter
+from typing import Literal, get_args
 
 import numpy as np
 
 from satcausal.core.errors import InputError, unknown
-from satcausal.simulation.mechanisms import SHAPES, Additive, Categorical, Mechanism
+from satcausal.simulation.mechanisms import (
+    SHAPES,
+    Additive,
+    Categorical,
+    Mechanism,
+    additive_parts,
+    random_weights,
+    weight_matrix,
+)
 from satcausal.simulation.network import Network, Seed
 from satcausal.simulation.network_files import MAX_TABLE_CELLS
 
-MODELS = ("linear", "discrete", "nonlinear", "cyclic")
-WEIGHTS, LOG_ODDS = (0.4, 0.9), (1.2, 2.2)
-"""The sizes of effects: clear in a thousand rows, and short of determining the effect."""
+ModelName = Literal["linear", "discrete", "nonlinear", "cyclic"]
+MODELS = get_args(ModelName)
+LOG_ODDS = (1.2, 2.2)
+"""The sizes of discrete effects: clear in a thousand rows, and short of determining the effect."""
 MAX_FEEDBACK = 0.8
 """The spectral radius of a loop. At 1 it would never settle."""
 _CURVES = [shape for shape in SHAPES if shape != "line"]
@@ -119,11 +129,8 @@ def _damped(mechanisms: Mapping[str, Mechanism]) -> dict[str, Mechanism]:
     """Weaken the loops until they settle. The bound is on absolute weights, so it holds under any intervention."""
     from scipy.sparse.csgraph import connected_components  # slow to import
 
-    linear = {name: part for name, part in mechanisms.items() if isinstance(part, Additive)}
-    node = {name: number for number, name in enumerate(linear)}
-    effects = np.zeros((len(node), len(node)))
-    for name, part in linear.items():
-        effects[node[name], [node[parent] for parent in part.parents]] = part.weights
+    linear = additive_parts(mechanisms)
+    node, effects = {name: number for number, name in enumerate(linear)}, weight_matrix(linear)
     _, component = connected_components(effects, connection="strong")
     for label in np.flatnonzero(np.bincount(component) > 1):
         loop = np.ix_(component == label, component == label)
@@ -135,9 +142,9 @@ def _damped(mechanisms: Mapping[str, Mechanism]) -> dict[str, Mechanism]:
 
 
 def _additive(parents: Sequence[str], curved: bool, rng: np.random.Generator) -> Additive:
-    weights = rng.uniform(*WEIGHTS, len(parents)) * rng.choice([-1, 1], len(parents))
+    weights = random_weights(len(parents), rng)
     shapes = rng.choice(_CURVES, len(parents)).tolist() if curved else []
-    return Additive(tuple(parents), tuple(weights.tolist()), shapes=tuple(shapes))
+    return Additive(tuple(parents), tuple(weights), shapes=tuple(shapes))
 
 
 def _categorical(

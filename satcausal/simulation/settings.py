@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationEr
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.simulation.families import FAMILIES
+from satcausal.simulation.random_networks import ModelName
 from satcausal.tables.limits import MAX_STUDIES
 
 MAX_VARIABLES = 20_000
@@ -33,7 +34,7 @@ class Design(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
 
     family: str | None = None
     variables: int = Field(10, ge=2, le=MAX_VARIABLES)
-    model: Literal["linear", "discrete", "nonlinear", "cyclic"] = "linear"
+    model: ModelName = "linear"
     degree: float = Field(2, ge=0, le=100)
     confounders: int = Field(0, ge=0, le=MAX_VARIABLES)
     levels: int = Field(2, ge=2, le=100)

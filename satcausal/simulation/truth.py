@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from pydantic import BaseModel, ValidationError
 from satcausal.api.exchange import read_graph
 from satcausal.api.result import Result, load
 from satcausal.core.errors import InputError, first_fault
-from satcausal.records.record import NamedEdges
+from satcausal.records.record import FIELDS, NamedEdges
+from satcausal.simulation.metrics import causal_edges
 from satcausal.simulation.network import Network, projected
 from satcausal.simulation.network_files import read_network
 from satcausal.simulation.simulation import TRUTH_FORMAT, Simulation
@@ -33,7 +35,7 @@ class Truth:
 
     @classmethod
     def causal(cls, variables: Sequence[str], pairs: Mapping[str, Any]) -> "Truth":
-        edges = [(a, "-->", b) for a, b in pairs["directed"]] + [(a, "<->", b) for a, b in pairs["confounded"]]
+        edges = causal_edges(pairs["directed"], pairs["confounded"])
         return cls(tuple(dict.fromkeys([*variables, *(name for a, _, b in edges for name in (a, b))])), edges)
 
     @property
@@ -41,6 +43,16 @@ class Truth:
         """Of a causal graph, as truth.json lists them."""
         kinds = {"directed": "-->", "confounded": "<->"}
         return {kind: [(a, b) for a, marks, b in self.edges if marks == wanted] for kind, wanted in kinds.items()}
+
+    def claims_about(self, a: str, b: str) -> dict[str, bool]:
+        """Of a causal graph: whether each of the claims behind an `Edge`'s `FIELDS` is true."""
+        forward, back = (a, "-->", b) in self._held, (b, "-->", a) in self._held
+        confounded = (a, "<->", b) in self._held or (b, "<->", a) in self._held
+        return dict(zip(FIELDS, (forward or back or confounded, forward, back, confounded), strict=True))
+
+    @cached_property
+    def _held(self) -> set[tuple[str, str, str]]:
+        return set(self.edges)
 
     def check_names(self, variables: Collection[str], place: str) -> None:
         if self.variables and {*self.variables}.isdisjoint(variables):

@@ -163,7 +163,7 @@ class ActiveLoop(Answer):
         self._state, self._loaded_from = state, Inputs()
         self._testing, _ = Testing.split(state.settings | {"test": test})
         self._node = node = {name: position for position, name in enumerate(state.variables)}
-        self._start = MixedGraph(len(node), ((node[link.a], link.marks, node[link.b]) for link in state.links))
+        self._start = MixedGraph.from_named(((link.a, link.marks, link.b) for link in state.links), state.variables)
         self._clusters = [[node[name] for name in cluster] for cluster in state.clusters]
 
     def _responses(self) -> dict[int, Responses]:

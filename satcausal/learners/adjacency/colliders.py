@@ -14,11 +14,10 @@ from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import Pair
 from satcausal.graphs.rules import Triple, Triples
 from satcausal.independence.base import IndependenceTest
-from satcausal.learners.adjacency.separators import batch_size
-from satcausal.learners.adjacency.skeleton import Skeleton, subsets_within_depth
+from satcausal.learners.adjacency.separators import Given, batch_size
+from satcausal.learners.adjacency.skeleton import Skeleton, largest_set, subsets_within_depth
 
 ColliderRule = Literal["standard", "checked", "conservative", "majority"]
-Given = tuple[int, ...]
 Query = tuple[int, int, Given]
 Candidates = Callable[[int, int], Iterable[Given]]
 """The sets to try for a pair."""
@@ -86,12 +85,8 @@ def classify_triples(
 
     if voting:
         gather((a, c) for a, _, c in graph.unshielded_triples())
-    triples = Triples(on_path=on_path)
-    for a, b, c in graph.unshielded_triples():
-        if (verdict := is_collider(a, b, c)) is not False:
-            (triples.colliders if verdict else triples.ambiguous).add((a, b, c))
-    triples.ambiguous |= doubted(triples.colliders)
-    triples.colliders -= triples.ambiguous
+    triples = Triples(on_path=on_path).judge(graph, is_collider)
+    triples.doubt(doubted(triples.colliders))
     return triples
 
 
@@ -99,7 +94,7 @@ def _apart_given_the_middle(
     skeleton: Skeleton, test: IndependenceTest, run: Run, max_depth: Depth, colliders: Iterable[Triple]
 ) -> set[Triple]:
     """Those whose ends stay separated when the middle joins their set, and those that there was no time to test."""
-    most = math.inf if max_depth in (None, "auto") else int(max_depth)
+    most = largest_set(max_depth)
     waiting, sets = iter(colliders), skeleton.given
     grace, apart = Run(run.remaining + CHECKING_SECONDS), set[Triple]()
     while chunk := list(islice(waiting, batch_size(test))):

@@ -17,6 +17,7 @@ from satcausal.independence.acceleration import earning_kernels, kernels, load_i
 from satcausal.independence.base import IndependenceTest
 from satcausal.independence.gaussian import FisherZ
 
+Given = tuple[int, ...]
 Search = tuple[int, int, Sequence[int]]
 """A pair, and the pool that its conditioning sets are drawn from."""
 

@@ -90,12 +90,17 @@ class Skeleton:
         return sets
 
 
+def largest_set(max_depth: Depth) -> float:
+    """The size that no conditioning set may pass. "auto" limits their number instead."""
+    return math.inf if max_depth is None or max_depth == "auto" else max_depth
+
+
 def is_within_depth(test: IndependenceTest, max_depth: Depth, pool: int, size: int) -> bool:
     if max_depth == "auto":  # past half the pool the sets get fewer again, but no better
         return math.comb(pool, min(size, pool // 2)) <= max(
             AUTO_MICROSECONDS / max(test.cost, CHEAPEST), pool, FEWEST_SETS
         )
-    return max_depth is None or size <= max_depth
+    return size <= largest_set(max_depth)
 
 
 def subsets_within_depth(
@@ -109,18 +114,9 @@ def subsets_within_depth(
 
 
 def find_skeleton(
-    test: IndependenceTest,
-    run: Run,
-    max_depth: Depth = "auto",
-    stored: Stored | None = None,
-    jobs: int = 1,
-    known: Known = NOTHING_KNOWN,
+    test: IndependenceTest, run: Run, max_depth: Depth = "auto", known: Known = NOTHING_KNOWN
 ) -> Skeleton:
-    """The search of PC-stable (Colombo and Maathuis 2014). Each `stored` set is tested once, before all else."""
-    search = AdjacencySearch(test, run, max_depth, jobs, known)
-    search.test_marginals(stored)
-    search.thin(search.neighbour_pools)
-    return search.settled()
+    return AdjacencySearch(test, run, max_depth, known=known).by_levels().settled()
 
 
 class AdjacencySearch:
@@ -174,6 +170,12 @@ class AdjacencySearch:
         self.skeleton.graph = graph_of(self.joined)
         self.skeleton.limited.update(self.too_deep)
         return self.skeleton
+
+    def by_levels(self, stored: Stored | None = None) -> "AdjacencySearch":
+        """The search of PC-stable (Colombo and Maathuis 2014). Each `stored` set is tested once, before all else."""
+        self.test_marginals(stored)
+        self.thin(self.neighbour_pools)
+        return self
 
     def test_marginals(self, stored: Stored | None = None) -> None:
         test, skeleton, size = self.test, self.skeleton, self.test.size

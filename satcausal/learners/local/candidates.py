@@ -9,7 +9,8 @@ from itertools import count
 
 import numpy as np
 
-from satcausal.learners.local.search import Given, LocalSearch
+from satcausal.learners.adjacency.separators import Given
+from satcausal.learners.local.search import LocalSearch
 
 CROWD = 7
 """Each member doubles the subsets to try. Past this many, small sets weed out false ones at once."""

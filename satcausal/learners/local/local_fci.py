@@ -13,8 +13,9 @@ import numpy as np
 from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.rules import Triples, apply_until_stable, unshielded_colliders
 from satcausal.graphs.zhang import ZHANG_RULES
+from satcausal.learners.adjacency.separators import Given
 from satcausal.learners.local.grow_shrink import iamb
-from satcausal.learners.local.search import Given, LocalSearch
+from satcausal.learners.local.search import LocalSearch
 from satcausal.learners.local.structure import LocalGraph
 
 
@@ -87,10 +88,7 @@ class _Explored:
             a, b, c = nodes[path[0]], nodes[path[-2]], nodes[path[-1]]
             return self._is_collider(*ordered(a, c), b)
 
-        triples = Triples(on_path=on_path)
-        for triple in graph.unshielded_triples():
-            if (verdict := on_path(triple)) is not False:
-                (triples.colliders if verdict else triples.ambiguous).add(triple)
+        triples = Triples(on_path=on_path).judge(graph, lambda *triple: on_path(triple))
         clashes = apply_until_stable(graph, triples, (unshielded_colliders, *ZHANG_RULES))
         return nodes, graph, sorted({nodes[clash.b] for clash in clashes if clash.a == 0})
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from satcausal.learners.adjacency.separators import Given
 from satcausal.learners.local.candidates import Candidates, CandidateSearch
-from satcausal.learners.local.search import Given, LocalSearch, Members
+from satcausal.learners.local.search import LocalSearch, Members
 
 
 class Neighbourhoods:

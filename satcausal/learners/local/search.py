@@ -10,11 +10,9 @@ import numpy as np
 from satcausal.core.options import Depth
 from satcausal.core.run import Run
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.learners.adjacency.separators import Search, batch_size, nearest_separators
-from satcausal.learners.adjacency.skeleton import is_within_depth
+from satcausal.learners.adjacency.separators import Given, Search, batch_size, nearest_separators
+from satcausal.learners.adjacency.skeleton import is_within_depth, largest_set
 from satcausal.tables.table import Correlations, Table
-
-Given = tuple[int, ...]
 
 
 class Members(NamedTuple):
@@ -66,7 +64,7 @@ class LocalSearch:
         return "time" in self.cut_by
 
     def may_condition_on(self, size: int) -> bool:
-        if isinstance(self.max_depth, int) and size > self.max_depth:
+        if size > largest_set(self.max_depth):
             self.cut_by.add("depth")
             return False
         return True

@@ -71,17 +71,17 @@ def _spread(
 ) -> LocalGraph:
     """Make centres of the variables that undirected edges join to the target, nearest first, until none is left."""
     search, centres = around.search, [target]
+
+    def is_collider(a: int, b: int, c: int) -> bool | None:
+        return classify(nodes[a], nodes[b], nodes[c], centres)
+
     while True:
         search.run.report("Searching outwards", len(centres), 0)
         around.settle(centres)
         # Only searched variables are nodes, so a missing edge is a tested non-adjacency and never a gap.
         nodes = list(dict.fromkeys([target, *around.searched]))
-        graph, triples = _skeleton(around, nodes), Triples()
-        for triple in list(graph.unshielded_triples()):
-            a, b, c = (nodes[place] for place in triple)
-            verdict = classify(a, b, c, centres)
-            if verdict is not False:
-                (triples.colliders if verdict else triples.ambiguous).add(triple)
+        graph = _skeleton(around, nodes)
+        triples = Triples().judge(graph, is_collider)
         clashes = apply_until_stable(graph, triples, (unshielded_colliders, *MEEK_RULES), partial_dag=True)
         following = next((nodes[place] for place in _joined_undirected(graph) if nodes[place] not in centres), None)
         if following is None or search.out_of_time():

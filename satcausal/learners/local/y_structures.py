@@ -10,14 +10,15 @@ from scipy.special import logsumexp
 
 from satcausal.core.errors import InputError
 from satcausal.graphs.bitsets import members
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import MixedGraph, ordered
 from satcausal.graphs.separation import descendants, is_acyclic
+from satcausal.learners.adjacency.separators import Given
 from satcausal.learners.local.candidates import max_min
 from satcausal.learners.local.grow_shrink import iamb
 from satcausal.learners.local.neighbourhoods import Neighbourhoods
 from satcausal.learners.local.patterns import DEFAULT_INDEPENDENCE_ALPHA, Claim, colliding_pairs, independence_bound
 from satcausal.learners.local.scores import Score, ScoreTest
-from satcausal.learners.local.search import Given, LocalSearch
+from satcausal.learners.local.search import LocalSearch
 
 Y_PARENTS = (0, 0, 0b0011, 0b0100)
 """The parents of W1, W2, X and Z, as bitsets."""
@@ -53,7 +54,7 @@ def blcd(search: LocalSearch, *, threshold: float = 0.5) -> Iterator[Claim]:
 def cd_b(search: LocalSearch) -> Iterator[Claim]:
     """The Y arcs of a DAG built from greedy Bayesian blankets (Mani, Aliferis and Statnikov 2010)."""
     blankets = dict(_blankets(search))
-    pairs = sorted({(min(x, y), max(x, y)) for x, around in blankets.items() for y in around})
+    pairs = sorted({ordered(x, y) for x, around in blankets.items() for y in around})
     graph = MixedGraph(search.test.size, ((x, "---", y) for x, y in pairs))
     searches = [(x, y, [z for z in blankets[x] if z != y]) for pair in pairs for x, y in (pair, pair[::-1])]
     for (x, y, _), result in zip(searches, search.separate(searches), strict=True):
@@ -140,7 +141,7 @@ def _screened_off(
     """If x is needed to separate z from both parents: the larger log p of the two tests without x."""
     queries = []
     for parent in parents:
-        given = None if skeleton.adjacent(parent, z) else separator(min(parent, z), max(parent, z))
+        given = None if skeleton.adjacent(parent, z) else separator(*ordered(parent, z))
         if given is None or x not in given:
             return None
         queries.append((parent, z, [other for other in given if other != x]))

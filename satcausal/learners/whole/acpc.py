@@ -14,9 +14,9 @@ from satcausal.graphs.mixed_graph import Pair, ordered
 from satcausal.graphs.partial import possible_children
 from satcausal.graphs.separation import ancestors
 from satcausal.independence.base import IndependenceTest
-from satcausal.learners.adjacency.colliders import Given
+from satcausal.learners.adjacency.colliders import Query
 from satcausal.learners.adjacency.separators import batch_size, nearest_separators
-from satcausal.learners.adjacency.skeleton import AdjacencySearch, is_within_depth
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, is_within_depth, largest_set
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
 from satcausal.learners.whole.orientation import as_cpdag, by_rule
@@ -33,9 +33,7 @@ def acpc(
     With equivalent edges, x and z carry the same information about y, so each hides the other's edge. With a
     pseudo-independence, a third variable joins a separated pair although it cannot be their common effect.
     """
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
-    search.test_marginals()
-    search.thin(search.neighbour_pools)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known).by_levels()
     equivalent = sorted(set(_equivalent_edges(search)))
     doubtful = {ordered(end, y) for x, z, y in equivalent for end in (x, z)}
     learned = as_cpdag(search, knowledge, by_rule(search, "conservative"), doubtful)
@@ -105,14 +103,14 @@ def _pseudo_independent(search: AdjacencySearch, learned: Learned) -> dict[Pair,
     middles |= bitset(chain(*learned.unsettled))
     below = cache(lambda sources: closure(steps, sources))
 
-    def queries() -> Iterator[tuple[int, int, Given]]:
+    def queries() -> Iterator[Query]:
         for x in range(test.size):
             search.run.report("Checking separations", x, test.size)
             # A wide table has too many separated pairs, so only those two steps apart are checked.
             near = range(test.size) if everywhere else {y for z in graph.neighbours(x) for y in graph.neighbours(z)}
             for y in (y for y in near if x < y and not search.joined[x, y] and (x, y) not in learned.unsettled):
                 given = skeleton.sepset(x, y)
-                if search.max_depth in (None, "auto") or len(given) < int(search.max_depth):
+                if len(given) < largest_set(search.max_depth):
                     thirds = range(test.size) if everywhere else graph.neighbours(x) | graph.neighbours(y)
                     yield from ((x, y, (*given, z)) for z in thirds if z not in (x, y, *given))
 

@@ -10,8 +10,9 @@ from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import Pair
 from satcausal.graphs.rules import Triples
 from satcausal.independence.base import IndependenceTest
-from satcausal.learners.adjacency.colliders import Given, separating_among
+from satcausal.learners.adjacency.colliders import separating_among
 from satcausal.learners.adjacency.possible_dsep import search_possible_dsep
+from satcausal.learners.adjacency.separators import Given
 from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton, subsets_within_depth
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
@@ -42,8 +43,7 @@ def gsbn(
 
         for (a, c), sets in separating_among(test, run, middles, with_a_middle):
             failed = {(a, b, c) for b in middles[a, c] if sets is None or any(given[0] == b for given in sets)}
-            triples.colliders -= failed
-            triples.ambiguous |= failed
+            triples.doubt(failed)
         return triples
 
     return as_cpdag(search, knowledge, classify)
@@ -99,9 +99,7 @@ def _by_spouse_links(search: AdjacencySearch, moral: np.ndarray) -> Classify:
 
     def classify(skeleton: Skeleton) -> Triples:
         triples = by_rule(search)(skeleton)
-        strangers = {(a, b, c) for a, b, c in triples.colliders if not moral[a, c]}
-        triples.colliders -= strangers
-        triples.ambiguous |= strangers
+        triples.doubt({(a, b, c) for a, b, c in triples.colliders if not moral[a, c]})
         return triples
 
     return classify

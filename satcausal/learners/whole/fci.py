@@ -12,9 +12,9 @@ from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import Pair, ordered
 from satcausal.graphs.rules import Triples
 from satcausal.independence.base import IndependenceTest
-from satcausal.learners.adjacency.colliders import ColliderRule, Given, check_collider_rule
+from satcausal.learners.adjacency.colliders import ColliderRule, Query, check_collider_rule
 from satcausal.learners.adjacency.possible_dsep import search_possible_dsep
-from satcausal.learners.adjacency.separators import Searches, batch_size
+from satcausal.learners.adjacency.separators import Given, Searches, batch_size
 from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton, Stored
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
@@ -33,9 +33,7 @@ def fci(
 ) -> Learned:
     """Sound and complete with perfect tests (Spirtes, Meek and Richardson 1995; Zhang 2008)."""
     check_collider_rule(colliders)
-    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known)
-    search.test_marginals(stored)
-    search.thin(search.neighbour_pools)
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known).by_levels(stored)
     search_possible_dsep(search)
     return as_pag(search, knowledge, by_rule(search, colliders))
 
@@ -70,7 +68,7 @@ def rfci(
 
         return replace(triples, on_path=on_path)
 
-    checked: set[tuple[int, int, Given]] = set()
+    checked: set[Query] = set()
     while True:
         while _check_triples(search, checked):
             pass
@@ -80,11 +78,11 @@ def rfci(
             return learned
 
 
-def _check_triples(search: AdjacencySearch, checked: set[tuple[int, int, Given]]) -> bool:
+def _check_triples(search: AdjacencySearch, checked: set[Query]) -> bool:
     """Test both edges of each unshielded triple given the ends' separating set, and say whether any went."""
     test, skeleton = search.test, search.settled()
 
-    def queries() -> Iterable[tuple[int, int, Given]]:
+    def queries() -> Iterable[Query]:
         for a, b, c in skeleton.graph.unshielded_triples():
             if given := tuple(node for node in skeleton.sepset(a, c) if node != b):
                 for query in {(*ordered(a, b), given), (*ordered(b, c), given)} - checked:

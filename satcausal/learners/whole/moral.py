@@ -16,7 +16,7 @@ from satcausal.independence.nonlinear import NonlinearTest
 from satcausal.independence.oracle import Oracle
 from satcausal.independence.threshold import Thresholded
 from satcausal.learners.adjacency.separators import plain_test
-from satcausal.learners.adjacency.skeleton import AdjacencySearch
+from satcausal.learners.adjacency.skeleton import AdjacencySearch, largest_set
 from satcausal.learners.local.grow_shrink import gsmb
 from satcausal.learners.local.search import LocalSearch
 
@@ -106,7 +106,7 @@ def moralise(
     chosen = np.arange(search.test.size) if nodes is None else np.array(nodes)
     block, rank = np.ix_(chosen, chosen), search.name_rank[chosen]
     sets, sizes = [chosen[row].tolist() for row in blankets], blankets.sum(axis=1)
-    usable = sizes <= (math.inf if search.max_depth in (None, "auto") else int(search.max_depth))
+    usable = sizes <= largest_set(search.max_depth)
     turn = sizes * search.test.size + rank
     own_level, search.log_level = search.log_level, screening_level(search.test) if log_level is None else log_level
     for smaller_first in (np.less, np.greater):

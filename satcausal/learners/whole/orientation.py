@@ -89,9 +89,7 @@ def as_class_of(
                 else is_collider(member, path)
             )
 
-        verdicts = {triple: on_path(triple) for triple in skeleton.graph.unshielded_triples()}
-        colliders, ambiguous = ({t for t, verdict in verdicts.items() if verdict is kind} for kind in (True, None))
-        return Triples(colliders, ambiguous, on_path)
+        return Triples(on_path=on_path).judge(skeleton.graph, lambda *triple: on_path(triple))
 
     def sparing(rule: Rule) -> Rule:
         return lambda graph, triples: (found for found in rule(graph, triples) if not is_doubted((found.a, found.b)))
@@ -209,8 +207,7 @@ class _Orienting:
             else:
                 continue
             if reasons:
-                triples.colliders.discard((a, b, c))
-                triples.ambiguous.add((a, b, c))
+                triples.doubt({(a, b, c)})
                 self._overrule(kind, (a, b, c), *reasons)
 
     def _reason(self, a: int, b: int) -> Finding:

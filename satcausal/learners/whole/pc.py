@@ -66,12 +66,6 @@ def _sweep_in_column_order(search: AdjacencySearch, size: int) -> bool:
     return searched
 
 
-def _by_levels(search: AdjacencySearch) -> AdjacencySearch:
-    search.test_marginals()
-    search.thin(search.neighbour_pools)
-    return search
-
-
 def cpc(
     test: IndependenceTest, run: Run, *, max_depth: Depth = "auto", knowledge: Background = NOTHING, jobs: int = 1
 ) -> Learned:
@@ -110,7 +104,7 @@ def pc_stable(
 ) -> Learned:
     """Neighbours are frozen for each level (Colombo and Maathuis 2014), so `jobs` can share it (Le et al. 2015)."""
     check_collider_rule(colliders)
-    search = _by_levels(AdjacencySearch(test, run, max_depth, jobs, knowledge.known))
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known).by_levels()
     return as_cpdag(search, knowledge, by_rule(search, colliders))
 
 
@@ -132,7 +126,7 @@ def mpc_stable(
 ) -> Learned:
     """PC-stable's search with the majority rule."""
     _check_cutoff(cutoff)
-    search = _by_levels(AdjacencySearch(test, run, max_depth, jobs, knowledge.known))
+    search = AdjacencySearch(test, run, max_depth, jobs, knowledge.known).by_levels()
     return as_cpdag(search, knowledge, by_rule(search, "majority", cutoff))
 
 

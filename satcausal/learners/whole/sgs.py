@@ -15,9 +15,9 @@ from satcausal.graphs.rules import Orientation, Triples
 from satcausal.graphs.separation import descendants, directed_path
 from satcausal.graphs.zhang import away_from_collider
 from satcausal.independence.base import IndependenceTest
-from satcausal.learners.adjacency.colliders import Given, classify_triples
+from satcausal.learners.adjacency.colliders import classify_triples
 from satcausal.learners.adjacency.possible_dsep import search_possible_dsep
-from satcausal.learners.adjacency.separators import Searches
+from satcausal.learners.adjacency.separators import Given, Searches
 from satcausal.learners.adjacency.skeleton import AdjacencySearch, Skeleton, subsets_within_depth
 from satcausal.learners.whole.background import NOTHING, Background
 from satcausal.learners.whole.learned import Learned
