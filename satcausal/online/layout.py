@@ -41,6 +41,7 @@ class Layout:
         categorical: Sequence[str],
     ) -> None:
         self.place, self.header, self.notes = feed.place, feed.grid.names, list(feed.grid.notes)
+        self._header_may_be_case = feed.grid.header_may_be_case
         self._categorical = [self.header[self._find(name, "--categorical")] for name in categorical]
         sample = [cells for _, cells in feed.grid.head if self._is_case(cells) and self._fits(cells)]
         reasons = [
@@ -115,7 +116,7 @@ class Layout:
     def _is_case(self, cells: list[str], line: int | None = None) -> bool:
         """Not blank, and no comment, total, or header of files joined end to end."""
         first = cells[0].strip()
-        if first[-1:].isdigit() and first[0] != "#" and first != self.header[0]:
+        if first[-1:].isdigit() and first[0] != "#" and (first != self.header[0] or self._header_may_be_case):
             return True
         named = [name for name in self.header if name]
         if [clean(cell) for cell in cells if cell.strip()] in (named, []) or not clean("".join(cells)):

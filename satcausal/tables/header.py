@@ -63,6 +63,10 @@ class Grid:
             self.names = list(names)
         limits.check_shape(place, 1, len(self.names))
         self.head, self._rest = head, rows
+        self.header_may_be_case = all(map(str.isdecimal, self._header)) and all(
+            cell.lstrip("-").isdecimal() for cell in filled_cells(self.first_cells())
+        )
+        """Among whole numbers, a row such as 0, 1, 2 is a case even where the columns are numbered so."""
 
     def _names(self, head: list[Row]) -> list[str]:
         names = trimmed([clean(cell) for cell in self._header]) or [""]
@@ -84,7 +88,7 @@ class Grid:
         closing: list[Row] = []
         labels: set[str] = set()  # such as "mean" in a column of methods
         for line, cells in chain(self.head, self._rest):
-            if cells == self._header:  # files joined end to end
+            if cells == self._header and not self.header_may_be_case:  # files joined end to end
                 continue
             remark = width > 1 and not any(cells[1:]) and re.search(r"^#|^```|[^\W\d].* \S", cells[0])
             if remark or TOTAL.fullmatch(cells[0]):
@@ -113,6 +117,13 @@ class Grid:
                 f"quote text that holds the separator.{triangle}"
             )
         return line, cells[:width]
+
+    def has_header_among(self, numbers: np.ndarray) -> bool:
+        """Whether files with numbered columns were joined end to end, going by their rows as numbers."""
+        if self.header_may_be_case or not "".join(self._header).isdecimal():
+            return False
+        header = [float(name or "nan") for name in self.names]
+        return bool(((numbers == header) | (np.isnan(numbers) & np.isnan(header))).all(axis=1).any())
 
     def first_cells(self) -> Iterator[str]:
         return (cell for _, cells in self.head for cell in cells)
@@ -223,7 +234,7 @@ def read_delimited(content: bytes, place: str, names: Sequence[str] | None, deci
     usual = usual_mark(text.separator)
     if grid.head and (decimal or (usual if usual == "." else decimal_mark(grid.first_cells()))) == ".":
         numbers = plain_numbers(content, grid.header_line, text.separator, len(grid.names))
-        if numbers is not None:
+        if numbers is not None and not grid.has_header_among(numbers):
             lines = np.arange(len(numbers)) + grid.header_line + 1
             return Sheet(place, grid.names, numbers, lines=lines, notes=grid.notes)
     return grid.sheet(decimal, usual)

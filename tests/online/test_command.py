@@ -125,3 +125,10 @@ def test_a_graph_of_too_few_rows_does_not_claim_that_there_are_no_edges(run, cap
     assert [event["complete"] for event in events[:3]] == [False, False, True]
     main(["stream", "rows.csv", "--schedule", "2,"])
     assert capsys.readouterr().out.startswith(f"Incomplete graph at row 2 ({DAYS[1]}), from 2 rows: no edge is settled")
+
+
+def test_a_case_that_equals_a_numbered_header_is_kept(run, tmp_path):
+    rows = [[0, 1, 2], *np.random.default_rng(0).integers(3, size=(300, 3)).tolist()]
+    assert rows[0] in rows[1:]
+    run("\n".join(",".join(map(str, row)) for row in rows), "--state", str(tmp_path / "state.json"))
+    assert sc.OnlineLearner.load(tmp_path / "state.json").rows == 300

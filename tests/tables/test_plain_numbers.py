@@ -40,3 +40,18 @@ def test_both_readers_agree(separator, monkeypatch):
         monkeypatch.setattr(header, "plain_numbers", lambda *_: None)
         np.testing.assert_equal(found, read(content))
     assert sum(numbers is not None for numbers in quick) > 30
+
+
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["0,1,2", "1,0,0", "0,1,2", "2,2,1"], [[1, 0, 0], [0, 1, 2], [2, 2, 1]]),
+        (["0,1,2", "1.5,0.5,", "0,1,2", "2.5,2.5,1.5"], [[1.5, 0.5, np.nan], [2.5, 2.5, 1.5]]),
+        ([",0,1", "0,3,4", ",0,1", "0,5,6"], [[0, 3, 4], [0, 5, 6]]),
+    ],
+    ids=["a case among codes", "joined files of amounts", "joined files with an index"],
+)
+def test_a_row_like_a_numbered_header_is_a_case_only_among_whole_numbers(lines, expected, separator):
+    _, numbers, *_ = read("\n".join(lines).replace(",", separator).encode())
+    np.testing.assert_array_equal(numbers, expected)
