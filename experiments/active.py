@@ -5,19 +5,21 @@ import random
 from scipy import stats
 
 import satcausal as sc
-from experiments import local_truth as truth
 from experiments.publish import publish, shares
 from experiments.running import Row, gathered, grid, measured, run_parts
 from satcausal.learners.active.odlp import CLUSTERINGS
 from satcausal.learners.active.strategies import STRATEGIES
+from tests.learners.local import truth
 
 GRAPHS, VARIABLES = 100, 12
 BASELINES = dict.fromkeys(STRATEGIES, "random") | dict.fromkeys(CLUSTERINGS, "random, one target")
 BASELINES["he-geng-batch"] = "random batch"
 del BASELINES["random"]
 
+Arcs = list[tuple[str, str]]
 
-def dag_without_colliders(rng: random.Random) -> tuple[list[str], truth.Arcs]:
+
+def dag_without_colliders(rng: random.Random) -> tuple[list[str], Arcs]:
     """Connected, so that the observations orient nothing. Each node's parents are a clique."""
     names = rng.sample([f"V{node}" for node in range(VARIABLES)], VARIABLES)
     above: dict[str, list[str]] = {names[0]: []}
@@ -27,7 +29,7 @@ def dag_without_colliders(rng: random.Random) -> tuple[list[str], truth.Arcs]:
     return sorted(names), [(parent, name) for name in names for parent in above[name]]
 
 
-def random_batch(rng: random.Random, names: list[str], arcs: truth.Arcs) -> int:
+def random_batch(rng: random.Random, names: list[str], arcs: Arcs) -> int:
     """Variables are drawn, each with an edge not yet covered, until every edge has a manipulated end."""
     size = 0
     for name in rng.sample(names, len(names)):
@@ -36,9 +38,9 @@ def random_batch(rng: random.Random, names: list[str], arcs: truth.Arcs) -> int:
     return size
 
 
-def random_around(rng: random.Random, arcs: truth.Arcs, target: str) -> int:
+def random_around(rng: random.Random, arcs: Arcs, target: str) -> int:
     """The target and its neighbours are drawn until each edge at the target has a manipulated end."""
-    around = sorted(truth.neighbours(arcs, target))
+    around = sorted(truth.adjacent(arcs, target))
     return min(rng.sample([target, *around], len(around) + 1).index(target) + 1, len(around))
 
 
@@ -50,7 +52,7 @@ def one_graph(seed: int) -> Row:
     learners = {method: sc.ActiveLearner(start, method) for method in STRATEGIES}
     learners |= {method: sc.ActiveLearner(oracle, method, target=target) for method in CLUSTERINGS}
     for method, learner in learners.items():
-        if not learner.run(truth.perfect_experiments(arcs, names)).complete:
+        if not learner.run(truth.perfect(arcs, names)).complete:
             raise RuntimeError(f"{method} left an edge open")
     needed = {method: len(learner.experiments) for method, learner in learners.items()}
     return needed | {

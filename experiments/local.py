@@ -4,13 +4,13 @@ from statistics import fmean, median
 from typing import Any
 
 import satcausal as sc
-from experiments import local_truth as truth
 from experiments.publish import publish
 from experiments.running import Row, grid, measured, public, run_parts
 from satcausal.graphs.mixed_graph import mirrored
 from satcausal.learners.local.methods import BLANKETS, NEIGHBOURS, PAIRS, STRUCTURES
-from satcausal.simulation.metrics import true_pag
+from satcausal.simulation.metrics import Pairs, true_cpdag, true_pag
 from satcausal.simulation.network_files import read_network
+from tests.learners.local import truth
 
 METHODS = (*BLANKETS, "tie-star", *NEIGHBOURS, "pcd-by-pcd", "cmb", *PAIRS)
 NEED_EXOGENOUS = ("lcd", "ccc", "lcd-strict")
@@ -22,22 +22,32 @@ GRAPHS = [(10, 3, 3, 50, None), (25, 2, 8, 10, None), (100, 3, 10, 5, 2000)]
 SAMPLES = {"alarm": ("alarm.bif", 5000), "ecoli70": ("ecoli70.json", 1000)}
 
 
-def case(network: str) -> tuple[Row, truth.Arcs]:
+def case(network: str) -> tuple[Row, Pairs]:
     file, rows = SAMPLES[network]
     model = read_network(public(f"networks/{file}"))
     sample = model.sample(rows, seed=0)
     return dict(zip(sample.names, sample.values.T, strict=True)), model.arcs
 
 
-def one_target(data: Any, arcs: truth.Arcs, target: str, method: str) -> tuple[set[str], set[str], int]:
+def cpdag_edges(arcs: Pairs, target: str) -> set[str]:
+    """As `LocalStructure.edges` writes them."""
+    open_pairs = [{a, b} for a, marks, b in true_cpdag(arcs) if marks == "---"]
+    return {
+        f"{target} --- {b if a == target else a}" if {a, b} in open_pairs else f"{a} --> {b}"
+        for a, b in arcs
+        if target in (a, b)
+    }
+
+
+def one_target(data: Any, arcs: Pairs, target: str, method: str) -> tuple[set[str], set[str], int]:
     if method in STRUCTURES:
         found = sc.local_structure(data, target, method)
-        return set(map(str, found.edges)), truth.cpdag_edges(arcs, target), found.tests
+        return set(map(str, found.edges)), cpdag_edges(arcs, target), found.tests
     if method in NEIGHBOURS:
         found = sc.neighbours(data, target, method)
-        return set(found.variables), truth.neighbours(arcs, target), found.tests
+        return set(found.variables), truth.adjacent(arcs, target), found.tests
     found = sc.blanket(data, target, method) if method in BLANKETS else sc.equivalent_blankets(data, target)
-    return set(found.variables), truth.blanket(arcs, target), found.tests
+    return set(found.variables), truth.adjacent(arcs, target) | truth.spouses(arcs, target), found.tests
 
 
 def measure(method: str, network: str) -> Row:

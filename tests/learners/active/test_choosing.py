@@ -11,7 +11,7 @@ from satcausal.graphs.equivalence import to_cpdag
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.learners.active.outcomes import DagCounter, outcomes
 from satcausal.learners.active.strategies import STRATEGIES, batch_design
-from tests.learners.local.truth import children, parents, random_case
+from tests.learners.local.truth import children, parents, perfect, random_case
 
 
 def moral_arcs(rng, size):
@@ -31,10 +31,6 @@ def all_dags(arcs, size):
         frozenset((a, b) if order[a] < order[b] else (b, a) for a, b in arcs) for order in permutations(range(size))
     }
     return [dag for dag in by_order if not has_collider(dag)]
-
-
-def perfect(arcs, names):
-    return lambda variable: sc.Oracle([arc for arc in arcs if arc[1] != variable], names)
 
 
 def arrows(result):

@@ -31,4 +31,12 @@ def spouses(arcs, target):
 
 
 def ancestors(arcs, target):
-    return set().union(*({parent} | ancestors(arcs, parent) for parent in parents(arcs, target)))
+    found = [target]
+    for name in found:
+        found.extend(parents(arcs, name).difference(found))
+    return set(found[1:])
+
+
+def perfect(arcs, names):
+    """From a variable to the oracle of the experiment that randomises it."""
+    return lambda variable: sc.Oracle([arc for arc in arcs if arc[1] != variable], names)
