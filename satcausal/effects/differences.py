@@ -11,8 +11,8 @@ from scipy import special
 from satcausal.core.phrases import few_of, listed
 from satcausal.effects.pooling import CLEAR_GAP, CLEAR_SIGN, Slope, are_opposed, pool, typical_drift
 from satcausal.records.conflicts import Difference
-from satcausal.records.effects import TURNING, Z95
-from satcausal.records.record import Edge, Record
+from satcausal.records.effects import Z95
+from satcausal.records.record import Edge, NamedPair, Record
 
 FALSE_ALARMS = 0.002
 """The chance that some study of a sound set is called an outlier, were the graph and the model exact."""
@@ -20,7 +20,6 @@ LEAST_GAP = 0.15
 """Standardised sizes that are nearer than this are not worth a word, however many rows show it."""
 MOSTLY = 4
 """A column is reversed if this many times as many of its edges flip as keep their sign."""
-NamedPair = tuple[str, str]
 MOST_SUSPECTS = 12
 """Only so many studies are each set against all the rest."""
 
@@ -74,7 +73,7 @@ def warnings_of(differences: Sequence[Difference]) -> list[str]:
 
 
 def _slopes(edge: Edge, *, borrowed: bool = False) -> dict[str, Slope]:
-    own = edge.effect.by_study if edge.effect and edge.effect.sign not in ("none", *TURNING) else ()
+    own = edge.effect.by_study if edge.effect and edge.effect.is_slope else ()
     return {one.study: Slope(one.size, one.error) for one in own if borrowed or not one.borrowed}
 
 

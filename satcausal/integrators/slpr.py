@@ -15,7 +15,7 @@ from satcausal.graphs.equivalent_mags import possible_effects
 from satcausal.graphs.mixed_graph import MixedGraph, Pair
 from satcausal.graphs.separation import descendants, has_inducing_path
 from satcausal.records.findings import Finding
-from satcausal.records.record import Conflict, Regime, Status
+from satcausal.records.record import Conflict, FourStatuses, Regime, Status
 
 
 def ancestry_findings(pag: MixedGraph, names: Sequence[str], study: str) -> Iterator[Finding]:
@@ -65,7 +65,7 @@ class Deductions:
             pass
         self.finished = not run.expired
 
-    def statuses(self, a: int, b: int) -> tuple[Status, Status, Status, Status]:
+    def statuses(self, a: int, b: int) -> FourStatuses:
         open_status: Status = "possible" if self.finished else "undecided"
 
         def directed(cause: int, effect: int) -> Status:

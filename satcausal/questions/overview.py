@@ -9,7 +9,7 @@ from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.graphs.mixed_graph import Pair, mirrored
 from satcausal.questions.explain.queries import Queries, queries_for
-from satcausal.records.effects import TURNING, Z95
+from satcausal.records.effects import Z95
 from satcausal.records.explanation import Reason
 from satcausal.records.findings import Finding
 from satcausal.records.overview import ANSWERS, Overview
@@ -148,7 +148,7 @@ def _along_best_paths(record: Record) -> tuple[np.ndarray, np.ndarray, np.ndarra
     arrows = [(a, b) for a, marks, b in record.best or () if marks == "-->"]
     direct, variance, unsized = np.zeros((3, size, size))
     for a, b in arrows:
-        if (effect := effects.get(frozenset((a, b)))) and effect.cause == a and effect.sign not in ("none", *TURNING):
+        if (effect := effects.get(frozenset((a, b)))) and effect.cause == a and effect.is_slope:
             direct[node[a], node[b]] = effect.size
             variance[node[a], node[b]] = ((effect.high - effect.low) / (2 * Z95)) ** 2
         else:

@@ -57,3 +57,8 @@ class EdgeEffect:
     heterogeneity: float | None = None
     log_p: float | None = None
     higher: dict[str, str] | None = field(default=None, hash=False)
+
+    @property
+    def is_slope(self) -> bool:
+        """Whether the size has a sign that holds over the whole range."""
+        return self.sign not in ("none", *TURNING)

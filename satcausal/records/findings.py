@@ -1,6 +1,7 @@
 """Findings: the statements about the causal graph that studies and knowledge make."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -109,6 +110,12 @@ class Finding:
         return KINDS[self.kind]
 
     @property
+    def tested_pair(self) -> tuple[str, str]:
+        """The two variables whose independence was tested."""
+        ends = self.ends or self.variables
+        return ends[0], ends[-1]
+
+    @property
     def is_fragile(self) -> bool:
         """Whether taking an edge away can make it false."""
         return self.meaning.affirms or self.kind == "acts-through"
@@ -117,3 +124,8 @@ class Finding:
         """The claim that this one is false."""
         assert self.meaning.opposite
         return Finding(self.meaning.opposite, self.variables, self.study, self.given)
+
+
+def by_rank(findings: Iterable[Finding]) -> list[Finding]:
+    """The strongest first."""
+    return sorted(findings, key=lambda finding: finding.rank)

@@ -1,7 +1,5 @@
 """The graphs sampled from the joint fit. The probability of a claim is the share of them in which it holds."""
 
-import base64
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from satcausal.records.findings import Finding
+from satcausal.records.packing import packed, unpacked, upper_triangle
 
 LIKELY = 0.9
 """From here on a claim is shown as a result."""
@@ -139,20 +138,19 @@ class Posterior:
 
     def to_json(self) -> dict[str, Any]:
         """`has` becomes bits, edge by edge, and `largest` the percentages of its upper triangle, a byte each."""
-        percent = np.minimum(100 * self.largest[~np.tri(len(self.variables), dtype=bool)], _PERCENT_OF_NO_BOUND)
-        packed = {"has": np.packbits(self.has.T), "largest": percent.round().astype(np.uint8)}
+        percent = np.minimum(100 * self.largest[upper_triangle(len(self.variables))], _PERCENT_OF_NO_BOUND)
         return {
             "samples": len(self.has),
             "negligible": self.negligible,
             "contrasts": sorted(map(list, self.contrasts)),
             "edges": self.edges.tolist(),
-        } | {name: base64.b64encode(zlib.compress(raw.tobytes())).decode() for name, raw in packed.items()}
+            "has": packed(np.packbits(self.has.T)),
+            "largest": packed(percent.round().astype(np.uint8)),
+        }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any], variables: Sequence[str]) -> "Posterior":
-        bits, percent = (
-            np.frombuffer(zlib.decompress(base64.b64decode(stored[name])), np.uint8) for name in ("has", "largest")
-        )
+        bits, percent = unpacked(stored["has"], np.uint8), unpacked(stored["largest"], np.uint8)
         edges, samples = np.array(stored["edges"], np.int64).reshape(-1, 3), int(stored["samples"])
         if (
             samples < 1
@@ -161,7 +159,7 @@ class Posterior:
         ):
             raise ValueError("the samples do not match the variables")
         has = np.unpackbits(bits, count=samples * len(edges)).reshape(len(edges), samples).T.astype(bool)
-        largest, upper = np.full((len(variables),) * 2, np.inf), ~np.tri(len(variables), dtype=bool)
+        largest, upper = np.full((len(variables),) * 2, np.inf), upper_triangle(len(variables))
         largest[upper] = largest.T[upper] = percent / 100
         contrasts = {(target, moved) for target, moved in stored["contrasts"]}
         return cls(tuple(variables), edges, has, largest, float(stored["negligible"]), contrasts)

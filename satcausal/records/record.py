@@ -18,6 +18,7 @@ from satcausal.records.separations import Separations
 
 Status = Literal["present", "possible", "absent", "undecided"]
 GraphKind = Literal["summary", "mag-summary", "cpdag", "dag", "pag"]
+NamedPair = tuple[str, str]
 NamedEdges = list[tuple[str, str, str]]
 """One whole graph, as (a, marks, b). A pair may appear more than once."""
 FIELDS = ("status", "a_to_b", "b_to_a", "confounded")
@@ -115,6 +116,10 @@ class Conflict:
     against: tuple[Finding, ...] = ()
     proven: bool = True
     note: str = ""
+
+
+def strongest_first(conflicts: Iterable[Conflict]) -> list[Conflict]:
+    return sorted(conflicts, key=lambda conflict: conflict.finding.rank)
 
 
 @dataclass(frozen=True)
@@ -281,6 +286,10 @@ class Record:
         if self.optimality and self.optimality.optima is not None:
             return Capabilities("optimal-findings")
         return METHODS.get(self.method, Capabilities())
+
+    @property
+    def dropped(self) -> set[Finding]:
+        return {conflict.finding for conflict in self.conflicts}
 
     @property
     def is_refuted(self) -> bool:

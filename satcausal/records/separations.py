@@ -1,8 +1,6 @@
 """All the separated pairs of one study, as arrays: a thousand variables have half a million."""
 
-import base64
 import math
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from satcausal.records.findings import CERTAIN, Finding
+from satcausal.records.packing import packed, unpacked, upper_triangle
 
 _STORED_AS = {"strength": "<f2", "log_p": "<f2", "rows": "<u4", "pooled": "<u2"}
 
@@ -43,10 +42,8 @@ class Separations:
     @classmethod
     def certain(cls, study: str, variables: tuple[str, ...], pairs: Iterable[Sequence[str]]) -> "Separations":
         """Pairs that are supposed to be separated, with no test behind them."""
-        position, strength = (
-            {name: place for place, name in enumerate(variables)},
-            np.full((len(variables),) * 2, np.nan),
-        )
+        position = {name: place for place, name in enumerate(variables)}
+        strength = np.full((len(variables),) * 2, np.nan)
         a, b = np.array([[position[name] for name in pair] for pair in pairs], int).reshape(-1, 2).T
         strength[a, b] = strength[b, a] = CERTAIN
         return cls(study, variables, strength, *np.array([0, 0, 1]))
@@ -88,27 +85,22 @@ class Separations:
 
     def to_json(self) -> dict[str, Any]:
         """Each matrix becomes its upper triangle, row by row, deflated and in base 64."""
-        upper = _upper(self.variables)
-        packed = {name: zlib.compress(getattr(self, name)[upper].tobytes(), 1) for name in _STORED_AS}
+        upper = upper_triangle(len(self.variables))
         given = [[*pair, *nodes] for pair, nodes in sorted(self.given.items())]
         head = {"study": self.study, "variables": self.variables, "given": given}
-        return head | {name: base64.b64encode(raw).decode() for name, raw in packed.items()}
+        return head | {name: packed(getattr(self, name)[upper], 1) for name in _STORED_AS}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Separations":
         variables = tuple(stored["variables"])
-        upper = _upper(variables)
+        upper = upper_triangle(len(variables))
         matrices = {}
         for name, stored_as in _STORED_AS.items():
             matrix = np.full(upper.shape, np.nan if name == "strength" else 0, stored_as)
-            matrix[upper] = matrix.T[upper] = np.frombuffer(zlib.decompress(base64.b64decode(stored[name])), stored_as)
+            matrix[upper] = matrix.T[upper] = unpacked(stored[name], stored_as)
             matrices[name] = matrix
         given = {(a, b): tuple(nodes) for a, b, *nodes in stored["given"]}
         return cls(stored["study"], variables, given=given, **matrices)
-
-
-def _upper(variables: Sequence[str]) -> np.ndarray:
-    return ~np.tri(len(variables), dtype=bool)
 
 
 def square(nodes: Sequence[int]) -> Any:

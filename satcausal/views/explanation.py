@@ -83,7 +83,7 @@ class Numbered:
 
 def _other_studies(record: Record) -> Callable[[Finding], list[str]]:
     """For a finding, the other studies that made the same and kept it."""
-    dropped, alike = {conflict.finding for conflict in record.conflicts}, defaultdict(list)
+    dropped, alike = record.dropped, defaultdict(list)
     for finding in record.findings:
         alike[gist(finding)].append(finding)
 
@@ -102,6 +102,10 @@ def explanation_text(record: Record, reasons: Sequence[Reason], *, whole: bool =
     for reason in reasons:
         blocks += _about_claim(record, reason, whole)
     return paragraphs(blocks)
+
+
+def steps_of(reason: Reason, numbered: Numbered, record: Record) -> list[str]:
+    return [*(reasoning(reason.argument, numbered, record) if reason.argument else ()), *reason.steps]
 
 
 def reasoning(argument: Argument, numbered: Numbered, record: Record) -> list[str]:
@@ -180,7 +184,7 @@ def _no_other_route(step: Deduction, supposed: Finding) -> str:
 def _about_claim(record: Record, reason: Reason, whole: bool) -> list[list[str]]:
     head = wrapped([*verdict(record, reason), *_support(record, reason)])
     numbered = Numbered(record, reason.findings, reason.argument, whole=whole)
-    steps = [*(reasoning(reason.argument, numbered, record) if reason.argument else ()), *reason.steps]
+    steps = steps_of(reason, numbered, record)
     blocks = [head]
     if reason.findings:
         blocks.append([*wrapped(_findings_title(record, reason, numbered)), *numbered.lines(whole=whole)])

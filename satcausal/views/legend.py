@@ -298,8 +298,9 @@ def inseparable_sentence(record: Record) -> str:
     )
 
 
-def strongest_first(conflicts: list[Conflict]) -> list[Conflict]:
-    return sorted(conflicts, key=lambda conflict: conflict.finding.rank)
+def conflicts_by_study(conflicts: list[Conflict]) -> list[tuple[str, int]]:
+    """The study that lost most comes first."""
+    return Counter(conflict.finding.study or "knowledge" for conflict in conflicts).most_common()
 
 
 def conflicts_hint(record: Record) -> str:

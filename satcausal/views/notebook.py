@@ -4,18 +4,17 @@ import base64
 import html
 
 from satcausal.core.errors import InputError
-from satcausal.core.escaping import plain_text
 from satcausal.records.record import Record
 from satcausal.views.drawing import picture
 from satcausal.views.formats.dot import drawable
-from satcausal.views.text import summary
+from satcausal.views.text import note_lines, summary
 
 MOST_EDGES = 300
 """More cannot be told apart at the width of a cell."""
 
 
 def notebook_html(record: Record) -> str:
-    text = "\n".join([summary(record), *(f"Note: {plain_text(note)}" for note in record.notes)])
+    text = "\n".join([summary(record), *note_lines(record.notes)])
     # The classes keep MathJax from reading the dollar signs of names as formulas.
     style = 'class="tex2jax_ignore mathjax_ignore" style="max-height:32em;overflow:auto"'
     return f"<div>{_graph(record)}<pre {style}>{html.escape(text)}</pre></div>"

@@ -10,7 +10,7 @@ from satcausal.records.predictions import Forecast, Prediction
 from satcausal.records.result_file import plain
 from satcausal.views.formats.spreadsheet import guarded, to_csv
 from satcausal.views.sentences import sentence
-from satcausal.views.text import aligned, paragraphs, rest_of
+from satcausal.views.text import aligned, note_lines, paragraphs, rest_of
 
 FORMAT = 1
 COLUMNS: tuple[str, ...] = (
@@ -66,7 +66,7 @@ def as_text(forecast: Forecast, *, whole: bool = False) -> str:
     if any(one.because for one in shown):
         blocks.append(_LEGEND)
     if whole:
-        blocks.append([f"Note: {plain_text(note)}" for note in forecast.notes])
+        blocks.append(note_lines(forecast.notes))
     return paragraphs(blocks)
 
 

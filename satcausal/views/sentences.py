@@ -139,8 +139,7 @@ def _evidence(finding: Finding) -> list[str]:
     elif finding.meaning.about == "triple" and _is_shift(finding):
         parts.append(f"no shift{_given(finding.given) or ' unadjusted'}")
     elif finding.meaning.about == "triple" and (finding.log_p is not None or finding.given):
-        ends = finding.ends or finding.variables
-        parts.append(f"{ends[0]} and {ends[-1]} are independent{_given(finding.given)}")
+        parts.append(f"{listed(finding.tested_pair)} are independent{_given(finding.given)}")
     if finding.log_p is not None:
         parts.append(f"p = {p_value(finding.log_p)}")
     if finding.n is not None:

@@ -11,7 +11,7 @@ from satcausal.records.record import NamedEdges
 from satcausal.records.result_file import plain
 from satcausal.records.suggestions import Advice, Suggestion
 from satcausal.views.sentences import statement
-from satcausal.views.text import paragraphs, wrapped
+from satcausal.views.text import note_lines, paragraphs, wrapped
 
 FORMAT = 1
 _MOST_CLAIMS = 4
@@ -72,7 +72,7 @@ def as_text(advice: Advice, *, whole: bool = False) -> str:
     if advice.suggestions:
         blocks.append(_LEGEND)
     if whole:
-        blocks.append([f"Note: {plain_text(note)}" for note in advice.notes])
+        blocks.append(note_lines(advice.notes))
     return paragraphs(blocks)
 
 

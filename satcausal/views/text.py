@@ -1,14 +1,13 @@
 """The summary for the terminal."""
 
 import textwrap
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import listed
-from satcausal.records.record import FIELDS, Edge, Record
+from satcausal.records.record import FIELDS, Edge, Record, strongest_first
 from satcausal.views import legend
 from satcausal.views.edge_filter import grouped, has_statuses, is_summary, is_undersold
 from satcausal.views.probable import believed, probability_text
@@ -97,11 +96,10 @@ def _probable(record: Record, group: str, edges: list[Edge], most: int | None) -
 def _dropped(record: Record, most: int | None) -> list[str]:
     if not record.conflicts:
         return ["Dropped: nothing."] if is_summary(record) and record.complete else []
-    conflicts = legend.strongest_first(record.conflicts)
+    conflicts = strongest_first(record.conflicts)
     lines = [f"Dropped: {legend.conflicts_title(record)}"]
     if len(record.studies) > 1:
-        by_study = Counter(conflict.finding.study or "knowledge" for conflict in conflicts)
-        counts = [f"{count:,} from {study}" for study, count in by_study.most_common()]
+        counts = [f"{count:,} from {study}" for study, count in legend.conflicts_by_study(conflicts)]
         lines += wrapped([f"{listed(counts, most=5)}. The strongest:"], "  ")
     lines += wrapped(map(conflict_sentence, conflicts[:most]), "  - ") + rest_of(len(conflicts), most, _SAVE)
     return lines + wrapped([legend.conflicts_hint(record)], "  ")
@@ -132,6 +130,10 @@ def wrapped(sentences: str | Iterable[str], bullet: str = "", hang: int = 0) -> 
 def rest_of(count: int, most: int | None, remedy: str = "--all lists them") -> list[str]:
     """The line that closes a list which was cut short."""
     return [f"  ... and {count - most:,} more; {remedy}"] if most is not None and count > most else []
+
+
+def note_lines(notes: Iterable[str]) -> list[str]:
+    return [f"Note: {plain_text(note)}" for note in notes]
 
 
 def paragraphs(blocks: Iterable[Sequence[str]]) -> str:

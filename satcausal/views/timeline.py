@@ -1,16 +1,16 @@
 """A stream's timeline as a figure."""
 
-import io
 import math
 from collections.abc import Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from satcausal.core.escaping import plain_text
-from satcausal.core.saving import Format
 from satcausal.records.changes import Change, Timeline
+from satcausal.views.figures import ACCENT, INK, figure_formats
 
-_ALARM = "#c2410c"
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _MOST_NAMED = 12
 
 
@@ -23,11 +23,8 @@ class Traces(NamedTuple):
     threshold: float | None
 
 
-def picture(traces: Traces, kind: str) -> bytes:
+def _draw(figure: "Figure", traces: Traces) -> None:
     timeline, changes, variables, threshold = traces
-    import matplotlib
-    from matplotlib.figure import Figure
-
     series: list[tuple[str, Any, float | None]] = [
         ("effective\nsample size", timeline.sample_size, None),
         ("squared Mahalanobis\ndistance", timeline.distance, variables),
@@ -40,38 +37,34 @@ def picture(traces: Traces, kind: str) -> bytes:
                 threshold and math.log10(threshold),
             )
         )
-    # A label with two dollar signs would otherwise be read as mathematics.
-    with matplotlib.rc_context({"text.parse_math": False, "svg.hashsalt": "satcausal", "font.size": 9}):
-        figure = Figure(figsize=(9, 0.8 + 1.7 * len(series)), layout="constrained")
-        panels = figure.subplots(len(series), sharex=True)
-        for panel, (title, values, level) in zip(panels, series, strict=True):
-            panel.plot(timeline.first_rows, values, color="#1d4e89", linewidth=0.9)
-            panel.set_ylabel(title)
-            panel.grid(color="0.92")
-            panel.margins(x=0)
-            if level:
-                panel.axhline(level, color="0.4", linestyle="--", linewidth=0.8)
-            for change in changes:
-                panel.axvline(change.row, color=_ALARM, linewidth=0.8, alpha=0.7)
-        panels[0].set_ylim(bottom=0)
-        if (timeline.distance > 10 * variables).any():
-            panels[1].set_yscale("log")
-            panels[1].yaxis.set_major_formatter("{x:g}")
-            panels[1].yaxis.set_minor_formatter("")
-        _name_alarms(panels[0], changes)
-        _name_rows(panels[-1], timeline)
-        figure.savefig(buffer := io.BytesIO(), format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
-    return buffer.getvalue()
+    figure.set_size_inches(9, 0.8 + 1.7 * len(series))
+    panels = figure.subplots(len(series), sharex=True)
+    for panel, (title, values, level) in zip(panels, series, strict=True):
+        panel.plot(timeline.first_rows, values, color=INK, linewidth=0.9)
+        panel.set_ylabel(title)
+        panel.grid(color="0.92")
+        panel.margins(x=0)
+        if level:
+            panel.axhline(level, color="0.4", linestyle="--", linewidth=0.8)
+        for change in changes:
+            panel.axvline(change.row, color=ACCENT, linewidth=0.8, alpha=0.7)
+    panels[0].set_ylim(bottom=0)
+    if (timeline.distance > 10 * variables).any():
+        panels[1].set_yscale("log")
+        panels[1].yaxis.set_major_formatter("{x:g}")
+        panels[1].yaxis.set_minor_formatter("")
+    _name_alarms(panels[0], changes)
+    _name_rows(panels[-1], timeline)
 
 
-FORMATS = {f".{kind}": Format(partial(picture, kind=kind), needs="matplotlib") for kind in ("svg", "png", "pdf")}
+FORMATS = figure_formats(_draw)
 
 
 def _name_alarms(panel: Any, changes: Sequence[Change]) -> None:
     for change in changes if len(changes) <= _MOST_NAMED else ():
         name = _short(change.label) if change.label else f"{change.row:,}"
         place = panel.get_xaxis_transform()
-        panel.text(change.row, 1.03, name, transform=place, color=_ALARM, rotation=30, size=8)
+        panel.text(change.row, 1.03, name, transform=place, color=ACCENT, rotation=30, size=8)
 
 
 def _name_rows(panel: Any, timeline: Timeline) -> None:

@@ -23,7 +23,7 @@ ALL_OPEN = 20
 
 def mend_graphs(record: Record, evidence: Evidence, run: Run) -> None:
     """Replace each graph that breaks a kept statement, knowledge or an exact study by a near one that fits."""
-    posterior, dropped = record.posterior, {conflict.finding for conflict in record.conflicts}
+    posterior, dropped = record.posterior, record.dropped
     assert posterior is not None and record.best is not None
     size, selecting = len(posterior.variables), selection_edges(record.studies)
     names = (*posterior.variables, *selections_of(record.studies))

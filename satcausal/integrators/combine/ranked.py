@@ -8,7 +8,7 @@ from satcausal.core import effort
 from satcausal.core.run import Run
 from satcausal.evidence.gathering import Evidence
 from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.records.findings import CERTAIN
+from satcausal.records.findings import CERTAIN, by_rank
 from satcausal.records.record import Conflict, GraphKind, Record, measured_together
 from satcausal.solver.acceptance import Accepted, accept
 from satcausal.solver.engine import Engine
@@ -80,7 +80,7 @@ def rank_findings(
     if outcome is None:
         return record, None
     accepted, ready = outcome
-    dropped = sorted(accepted.dropped, key=lambda finding: finding.rank)
+    dropped = by_rank(accepted.dropped)
     record.conflicts = [Conflict(finding, proven=finding not in accepted.unproven) for finding in dropped]
     if accepted.hurried:
         record.complete = False

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from satcausal.core.run import Run
+from satcausal.graphs.equivalence import true_triples
 from satcausal.graphs.equivalent_mags import one_mag, possible_edges, refined
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.partial_mag import PartialMag, Question, take_step
@@ -85,16 +86,9 @@ def _pags(skeleton: MixedGraph, colliders: set[Triple], evidence: Conditions) ->
             continue
         if end := next((end for end in paths.unanswered if pag.has(end[0], "o-*", end[1])), None):
             stack += [_Discriminations(evidence, paths.guesses | {end: guess}) for guess in (True, False)]
-        elif (mag := one_mag(pag)) and _has_only(mag, colliders) and evidence.fits(mag):
+        elif (mag := one_mag(pag)) and true_triples(mag).colliders <= colliders and evidence.fits(mag):
             apply_until_stable(pag, triples, TAIL_RULES)
             yield pag
-
-
-def _has_only(mag: MixedGraph, colliders: set[Triple]) -> bool:
-    return not any(
-        mag.has(a, "*->", b) and mag.has(c, "*->", b) and (a, b, c) not in colliders
-        for a, b, c in mag.unshielded_triples()
-    )
 
 
 class _Discriminations:

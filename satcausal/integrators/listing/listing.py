@@ -13,7 +13,7 @@ from satcausal.integrators.listing.completion import Fit
 from satcausal.integrators.listing.conditions import Conditions
 from satcausal.integrators.listing.marginals import Marginals, PairCounts
 from satcausal.records.methods import PagList
-from satcausal.records.record import Edge, NamedEdges, Record, Status, all_findings, status_seen
+from satcausal.records.record import FourStatuses, NamedEdges, Record, all_findings, status_seen
 
 Search = Callable[[Conditions, Run], Iterator[Fit]]
 
@@ -56,11 +56,11 @@ class Listing(Iterator[NamedEdges]):
     def record(self) -> Record:
         """Read the list to its end, and sum it up."""
         graphs, found = list(self), self._found
-        names, counts = found.variables, PairCounts(found.studies, found.findings)
+        names, counts = found.variables, PairCounts(found)
         edges = []
         for a, b in combinations(range(len(names)), 2):
             if (statuses := self._statuses(a, b))[0] != "absent":
-                edges.append(Edge.summarising(names[a], names[b], statuses, **counts.of(names[a], names[b])))
+                edges.append(counts.edge(a, b, statuses))
         assumptions = ASSUMPTIONS.copy()
         if any(finding.kind in ("edge", "no-edge", "not-joined") for finding in found.findings):
             assumptions.append("Knowledge about single edges is read as about the MAG's edges.")
@@ -110,7 +110,7 @@ class Listing(Iterator[NamedEdges]):
         except Stopped:
             self.stopped_by = "effort" if run.remaining else "time"
 
-    def _statuses(self, a: int, b: int) -> tuple[Status, Status, Status, Status]:
+    def _statuses(self, a: int, b: int) -> FourStatuses:
         kinds = [kind for kind in EDGE_KINDS if (a, kind, b) in self._seen]
         sometimes_apart = self._adjacent[a, b] < self._count
         a_to_b, b_to_a, confounded = (

@@ -2,10 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -29,7 +28,7 @@ from satcausal.learners.adjacency.skeleton import find_skeleton
 from satcausal.learners.whole.fci import fci
 from satcausal.learners.whole.learned import Learned
 from satcausal.records.findings import Finding, Kind
-from satcausal.records.record import Record, Regime
+from satcausal.records.record import Edge, FourStatuses, Record, Regime, measured_together
 from satcausal.records.separations import Separations
 from satcausal.studies.findings import knowledge_findings, regimes_of, reported_statements
 from satcausal.studies.knowledge import Knowledge, read_knowledge, refuse_contradictions
@@ -105,14 +104,23 @@ class Marginals:
 
 
 def from_own_pags(studies: StudySet, testing: Testing, run: Run) -> Marginals:
-    """FCI on each study alone."""
+    def add(found: Marginals, pag: MixedGraph, names: Sequence[str], study: str) -> None:
+        found.add_pag(pag, one_mag(pag), names, study)
+
+    return by_fci(studies, testing, run, add)
+
+
+def by_fci(
+    studies: StudySet, testing: Testing, run: Run, add: Callable[[Marginals, MixedGraph, Sequence[str], str], None]
+) -> Marginals:
+    """FCI on each study alone. `add` takes in what a PAG says, given its variables and its study."""
     tests = study_tests(studies.studies, testing)
     found = without_tests(studies, tests)
     for name, test in tests.items():
         learned = fci(test, run, max_depth=testing.max_depth)
         found.add_tests(record := learned.record("fci", test, name), name, run)
         if found.finished and record.complete:  # with an undecided edge there is no PAG, and the tests stand alone
-            found.add_pag(learned.graph, one_mag(learned.graph), test.names, name)
+            add(found, learned.graph, test.names, name)
         found.tests += test.count
     found.overturned = overturned_in(tests)
     return found
@@ -187,11 +195,13 @@ def _check_is_pag(record: Record, place: str) -> None:
 
 
 class PairCounts:
-    def __init__(self, studies: Iterable[Regime], findings: Iterable[Finding]) -> None:
-        self._measured = [set(study.measured) for study in studies]
-        self._inseparable = Counter(frozenset(found.variables) for found in findings if found.kind == "adjacent")
+    def __init__(self, found: Marginals) -> None:
+        self._names, self._together = found.variables, measured_together(found.variables, found.studies)
+        self._inseparable = Counter(frozenset(one.variables) for one in found.findings if one.kind == "adjacent")
 
-    def of(self, a: str, b: str) -> dict[str, Any]:
-        """As the keywords of an `Edge`."""
-        together = sum(a in measured and b in measured for measured in self._measured)
-        return {"together": together, "inseparable": self._inseparable[frozenset((a, b))]}
+    def edge(self, a: int, b: int, statuses: FourStatuses) -> Edge:
+        """With the numbers of studies that measured the pair, and that found it inseparable."""
+        x, y = self._names[a], self._names[b]
+        return Edge.summarising(
+            x, y, statuses, together=int(self._together[a, b]), inseparable=self._inseparable[frozenset((x, y))]
+        )

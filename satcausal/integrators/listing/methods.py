@@ -9,8 +9,7 @@ from satcausal.core import effort
 from satcausal.core.errors import InputError
 from satcausal.core.options import Testing, honoured, method_options, pick, whole_number
 from satcausal.core.run import Run
-from satcausal.independence.ait import overturned_in
-from satcausal.independence.choose import study_tests
+from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.integrators.listing import marginals
 from satcausal.integrators.listing.completion import iod_search
 from satcausal.integrators.listing.hitting_sets import ion_search
@@ -24,8 +23,7 @@ from satcausal.integrators.listing.listing import Listing, Search
 from satcausal.integrators.listing.marginals import Marginals, PairCounts
 from satcausal.integrators.running import given_pags
 from satcausal.integrators.slpr import Deductions, ancestry_findings
-from satcausal.learners.whole.fci import fci
-from satcausal.records.record import Edge, Record, all_findings
+from satcausal.records.record import Record, all_findings
 from satcausal.studies.knowledge import Knowledge
 from satcausal.studies.loading import load_studies
 from satcausal.studies.prepared import StudySet
@@ -94,16 +92,8 @@ def slpr(studies: StudySet, run: Run, testing: Testing) -> Record:
         refuse_experiment(study, "slpr", studies.variables)
         if study.data is None:
             raise InputError(f"Study {study.name!r} holds statements, and 'slpr' needs data. Use the method 'combine'.")
-    tests = study_tests(studies.studies, testing)
-    found = marginals.without_tests(studies, tests)
-    for name, one in tests.items():
-        learned = fci(one, run, max_depth=testing.max_depth)
-        pag = learned.record("fci", one, name)
-        found.add_tests(pag, name, run)
-        if found.finished and pag.complete:  # an undecided edge may carry ancestry that the marks leave out
-            found.findings += ancestry_findings(learned.graph, one.names, name)
-    found.overturned = overturned_in(tests)
-    names, counts = found.variables, PairCounts(found.studies, found.findings)
+    found = marginals.by_fci(studies, testing, run, _add_ancestry)
+    names, counts = found.variables, PairCounts(found)
     deduced = Deductions(names, found.studies, list(all_findings(found)), run)
     complete = found.finished and deduced.finished
     notes = [] if complete else ["The time ran out before the rules were finished. Raise time_limit."]
@@ -111,11 +101,11 @@ def slpr(studies: StudySet, run: Run, testing: Testing) -> Record:
         "slpr",
         names,
         [
-            Edge.summarising(names[a], names[b], deduced.statuses(a, b), **counts.of(names[a], names[b]))
+            counts.edge(a, b, deduced.statuses(a, b))
             for a, b in np.argwhere(np.triu(deduced.allowed | deduced.allowed.T)).tolist()
         ],
         complete=complete,
-        tests=sum(one.count for one in tests.values()),
+        tests=found.tests,
         conflicts=deduced.conflicts,
         studies=found.studies,
         notes=notes + found.notes(),
@@ -124,3 +114,7 @@ def slpr(studies: StudySet, run: Run, testing: Testing) -> Record:
         findings=found.findings,
         separations=found.separations,
     )
+
+
+def _add_ancestry(found: Marginals, pag: MixedGraph, names: Sequence[str], study: str) -> None:
+    found.findings += ancestry_findings(pag, names, study)

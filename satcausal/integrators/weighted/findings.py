@@ -14,6 +14,7 @@ from satcausal.integrators.combine.ranked import rank_findings
 from satcausal.integrators.weighted.dropping import SCALE, Dropping
 from satcausal.integrators.weighted.outcome import assumptions, unproven_note
 from satcausal.integrators.weighted.problem import GraphClass
+from satcausal.records.findings import by_rank
 from satcausal.records.methods import Optimality
 from satcausal.records.record import Conflict, Edge, Record, Status, all_findings, claims_about, measured_together
 from satcausal.solver.kept import Kept
@@ -65,9 +66,7 @@ def minimise_findings(studies: StudySet, testing: Testing, graphs: GraphClass, r
 def without(record: Record, dropped: Iterable[int]) -> Record:
     """As the result of a `combine` that had dropped these findings."""
     findings = list(all_findings(record))
-    conflicts = [
-        Conflict(finding) for finding in sorted((findings[place] for place in dropped), key=lambda one: one.rank)
-    ]
+    conflicts = [Conflict(finding) for finding in by_rank(findings[place] for place in dropped)]
     return replace(record, method="combine", edges=[], loss=None, conflicts=conflicts, optimality=None)
 
 

@@ -8,7 +8,7 @@ from satcausal.core.run import Run
 from satcausal.integrators.weighted.optimum import Optimum
 from satcausal.integrators.weighted.problem import Costs, Feature, GraphClass, Problem
 from satcausal.integrators.weighted.satisfiability import CONFLICTS_EXPLAINED, Checker
-from satcausal.records.findings import Finding
+from satcausal.records.findings import Finding, by_rank
 from satcausal.records.methods import Optimality
 from satcausal.records.record import Conflict, Edge, Record, Status, measured_together
 from satcausal.studies.prepared import StudySet
@@ -41,7 +41,7 @@ def notes_on_design(method: str, studies: StudySet) -> list[str]:
 
 def record_of(method: str, problem: Problem, statements: list[Finding], statuses: Mapping[Feature, Status]) -> Record:
     record = Record(method, problem.variables, [], studies=problem.regimes, settings=asdict(problem.graphs))
-    record.findings = [*problem.knowledge, *sorted(statements, key=lambda statement: statement.rank)]
+    record.findings = [*problem.knowledge, *by_rank(statements)]
     record.assumptions = assumptions(problem.graphs)
     together = measured_together(problem.variables, problem.regimes)
     for a, b in combinations(range(problem.size), 2):
@@ -116,7 +116,7 @@ def weighted_record(
         record.loss = optimum.upper / scale
         record.example = problem.edges(best.features)
         wrong = [one for one in statements if one.strength and best.contradicts(problem, one)]
-        record.conflicts = [Conflict(one, proven=proven) for one in sorted(wrong, key=lambda one: one.rank)]
+        record.conflicts = [Conflict(one, proven=proven) for one in by_rank(wrong)]
         if proven and wrong and len(statements) <= MOST_EXPLAINED:
             _give_reasons(
                 record.conflicts, [one for one in statements if not best.contradicts(problem, one)], checker, run
@@ -132,7 +132,7 @@ def forced_only(statuses: dict[Feature, Status]) -> dict[Feature, Status]:
 
 
 def _give_reasons(conflicts: list[Conflict], kept: Sequence[Finding], checker: Checker, run: Run) -> None:
-    literals = checker.literals(sorted(kept, key=lambda one: one.rank), run)
+    literals = checker.literals(by_rank(kept), run)
     for place, conflict in enumerate(conflicts[:CONFLICTS_EXPLAINED]):
         run.report("Explaining conflicts", place, min(len(conflicts), CONFLICTS_EXPLAINED))
         conflicts[place] = replace(conflict, against=checker.against(conflict.finding, literals, run))

@@ -8,7 +8,7 @@ from satcausal.core.run import Run
 from satcausal.integrators.weighted.circuit import Circuit
 from satcausal.integrators.weighted.problem import Feature, Problem, Question, Witness
 from satcausal.integrators.weighted.statements import Tester
-from satcausal.records.findings import Finding
+from satcausal.records.findings import Finding, by_rank
 from satcausal.records.record import Conflict, Status, status_of
 from satcausal.solver.assumptions import backbone, minimal_core
 from satcausal.solver.sat import SatSolver
@@ -105,7 +105,7 @@ class Checker:
         small = Checker(self.problem)
         named = {small.literal(finding): finding for finding in suspects}
         core = small.shrink(list(named), [small.literal(claim)], run, conflicts)
-        return Clash(tuple(sorted(map(named.__getitem__, core.literals), key=lambda one: one.rank)), core.minimal)
+        return Clash(tuple(by_rank(map(named.__getitem__, core.literals))), core.minimal)
 
     def against(self, dropped: Finding, kept: Mapping[int, Finding], run: Run) -> tuple[Finding, ...]:
         """A minimal set of findings that the dropped one clashes with, or nothing if that is too hard to find."""
@@ -175,7 +175,7 @@ class Inquiry:
 
     def _accept(self, statements: Iterable[Finding], run: Run) -> None:
         """Strongest first. The last graph found vouches for the statements that it happens to fit."""
-        checker, ranked = self._checker, sorted(statements, key=lambda statement: statement.rank)
+        checker, ranked = self._checker, by_rank(statements)
         literals = checker.literals(ranked, run)
         vouched = set(literals) if checker.fits([*self.kept, *literals], run, REASON_EFFORT) else set()
         for statement in ranked:

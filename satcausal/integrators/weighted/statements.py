@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import combinations, groupby
 
 import numpy as np
-from scipy.special import ndtri_exp
 
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
+from satcausal.evidence.strengths import z_score
 from satcausal.independence.ait import overturned_in
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.choose import study_tests
@@ -113,4 +113,4 @@ class Tester:
 
 def _deviance(log_p: np.ndarray) -> np.ndarray:
     """The chi-square with one degree of freedom that has this p-value."""
-    return ndtri_exp(log_p - math.log(2)) ** 2
+    return z_score(log_p) ** 2

@@ -11,7 +11,8 @@ from satcausal.effects.differences import differences_in
 from satcausal.questions.conflicts import diagnosis, rivals
 from satcausal.questions.conflicts.dissent import dissent_by_study
 from satcausal.records.conflicts import Clash, Disagreement
-from satcausal.records.record import Record
+from satcausal.records.findings import by_rank
+from satcausal.records.record import Record, strongest_first
 from satcausal.solver.kept import Kept
 from satcausal.solver.proofs.proofs import Proofs
 from satcausal.solver.proofs.tracing import trace, turn
@@ -25,7 +26,7 @@ def analyse_conflicts(record: Record, run: Run, repairs: int = 0) -> Disagreemen
     if repairs and record.capabilities.basis != "ranked-findings":
         raise InputError(f"A result of {record.method!r} has no repairs to list. Use the method 'combine'.")
     run = run.bounded(effort.CONFLICTS)
-    conflicts = sorted(record.conflicts, key=lambda conflict: conflict.finding.rank)
+    conflicts = strongest_first(record.conflicts)
     table = dissent_by_study(record) if len(record.studies) > 1 else []
     if record.capabilities.basis == "ranked-findings" and conflicts:
         proofs = Proofs(Kept(record), (conflict.finding for conflict in conflicts))
@@ -52,7 +53,7 @@ def _with_rivals(proofs: Proofs, clashes: Sequence[Clash], run: Run) -> list[Cla
         stage = run.share(turn(len(clashes) - done), quiet=True)
         dropped = None if run.expired else rivals.dropped_if_it_won(proofs.prover, clash.finding, reasons, stage)
         if dropped is not None:
-            overturned = tuple(sorted(dropped - kept.dropped, key=lambda finding: finding.rank))
+            overturned = tuple(by_rank(dropped - kept.dropped))
             changes = rivals.changes_if_dropped(kept, dropped, stage) if kept.record.has_conclusions else None
             clash = replace(clash, overturned=overturned, changes=changes, nearby_only=rivals.is_local(kept.record))
         worked_out.append(clash)

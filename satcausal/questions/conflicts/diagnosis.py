@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from satcausal.core.run import Run
+from satcausal.graphs.mixed_graph import ordered
 from satcausal.questions.conflicts.dissent import owners
 from satcausal.records.conflicts import Cause, Clash, ClashGroup, StudyDissent, is_knowledge
 from satcausal.records.findings import Finding
@@ -24,8 +25,7 @@ def likely_cause(record: Record, clash: Clash, table: Sequence[StudyDissent], ru
     finding = clash.finding
     if clash.against and all(one.kind == "exogenous" and one.study for one in clash.against):
         return Cause("failed-intervention", finding.study, clash.against[0].variables)
-    # Of the other side, a plain separation is rarely the point unless it is about the same variables.
-    parties = [finding, *(one for one in clash.against if one.kind != "separated" or _within(one, finding))]
+    parties = [finding, *_opponents(clash)]
     if finding.strength >= WEAK and any(map(is_knowledge, clash.against)):
         return Cause("knowledge")
     for row in table:
@@ -66,16 +66,14 @@ def with_wins(record: Record, table: Sequence[StudyDissent], clashes: Sequence[C
     wins: dict[str | None, int] = defaultdict(int)
     owner = owners(record)
     for clash in clashes:
-        decisive = (one for one in clash.against if one.kind != "separated" or _within(one, clash.finding))
-        for study in {owner.get(one.study) for one in decisive} - {owner.get(clash.finding.study)}:
+        for study in {owner.get(one.study) for one in _opponents(clash)} - {owner.get(clash.finding.study)}:
             wins[study] += 1
     return [replace(row, prevailed=wins[row.study]) for row in table]
 
 
 def _dispute_behind(record: Record, finding: Finding, table: Sequence[StudyDissent]) -> Cause | None:
     """The studies differ by more than chance on the pair that was tested for this finding."""
-    ends = finding.ends or finding.variables
-    pair = min(ends[0], ends[-1]), max(ends[0], ends[-1])
+    pair = ordered(*finding.tested_pair)
     sides = [row for row in table if pair in (*row.lost, *row.gained, *row.tied)]
     own = next((regime for regime in record.studies if regime.name == finding.study), None)
     if own and finding.kind == "separated" and any(row.study == own.name for row in sides):
@@ -115,8 +113,10 @@ def _weight(*clashes: Clash) -> tuple[object, ...]:
     return -len(undone), not changes, min(clash.finding.rank for clash in clashes)
 
 
-def _within(separation: Finding, finding: Finding) -> bool:
-    return set(separation.variables) <= set(finding.variables)
+def _opponents(clash: Clash) -> list[Finding]:
+    """Of the other side, a plain separation is rarely the point unless it is about the same variables."""
+    own = set(clash.finding.variables)
+    return [one for one in clash.against if one.kind != "separated" or own.issuperset(one.variables)]
 
 
 def _is_about(finding: Finding, row: StudyDissent, disputed: set[str]) -> bool:

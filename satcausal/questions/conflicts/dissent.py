@@ -11,18 +11,18 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from scipy import special
+import numpy as np
 
+from satcausal.evidence.strengths import z_score
 from satcausal.graphs.mixed_graph import ordered
 from satcausal.records.conflicts import Cause, StudyDissent
 from satcausal.records.findings import Finding
-from satcausal.records.record import Record, Regime
+from satcausal.records.record import NamedPair, Record, Regime
 
 GAP = 4.0
 """Two studies dispute a pair if their effects are this many standard errors apart."""
 GAIN_WEIGHT = 0.8
 """More faults destroy a dependence than make one, so in a tie the study that lacks it is the likelier culprit."""
-NamedPair = tuple[str, str]
 
 
 class Dependence(NamedTuple):
@@ -131,7 +131,7 @@ def _gap(found: Dependence, separation: Finding) -> float:
 
 def _effect(log_p: float, rows: int) -> float:
     """The size of the Fisher z of a correlation with this p-value."""
-    return -float(special.ndtri_exp(log_p - math.log(2))) / math.sqrt(rows)
+    return float(z_score(np.array(log_p))) / math.sqrt(rows)
 
 
 def _suspicion(row: StudyDissent, rows: Sequence[StudyDissent]) -> Cause | None:

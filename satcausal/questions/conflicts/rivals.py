@@ -10,7 +10,7 @@ from pysat.formula import WCNF
 from satcausal.core.run import Run
 from satcausal.integrators.combine.conclusions import Doubts
 from satcausal.records.conflicts import Change
-from satcausal.records.findings import CERTAIN, Finding
+from satcausal.records.findings import CERTAIN, Finding, by_rank
 from satcausal.records.record import FIELDS, Conflict, Record, Status, claims_about, status_of
 from satcausal.solver.backbone import Backbone
 from satcausal.solver.kept import Kept
@@ -96,7 +96,7 @@ def repairs(prover: Prover, finding: Finding, run: Run) -> Iterator[tuple[Findin
             if core.fits is None or (core.fits and not removal):
                 return
             if core.fits:
-                yield tuple(sorted(removal, key=lambda one: one.rank))
+                yield tuple(by_rank(removal))
                 sets.block(removal)
             elif doubtful := [one for one in core.findings if one.strength < CERTAIN]:
                 sets.hit(doubtful)

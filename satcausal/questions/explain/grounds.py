@@ -9,7 +9,7 @@ import numpy as np
 from satcausal.graphs.mixed_graph import MixedGraph
 from satcausal.graphs.separation import directed_path
 from satcausal.records.explanation import Grounds
-from satcausal.records.findings import Finding
+from satcausal.records.findings import Finding, by_rank
 from satcausal.records.posterior import Posterior
 from satcausal.solver.kept import Kept
 
@@ -67,4 +67,4 @@ def _suggests(finding: Finding, x: str, y: str) -> bool:
 
 
 def _ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(set(findings), key=lambda finding: finding.rank))
+    return tuple(by_rank(set(findings)))

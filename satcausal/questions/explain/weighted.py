@@ -128,7 +128,7 @@ class StatementQueries(_WeightedQueries):
         return self._problem.edges(tie.best.features) if tie.finished and tie.best else None
 
     def _kept(self, run: Run) -> dict[int, Finding]:
-        dropped = {conflict.finding for conflict in self._record.conflicts}
+        dropped = self._record.dropped
         kept = (one for one in self._statements if one not in dropped and (one.strength or not self._weighted))
         return self._checker.literals(kept, run)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from satcausal.core.effort import WORK_A_SECOND
+from satcausal.core.gaussian import SINGULAR, whitening
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.independence.base import Batch, IndependenceTest
@@ -161,7 +162,6 @@ def matched_correlations(a_shared: np.ndarray, among_shared: np.ndarray, shared_
     if not used.any():
         return np.full((len(a_shared), shared_b.shape[1]), np.nan)
     # Correlations from different rows need not make a valid matrix; drop the directions in which they do not.
-    variances, directions = np.linalg.eigh(among_shared[np.ix_(used, used)])
-    kept = variances > max(1e-10, -2 * variances[0])
-    whitening = directions[:, kept] / np.sqrt(variances[kept])
-    return np.clip((a_shared[:, used] @ whitening) @ (whitening.T @ shared_b[used]), -1, 1)
+    among = among_shared[np.ix_(used, used)]
+    mixes = whitening(among, max(SINGULAR, -2 * np.linalg.eigvalsh(among)[0]))
+    return np.clip((a_shared[:, used] @ mixes) @ (mixes.T @ shared_b[used]), -1, 1)

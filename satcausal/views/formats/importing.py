@@ -86,7 +86,7 @@ def imported(graph: ForeignGraph, kind: str | None, notes: list[str]) -> Record:
 def _with_implied_marks(variables: list[str], edges: NamedEdges, kind: str) -> NamedEdges:
     """The marks that every member has. A graph without members is left as it was drawn."""
     node = {name: place for place, name in enumerate(variables)}
-    drawn = MixedGraph(len(node), ((node[a], marks, node[b]) for a, marks, b in edges))
+    drawn = MixedGraph.from_named(edges, variables)
     graph, rules = drawn.copy(), MEEK_RULES if kind == "cpdag" else ARROWHEAD_RULES + TAIL_RULES
     apply_until_stable(graph, Triples(), rules, partial_dag=kind == "cpdag")
     closed = [(a, graph.marks(node[a], node[b]), b) for a, _, b in edges]

@@ -53,6 +53,6 @@ def _distinct(record: Record) -> dict[tuple[str, tuple[str, str, tuple[str, ...]
     found: dict[tuple[str, tuple[str, str, tuple[str, ...]]], Finding] = {}
     for finding in sorted([*weakest, *all_findings(record)], key=lambda each: each.meaning.about == "triple"):
         if finding.log_p is not None and finding.study is not None:
-            x, y = sorted(finding.ends or (finding.variables[0], finding.variables[-1]))
+            x, y = sorted(finding.tested_pair)
             found.setdefault((finding.study, (x, y, tuple(sorted(finding.given)))), finding)
     return dict(sorted(found.items()))

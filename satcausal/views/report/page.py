@@ -4,7 +4,6 @@ import base64
 import gzip
 import json
 import re
-from collections import Counter
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from satcausal.core.escaping import plain_text
 from satcausal.core.phrases import counted, few_of
 from satcausal.records.overview import Overview
-from satcausal.records.record import FEWEST_VALUES, Conflict, Record, Regime
+from satcausal.records.record import FEWEST_VALUES, Conflict, Record, Regime, strongest_first
 from satcausal.records.result_file import plain, to_json
 from satcausal.views import legend
 from satcausal.views.differences import difference_sentence
@@ -43,7 +42,7 @@ class _Cell(NamedTuple):
 def report(record: Record, overview: Overview) -> str:
     """`overview` is of the whole result, even if the record is a filtered view."""
     titles = legend.group_titles(record)
-    conflicts = legend.strongest_first(overview.conflicts)
+    conflicts = strongest_first(overview.conflicts)
     differences = [one for one in overview.differences if {*one.variables} <= {*record.variables}]
     downloads = {"csv": edge_table.write(record)} | ({} if is_filtered(record) else {"json": to_json(record).encode()})
     data = json.dumps(payload(record, overview), separators=(",", ":"), allow_nan=False).encode()
@@ -61,7 +60,7 @@ def report(record: Record, overview: Overview) -> str:
         overlap=list(zip(record.variables, *(_cells(study, record) for study in record.studies), strict=True)),
         fewest=FEWEST_VALUES,
         conflicts=[(one, _pairs(one, record)) for one in conflicts[:MOST_CONFLICTS]],
-        by_study=Counter(one.finding.study or "knowledge" for one in conflicts).most_common(),
+        by_study=legend.conflicts_by_study(conflicts),
         methods=methods_paragraph(record),
         settings=_settings(record),
         text=summary(record).splitlines(),

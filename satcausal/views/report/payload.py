@@ -16,7 +16,7 @@ from satcausal.records.overview import ANSWERS, Overview
 from satcausal.records.record import FIELDS, Edge, Record
 from satcausal.views import legend
 from satcausal.views.edge_filter import group_of, grouped, has_statuses, is_filtered, is_summary, select, strokes
-from satcausal.views.explanation import Numbered, reasoning
+from satcausal.views.explanation import Numbered, steps_of
 from satcausal.views.placement import positions
 from satcausal.views.probable import believed, probability_text
 from satcausal.views.report.pair_findings import PairFindings, pairs_of, said_once
@@ -202,7 +202,7 @@ def _reasons(record: Record, reasons: list[Reason], number: dict[str, int]) -> I
         if all(name in number for name in reason.claim.variables):
             a, b = map(number.__getitem__, reason.claim.variables)
             numbered = Numbered(record, reason.findings, reason.argument)
-            steps = [*(reasoning(reason.argument, numbered, record) if reason.argument else ()), *reason.steps]
+            steps = steps_of(reason, numbered, record)
             key = f"causes {a},{b}" if reason.claim.kind == "causes" else f"joined {_key(a, b)}"
             yield key, {"findings": numbered.sentences(), "steps": [*map(plain_text, steps), *_grounds(reason)]}
 
