@@ -74,6 +74,18 @@ def outweighing(filled: Filled, moments: Moments, model: Model, space: Space, by
     return found
 
 
+def against_the_noise(moments: Moments, by_noise: np.ndarray) -> np.ndarray:
+    """By variable, the terms in what the noise shows to be its effects. One may have been let in before that showed."""
+    return by_noise.T[:, moments.owners].any(axis=2) & moments.bends
+
+
+def without(model: Model, moments: Moments, terms: np.ndarray) -> Model:
+    if not (gone := model.arrows & terms).any():
+        return model
+    columns = np.repeat(gone[moments.variable_of], np.diff(moments.start), axis=1)
+    return model.copy()._replace(arrows=model.arrows & ~gone, effects=np.where(columns, 0.0, model.effects))
+
+
 def with_mild_terms(filled: Filled, moments: Moments, model: Model, space: Space, *, turning: bool) -> Model:
     """An equivalent graph with the mild terms added, if `turning` so that they gain most. Its numbers are a start."""
     families, arrows, size = _Families(filled, moments, space), model.arrows.copy(), len(model.hidden)

@@ -24,22 +24,16 @@ LEAST_SAMPLES = LEAST_TURNS * QUICK_SWEEPS
 
 
 def edges_of(model: Model, owners: np.ndarray) -> np.ndarray:
-    """Each edge as one number, which rises as the rows of `Posterior.edges` do."""
-    (effects, causes), (a, b), size = cells(causes_of(model.arrows, owners)), cells(model.hidden), len(model.hidden)
-    return np.concatenate([2 * (causes * size + effects), 2 * (a * size + b)[a < b] + 1])
-
-
-def tabulated(samples: list[np.ndarray], size: int) -> tuple[np.ndarray, np.ndarray]:
-    """`Posterior.edges` and `Posterior.has`."""
-    numbers, columns = np.unique(np.concatenate(samples), return_inverse=True)
-    has = np.zeros((len(samples), len(numbers)), bool)
-    has[np.repeat(np.arange(len(samples)), [len(sample) for sample in samples]), columns] = True
-    return np.column_stack(np.unravel_index(numbers, (size, size, 2))), has
+    """As rows of `Posterior.edges`."""
+    (effects, causes), (a, b) = cells(causes_of(model.arrows, owners)), cells(model.hidden)
+    edges = np.zeros((len(causes) + len(a) // 2, 3), np.int64)
+    edges[:, 0], edges[:, 1] = np.append(causes, a[a < b]), np.append(effects, b[a < b])
+    edges[len(causes) :, 2] = 1
+    return edges
 
 
 def steps_of(model: Model, owners: np.ndarray) -> list[Step]:
-    edges, _ = tabulated([edges_of(model, owners)], len(model.hidden))
-    return sorted((a, "<->" if is_hidden else "-->", b) for a, b, is_hidden in edges.tolist())
+    return sorted((a, "<->" if is_hidden else "-->", b) for a, b, is_hidden in edges_of(model, owners).tolist())
 
 
 class Sampler:

@@ -10,7 +10,7 @@ from satcausal.core.phrases import few_of
 from satcausal.core.run import Run
 from satcausal.core.tasks import in_threads
 from satcausal.fitting.bounds import CONFIDENCE
-from satcausal.fitting.chain import LEAST_SAMPLES, Sampler, edges_of, steps_of, tabulated
+from satcausal.fitting.chain import LEAST_SAMPLES, Sampler, edges_of, steps_of
 from satcausal.fitting.contrasts import SOME_CONTRAST, doubtful_targets, moved_by_experiments
 from satcausal.fitting.moments import Moments, moments_of
 from satcausal.fitting.prior import WEAK, Prior, Rules, causes_of
@@ -21,7 +21,7 @@ from satcausal.fitting.walk import Walk
 from satcausal.graphs.mixed_graph import Pair
 from satcausal.graphs.separation import Step
 from satcausal.records.findings import Finding
-from satcausal.records.posterior import Posterior
+from satcausal.records.posterior import Posterior, tabulated
 from satcausal.studies.prepared import StudySet
 from satcausal.tables.table import Correlations
 
@@ -86,7 +86,7 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
         unconfounded = found.model._replace(hidden=np.zeros_like(found.model.hidden))
         for arrows in in_random_orders(found, count, run):
             samples.append(edges_of(unconfounded._replace(arrows=arrows), found.moments.owners))
-        edges, has = tabulated(samples, len(names))
+        edges, has = tabulated(samples)
         best = _most_typical(found, edges, has.mean(axis=0), run)
     negligible = float(np.clip(np.quantile(strengths, WEAKEST_SHARE) if len(strengths) else 0, *NEGLIGIBLE).round(2))
     posterior = Posterior(names, edges, has, largest, negligible)

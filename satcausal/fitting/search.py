@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satcausal.core.run import Run
-from satcausal.fitting.bends import outweighing, with_mild_terms
+from satcausal.fitting.bends import against_the_noise, outweighing, with_mild_terms, without
 from satcausal.fitting.bounds import largest_effects
 from satcausal.fitting.contrasts import hinted_prices
 from satcausal.fitting.drift import WIDESPREAD, carried_over, drifting_share, in_common_units
@@ -105,7 +105,10 @@ def _adapted(
 
     Once the graph `is_good`, the shape of the noise along its edges is heeded.
     """
-    model, closed = walk.model.copy(), walk.prior.closed
+    rules = _heeding_noise(measured, walk) if is_good else walk.prior.rules
+    backwards = against_the_noise(measured, rules.by_noise) & ~walk.prior.closed
+    start, closed = without(walk.model, measured, backwards), walk.prior.closed | backwards
+    model = start.copy()
     measured = _with_selection(measured, causes_of(model.arrows, measured.owners))
     filled = refitted(measured, model)
     if (blocks := in_common_units(filled, measured, model)) is not None:
@@ -113,19 +116,18 @@ def _adapted(
     if measured.bends.any():
         unadapted = Prior(measured, walk.prior.rules)
         space = unadapted.space(unadapted.census(filled, model), all_bends=True)
-        closed = closed & ~outweighing(filled, measured, model, space, walk.prior.rules.by_noise)
+        closed = closed & ~outweighing(filled, measured, model, space, rules.by_noise)
         filled = refitted(
             measured,
             model := with_mild_terms(filled, measured, model, space, turning=not walk.prior.rules.by_noise.any()),
         )
     blocks, drifts = carried_over(filled, measured, model, model.arrows & closed)
     moments = replace(measured, blocks=blocks)
-    rules = _heeding_noise(measured, walk) if is_good else walk.prior.rules
     if with_hints:
-        rules = replace(rules, hints=hinted_prices(Prior(moments, rules), walk.model))
+        rules = replace(rules, hints=hinted_prices(Prior(moments, rules), start))
     prior = Prior(
         merged_by_design(moments.discounted() if drifts or not measured.is_normal else moments), rules, closed
     )
-    adapted = Walk(prior, walk.space, walk.model, walk.order, walk.rng)
+    adapted = Walk(prior, walk.space, start, walk.order, walk.rng)
     adapted.learn_prior()
     return measured, moments, adapted

@@ -13,15 +13,15 @@ EDGE_KINDS = ("-->", "<--", "<->")
 _KINDS = [f"{left}-{right}" for left, right in product("-<o", "->o")]
 _BIT = {marks: 1 << place for place, marks in enumerate(_KINDS)}
 _MARKS = {bit: marks for marks, bit in _BIT.items()}
-_MIRRORED = {marks: marks[::-1].translate(str.maketrans("<>", "><")) for marks in _KINDS}
 _PATTERNS = {
     f"{left}-{right}": sum(bit for marks, bit in _BIT.items() if left in ("*", marks[0]) and right in ("*", marks[2]))
     for left, right in product("-<o*", "->o*")
 }
+_MIRRORED = {marks: marks[::-1].translate(str.maketrans("<>", "><")) for marks in _PATTERNS}
 
 
 def mirrored(marks: str) -> str:
-    """The same edge read from its other end."""
+    """The same edge, or pattern, read from its other end."""
     return _MIRRORED[marks]
 
 

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from satcausal.graphs.bitsets import members
-from satcausal.graphs.mixed_graph import MixedGraph, Pair
+from satcausal.graphs.mixed_graph import MixedGraph, Pair, mirrored
 from satcausal.graphs.separation import arrows_on_cycles
 
 Triple = tuple[int, int, int]
@@ -90,7 +90,7 @@ def apply_until_stable(
         by_pair: dict[Pair, dict[str, Orientation]] = defaultdict(dict)
         for a, pattern, b, rule, because in rules[position](graph, triples):
             if a > b:
-                a, pattern, b = b, pattern[::-1].translate(_TURN), a
+                a, pattern, b = b, mirrored(pattern), a
             if (a, b) not in disputed and not graph.has(a, pattern, b) and pattern not in by_pair[a, b]:
                 by_pair[a, b][pattern] = Orientation(a, pattern, b, rule, because)
         before = graph.copy() if objections and by_pair else graph
@@ -108,9 +108,6 @@ def apply_until_stable(
         else:
             position = 0 if len(clashing) < len(by_pair) else position + 1
     return refused
-
-
-_TURN = str.maketrans("<>", "><")
 
 
 def _fill_circles(graph: MixedGraph, by_pair: Mapping[Pair, Collection[str]]) -> set[Pair]:

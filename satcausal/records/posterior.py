@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from satcausal.graphs.mixed_graph import ordered
 from satcausal.records.findings import Finding
 from satcausal.records.packing import packed, unpacked, upper_triangle
 
@@ -18,6 +19,16 @@ Sample = Iterable[tuple[int, str, int]]
 """A graph as (a, "-->", b) and (a, "<->", b), by position."""
 _PERCENT_OF_NO_BOUND = 255
 _SOURCES_AT_ONCE = 512
+
+
+def tabulated(samples: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """A posterior's `edges` and `has`, from each sample's own rows of `edges`."""
+    rows = np.concatenate(samples)
+    shape = rows.max(axis=0, initial=0) + 1
+    numbers, columns = np.unique(np.ravel_multi_index(tuple(rows.T), shape), return_inverse=True)
+    has = np.zeros((len(samples), len(numbers)), bool)
+    has[np.repeat(np.arange(len(samples)), [len(sample) for sample in samples]), columns] = True
+    return np.column_stack(np.unravel_index(numbers, shape)), has
 
 
 @dataclass(eq=False)
@@ -53,12 +64,8 @@ class Posterior:
     @staticmethod
     def tabulate(samples: Sequence[Sample]) -> tuple[np.ndarray, np.ndarray]:
         """`edges` and `has`."""
-        keyed = [[(a, b, 0) if marks == "-->" else (min(a, b), max(a, b), 1) for a, marks, b in one] for one in samples]
-        place = {edge: column for column, edge in enumerate(sorted({edge for one in keyed for edge in one}))}
-        has = np.zeros((len(samples), len(place)), bool)
-        for row, one in zip(has, keyed, strict=True):
-            row[[place[edge] for edge in one]] = True
-        return np.array(list(place), np.int64).reshape(-1, 3), has
+        keyed = [[(a, b, 0) if marks == "-->" else (*ordered(a, b), 1) for a, marks, b in one] for one in samples]
+        return tabulated([np.array(one, np.int64).reshape(-1, 3) for one in keyed])
 
     @property
     def can_settle(self) -> bool:

@@ -79,7 +79,7 @@ def test_a_study_whose_blocks_are_merged_finds_the_edge_of_a_rare_column_and_no_
     assert likely(sc.integrate([columns])) == TRUTH
 
 
-@pytest.mark.parametrize("seed", [1000, 1002])
+@pytest.mark.parametrize("seed", [104, 1000, 1002])
 def test_skewed_noise_makes_no_curve_from_an_effect_back_to_its_cause(seed):
     rows, arcs, _ = sample(seed, "exponential")
     assert {(a, b) for a, _, b in sc.integrate([rows], support=False).best} == arcs
