@@ -1,11 +1,9 @@
 """A batch as a figure: a panel for each measure, a band for each case, and a colour for each method."""
 
-import io
 import textwrap
 from collections.abc import Mapping, Sequence
 from statistics import median
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -20,7 +18,7 @@ _FASTEST = 1e-3  # times are rounded to this, and 0 has no place on a log scale
 _MAX_INCHES = 200
 
 
-def picture(groups: Mapping[tuple[str, str], Sequence[Row]], form: str) -> bytes:
+def draw(figure: Figure, groups: Mapping[tuple[str, str], Sequence[Row]]) -> None:
     """Small marks are runs. The large one is their pooled ratio, or their median time."""
     cases, methods = (list(dict.fromkeys(labels)) for labels in zip(*groups, strict=True))
     scored = sorted({(row["method"], row["against"]) for rows in groups.values() for row in rows if row.get("against")})
@@ -30,20 +28,16 @@ def picture(groups: Mapping[tuple[str, str], Sequence[Row]], form: str) -> bytes
         for number, method in enumerate(methods)
     }
     height = 1.3 + len(cases) * max(0.6, 0.2 * len(methods)) + 0.08 * len(methods)
-    # A label with two dollar signs would otherwise be read as mathematics.
-    with matplotlib.rc_context({"text.parse_math": False, "svg.hashsalt": "satcausal", "font.size": 9}):
-        figure = Figure(figsize=(max(7, 2.2 + 1.9 * len(measures)), min(height, _MAX_INCHES)), layout="constrained")
-        panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)[0]
-        for panel, measure in zip(panels, measures, strict=True):
-            for (case, method), rows in groups.items():
-                level = cases.index(case) + 0.8 * ((methods.index(method) + 0.5) / len(methods) - 0.5)
-                _marks(panel, measure, rows, level, styles[method])
-            _frame(panel, measure, len(cases))
-        panels[0].set_yticks(range(len(cases)), [textwrap.fill(plain_text(case), 28) for case in cases])
-        handles = [Line2D([], [], **style) for style in styles.values()]  # type: ignore[arg-type]
-        figure.legend(handles, _legend(methods, scored), loc="outside lower center", ncols=3, frameon=False)
-        figure.savefig(buffer := io.BytesIO(), format=form, dpi=150)
-    return buffer.getvalue()
+    figure.set_size_inches(max(7, 2.2 + 1.9 * len(measures)), min(height, _MAX_INCHES))
+    panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)[0]
+    for panel, measure in zip(panels, measures, strict=True):
+        for (case, method), rows in groups.items():
+            level = cases.index(case) + 0.8 * ((methods.index(method) + 0.5) / len(methods) - 0.5)
+            _marks(panel, measure, rows, level, styles[method])
+        _frame(panel, measure, len(cases))
+    panels[0].set_yticks(range(len(cases)), [textwrap.fill(plain_text(case), 28) for case in cases])
+    handles = [Line2D([], [], **style) for style in styles.values()]  # type: ignore[arg-type]
+    figure.legend(handles, _legend(methods, scored), loc="outside lower center", ncols=3, frameon=False)
 
 
 def _legend(methods: Sequence[str], scored: Sequence[tuple[str, str]]) -> list[str]:

@@ -15,6 +15,7 @@ from satcausal.core.escaping import plain_text
 from satcausal.core.saving import Answer, Format, Inputs, read_stored
 from satcausal.core.tasks import Row
 from satcausal.simulation.comparison import pooled
+from satcausal.views.figures import rendered
 from satcausal.views.formats.spreadsheet import guarded, to_csv
 from satcausal.views.text import aligned
 
@@ -31,9 +32,9 @@ _EVERY_ROW: dict[str, Any] = {"case": str, "method": str, "seconds": int | float
 
 
 def _plot(table: "BatchTable", form: str) -> bytes:
-    from satcausal.batches.batch_plot import picture  # needs matplotlib
+    from satcausal.batches.batch_plot import draw  # needs matplotlib
 
-    return picture(table.groups(), form)
+    return rendered(draw, table.groups(), form)
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ class StreamOutput:
             learner.save_timeline(self.plot)
         record = result.record
         if self.as_json:
-            edges = [(edge.a, edge.marks, edge.b) for edge in record.edges if edge.status == "present"]
+            edges = record.present_edges
             size = record.studies[0].rows or 0
             text = json_line(Relearned(learner.rows, learner.state.label, edges, size, record.tests, record.complete))
         else:

@@ -15,7 +15,7 @@ from satcausal.evidence.selection import as_unselected, selection_findings
 from satcausal.evidence.strengths import as_dissent, dissenting
 from satcausal.independence.ait import overturned_in
 from satcausal.independence.choose import study_tests
-from satcausal.records.findings import Finding
+from satcausal.records.findings import Finding, by_rank
 from satcausal.records.record import Regime, selections_of, with_selection
 from satcausal.records.separations import Separations
 from satcausal.studies.findings import knowledge_findings, regimes_of, reported_statements
@@ -56,7 +56,7 @@ class Evidence:
         if not (added := selections_of(self.regimes)):
             return self
         variables, regimes = (*self.variables, *added), list(map(with_selection, self.regimes))
-        findings = sorted([*self.findings, *selection_findings(regimes, variables)], key=lambda finding: finding.rank)
+        findings = by_rank([*self.findings, *selection_findings(regimes, variables)])
         return replace(self, variables=variables, regimes=regimes, findings=findings)
 
 
@@ -133,7 +133,7 @@ def gather_evidence(
     evidence.findings += knowledge_findings(studies.knowledge, studies.variables) + reported_statements(studies)
     if not confounders:
         evidence.findings += [Finding("unconfounded", (name,), source="no_confounders") for name in studies.variables]
-    evidence.findings = sorted(set(evidence.findings), key=lambda finding: finding.rank)
+    evidence.findings = by_rank(set(evidence.findings))
     evidence.separations.sort(key=lambda study: study.study)
     evidence.complete &= not run.expired and (evidence.fit is None or evidence.fit.complete)
     evidence.overturned = overturned_in(tests)

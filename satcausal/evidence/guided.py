@@ -14,13 +14,14 @@ from satcausal.core import effort
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
 from satcausal.evidence.implied import Implied
-from satcausal.evidence.strengths import AGREED, TYPICAL_EFFECT, bayes_factor, dissenting, log_odds, z_score
+from satcausal.evidence.strengths import AGREED, TYPICAL_EFFECT, bayes_factor, dissenting, log_odds
 from satcausal.evidence.triples import Path, decided_paths
 from satcausal.fitting.bounds import CONFIDENCE
 from satcausal.graphs.bitsets import members
 from satcausal.graphs.mixed_graph import MixedGraph, Pair, ordered
 from satcausal.graphs.rules import Triples
 from satcausal.independence.base import IndependenceTest
+from satcausal.independence.tails import z_score
 from satcausal.learners.adjacency.separators import batch_size
 from satcausal.records.findings import Finding, Kind
 from satcausal.records.posterior import Posterior

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from satcausal.records.findings import Finding
 
@@ -20,11 +19,6 @@ def dissenting(odds: np.ndarray | float) -> np.ndarray:
 
 def as_dissent(finding: Finding) -> Finding:
     return replace(finding, strength=round(float(dissenting(max(finding.strength, 0))), 2))
-
-
-def z_score(log_p: np.ndarray) -> np.ndarray:
-    """The two-sided normal score with this p-value, which puts all kinds of test on one scale."""
-    return -special.ndtri_exp(np.asarray(log_p, float) - np.log(2))
 
 
 def bayes_factor(z: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -86,7 +86,7 @@ def _uncovered_walks(
                 queue.append((*walk, after))
 
 
-def possible_effects(graph: MixedGraph, triples: Triples, a: int) -> dict[int, set[int]]:
+def reached_by_first_step(graph: MixedGraph, triples: Triples, a: int) -> dict[int, set[int]]:
     """For each first step from a, the nodes that uncovered, potentially directed paths reach through it."""
 
     def forward(u: int, v: int) -> bool:
@@ -135,7 +135,7 @@ def uncovered_route(graph: MixedGraph, triples: Triples) -> Iterator[Orientation
     """R9: a o-> c is a --> c if an arrowhead at a would, by R1, direct a second route from a to c."""
     for a in range(graph.size):
         if heads := graph.matching(a, "o->"):
-            for b, reached in possible_effects(graph, triples, a).items():
+            for b, reached in reached_by_first_step(graph, triples, a).items():
                 for c in heads:
                     if c in reached and triples.is_unshielded(graph, b, a, c):
                         yield Orientation(a, "-->", c, "R9", (a, b, c))
@@ -146,7 +146,7 @@ def two_uncovered_routes(graph: MixedGraph, triples: Triples) -> Iterator[Orient
     for a, c in _edges(graph, "o->"):
         if graph.parents[c].bit_count() > 1:
             parents = set(members(graph.parents[c]))
-            routes = [(b, reached & parents) for b, reached in possible_effects(graph, triples, a).items()]
+            routes = [(b, reached & parents) for b, reached in reached_by_first_step(graph, triples, a).items()]
             for (b, via_b), (d, via_d) in combinations(routes, 2):
                 if via_b and via_d and len(via_b | via_d) > 1 and triples.is_unshielded(graph, b, a, d):
                     yield Orientation(a, "-->", c, "R10", (b, a, d, c))

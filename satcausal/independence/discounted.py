@@ -1,10 +1,9 @@
 """A test for independent rows, on a table whose rows are worth less than their number."""
 
 import numpy as np
-from scipy import special
 
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.tails import log_chi_square_tail
+from satcausal.independence.tails import log_chi_square_tail, z_score
 
 
 class Discounted(IndependenceTest):
@@ -21,7 +20,7 @@ class Discounted(IndependenceTest):
     def _compute(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> Batch:
         log_p, statistic, rows, df = self._test._compute(xs, ys, given).stacked()
         other = np.isnan(df) | self._test.signed
-        statistic = np.where(other, special.ndtri_exp(log_p - np.log(2)) ** 2, statistic) / self._design_effect
+        statistic = np.where(other, z_score(log_p) ** 2, statistic) / self._design_effect
         df = np.where(other, 1, df)
         log_p = np.where(np.isnan(log_p), np.nan, log_chi_square_tail(statistic, df))
         return Batch(log_p, statistic, (rows / self._design_effect).round(), df)

@@ -5,12 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from satcausal.core.gaussian import NEARLY_ONE, SINGULAR, cholesky, correlate, eliminate
 from satcausal.core.options import DEFAULT_ALPHA
 from satcausal.independence.base import Batch, IndependenceTest
-from satcausal.independence.tails import log_chi_square_tail, log_normal_two_sided
+from satcausal.independence.tails import log_chi_square_tail, log_normal_two_sided, z_score
 from satcausal.tables.table import Correlations, Table
 
 FEW, MANY = 4, 16
@@ -111,8 +110,7 @@ class FisherZ(IndependenceTest):
 
     def squared_correlation_at(self, log_p: float, conditions: int) -> float:
         """The squared partial correlation that has this p-value."""
-        z = special.ndtri_exp(log_p - math.log(2))
-        return math.tanh(z / math.sqrt(self.rows - conditions - 3)) ** 2
+        return math.tanh(z_score(np.array(log_p)) / math.sqrt(self.rows - conditions - 3)) ** 2
 
     @cached_property
     def _filled(self) -> tuple[np.ndarray, np.ndarray]:

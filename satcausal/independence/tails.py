@@ -29,3 +29,8 @@ def log_chi_square_tail(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
             fraction = above / (below - fraction)
         log_p[far] = a * np.log(x) - x - special.gammaln(a) - np.log(x + 1 - a - fraction)
     return log_p
+
+
+def z_score(log_p: np.ndarray) -> np.ndarray:
+    """The two-sided normal score with this p-value, which puts all kinds of test on one scale."""
+    return -special.ndtri_exp(np.asarray(log_p, float) - np.log(2))

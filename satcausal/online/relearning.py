@@ -86,7 +86,7 @@ class Learner:
             record, sets = self.search(test := self._test(data, self.testing), stale)
         else:
             record = self._fit(data)
-        present = [(edge.a, edge.marks, edge.b) for edge in record.edges if edge.status == "present"]
+        present = record.present_edges
         undecided = [(edge.a, edge.b) for edge in record.edges if edge.status != "present"]
         untested = sorted(set(self.settings.variables) - set(record.variables))
         undecided += [(a, b) for a in untested for b in self.settings.variables if a != b]

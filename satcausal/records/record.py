@@ -288,6 +288,10 @@ class Record:
         return METHODS.get(self.method, Capabilities())
 
     @property
+    def present_edges(self) -> NamedEdges:
+        return [(edge.a, edge.marks, edge.b) for edge in self.edges if edge.status == "present"]
+
+    @property
     def dropped(self) -> set[Finding]:
         return {conflict.finding for conflict in self.conflicts}
 

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from satcausal.api.exchange import read_graph
 from satcausal.api.result import Result, load
 from satcausal.core.errors import InputError, first_fault
+from satcausal.graphs.mixed_graph import EDGE_KINDS
 from satcausal.records.record import FIELDS, NamedEdges
 from satcausal.simulation.metrics import causal_edges
 from satcausal.simulation.network import Network, projected
@@ -82,14 +83,14 @@ def read_truth(source: Any, format: str | None = None) -> Truth:
     if not isinstance(source, Result):
         return read_graph(source, format, [], _from_graph)
     record = source.record
-    edges = [(edge.a, edge.marks, edge.b) for edge in record.edges if edge.status == "present"]
+    edges = record.present_edges
     if record.graph == "dag":
         return _without_hidden(ForeignGraph(list(record.variables), edges, hidden=record.hidden))
     return Truth(record.variables, edges, record.graph)
 
 
 def _from_graph(graph: ForeignGraph) -> Truth:
-    if graph.kind in (None, "dag") and {marks for _, marks, _ in graph.edges} <= {"-->", "<--", "<->"}:
+    if graph.kind in (None, "dag") and {marks for _, marks, _ in graph.edges} <= {*EDGE_KINDS}:
         return _without_hidden(graph)
     return read_truth(Result(imported(graph, None, [])))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from satcausal.core.run import Run
-from satcausal.records.findings import Finding
+from satcausal.records.findings import Finding, by_rank
 from satcausal.solver.engine import LEAST_PATIENCE, PATIENCE, Chosen, Engine
 
 WINDOW = 400
@@ -40,7 +40,7 @@ def accept(engine: Engine, findings: Iterable[Finding], run: Run, work: float) -
     Many are assumed at once. On a core, the walk stops short of its weakest finding, which is dropped only when
     it fails with committed findings alone, all of them stronger.
     """
-    ranked = sorted(findings, key=lambda finding: finding.rank)
+    ranked = by_rank(findings)
     ranks = [finding.rank for finding in ranked]
     literals = [engine.literal(finding) for finding in ranked]
     accepted = Accepted()

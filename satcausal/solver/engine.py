@@ -201,7 +201,10 @@ class Engine:
         return selector
 
     def commit(self, literals: Iterable[int], separations: Chosen | None = None) -> None:
-        """Put literals in force for good, and from now on the chosen separations too. Cores leave them out."""
+        """Put literals in force for good, and from now on the chosen separations too. Cores leave them out.
+
+        Once the engine has searched or deduced, a new choice must include the last.
+        """
         self._standing = separations or self._standing
         for literal in literals:
             if literal not in self._committed:

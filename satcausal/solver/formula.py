@@ -20,7 +20,7 @@ class Formula:
         """Less the edges that were closed since."""
         self.solver = SatSolver("minisat22")
         self.solver.add([self.solver.new_variable()])
-        self.edges: list[Step] = [(b, "-->", a) if m == "<--" else (a, m, b) for a, m, b in candidates.edges()]
+        self.edges: list[Step] = candidates.forward_edges()
         self._arrow: list[dict[int, int]] = [{} for _ in range(candidates.size)]
         self._confounded: list[dict[int, int]] = [{} for _ in range(candidates.size)]
         self._joined: list[dict[int, int]] = [{} for _ in range(candidates.size)]

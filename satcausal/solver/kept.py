@@ -70,7 +70,7 @@ class Kept:
 
     def __init__(self, record: Record) -> None:
         self.record = record = record.with_contexts()
-        self.dropped = {conflict.finding for conflict in record.conflicts}
+        self.dropped = record.dropped
         self.findings = [finding for finding in record.findings if finding not in self.dropped]
         self.closures = Closures.of(record.variables, record.studies, record.separations, self.dropped)
         for finding in self.findings:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from satcausal.core.run import Run
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph
 from satcausal.records.findings import CERTAIN, Finding
 from satcausal.solver.backbone import Backbone
 from satcausal.solver.kept import Kept
@@ -80,7 +80,7 @@ def _by_knowledge(kept: Kept, forced: Sequence[Finding], run: Run, work: float) 
     pairs |= {
         (end, other) for found in knowledge if found.kind == "causes" for end in found.variables for other in node
     }
-    edges = [(node[a], marks, node[b]) for a, b in pairs if a != b for marks in ("-->", "<--", "<->")]
+    edges = [(node[a], marks, node[b]) for a, b in pairs if a != b for marks in EDGE_KINDS]
     engine = kept.blank_engine(MixedGraph(len(node), edges))
     engine.commit(map(engine.literal, knowledge))
     doubts = [claim.denied() for claim in forced]

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.evidence.strengths import bayes_factor, z_score
+from satcausal.evidence.strengths import bayes_factor
 from satcausal.independence.shift import Shift, ShiftTest
+from satcausal.independence.tails import z_score
 
 Given = tuple[int, ...]
 ABSENT = -2.0

@@ -10,10 +10,10 @@ import numpy as np
 from satcausal.core.errors import InputError, unknown
 from satcausal.core.options import Testing
 from satcausal.core.run import Run
-from satcausal.evidence.strengths import z_score
 from satcausal.independence.ait import overturned_in
 from satcausal.independence.base import Batch, IndependenceTest
 from satcausal.independence.choose import study_tests
+from satcausal.independence.tails import z_score
 from satcausal.records.findings import Finding
 from satcausal.studies.findings import regimes_of
 from satcausal.studies.prepared import PreparedStudy, StudySet

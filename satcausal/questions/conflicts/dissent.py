@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satcausal.evidence.strengths import z_score
 from satcausal.graphs.mixed_graph import ordered
+from satcausal.independence.tails import z_score
 from satcausal.records.conflicts import Cause, StudyDissent
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedPair, Record, Regime

@@ -12,7 +12,7 @@ from satcausal.graphs.bitsets import closure, members
 from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph, Pair, ordered
 from satcausal.graphs.partial import is_visible, possible_children, shortest_route, shows_selection
 from satcausal.graphs.separation import Step, ancestors, descendants, directed_path
-from satcausal.graphs.zhang import possible_effects
+from satcausal.graphs.zhang import reached_by_first_step
 from satcausal.questions.explain.queries import Examples, Queries
 from satcausal.questions.explain.saved_graph import SavedGraph, rule_sentence
 from satcausal.questions.explain.scores import scored_steps
@@ -156,7 +156,7 @@ class GraphQueries(Queries):
             graph = MixedGraph(
                 graph.size, ((u, "o-o" if marks == "---" else marks, v) for u, marks, v in graph.edges())
             )
-        return [c for c, reached in possible_effects(graph, self._saved.triples, a).items() if b in reached]
+        return [c for c, reached in reached_by_first_step(graph, self._saved.triples, a).items() if b in reached]
 
     def _may_be_cut(self, a: int, b: int) -> bool:
         saved = self._saved

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satcausal.core.run import Run
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph
 from satcausal.records.findings import Finding
 from satcausal.records.record import NamedEdges
 from satcausal.solver.engine import Engine
@@ -59,7 +59,7 @@ class Focus:
         names |= self._bystanders(findings, names, every_cut=patience >= THOROUGH)
         if names not in self._engines:
             pairs = combinations(sorted(self._node[name] for name in names), 2)
-            edges = MixedGraph(len(self._node), ((a, marks, b) for a, b in pairs for marks in ("-->", "<--", "<->")))
+            edges = MixedGraph(len(self._node), ((a, marks, b) for a, b in pairs for marks in EDGE_KINDS))
             self._engines[names] = Engine(
                 record.variables, record.studies, edges, ancestral=record.graph == "mag-summary"
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from satcausal.core.run import Run
 from satcausal.records.explanation import Argument
-from satcausal.records.findings import CERTAIN, Finding
+from satcausal.records.findings import CERTAIN, Finding, by_rank
 from satcausal.solver.kept import Kept
 from satcausal.solver.proofs.argument import argue
 from satcausal.solver.proofs.mus import Shrinking, shrink
@@ -64,7 +64,7 @@ class Proofs:
         state = Shrinking([claim], list(core.findings), core.closed_at)
         ceiling, firmest = _weakest(firm.findings), _weakest([*firm.findings, *prover.closing(firm.closed_at)])
         shrink(prover, state, polish.share(LAST_SHRINKING if prover.all_open else FIRST_SHRINKING))
-        findings = sorted({*state.findings, *prover.closing(state.closed_at)}, key=lambda finding: finding.rank)
+        findings = by_rank({*state.findings, *prover.closing(state.closed_at)})
         if not state.minimal and not prover.all_open:
             if self._size <= MOST_OPEN and polish.work_left >= WORK_AN_OPEN_PAIR * self._size**2:
                 # Each proof has an engine of its own, as the lemmas of one would only slow the next.

@@ -16,8 +16,8 @@ from functools import cached_property
 import numpy as np
 
 from satcausal.core.run import Run
-from satcausal.graphs.mixed_graph import MixedGraph
-from satcausal.records.findings import CERTAIN, Finding, Kind
+from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph
+from satcausal.records.findings import CERTAIN, Finding, Kind, by_rank
 from satcausal.solver.acceptance import LAST, Rank
 from satcausal.solver.engine import PATIENCE, Engine
 from satcausal.solver.judge import contradict_outright
@@ -57,7 +57,7 @@ class Prover:
         self._open = kept.closures.candidates({one.variables[:2] for one in named if len(one.variables) > 1}, level)
         self.all_open = not np.isfinite(level)
         closed_at = () if self.all_open else range(size)
-        exits = [(node, marks, size) for node in closed_at for marks in ("-->", "<--", "<->")]
+        exits = [(node, marks, size) for node in closed_at for marks in EDGE_KINDS]
         candidates = MixedGraph(size + 1, [*self._open.edges(), *exits])
         names = (*record.variables, ELSEWHERE)
         self.engine = Engine(names, record.studies, candidates, record.separations, ancestral=self._ancestral)
@@ -71,7 +71,7 @@ class Prover:
     def _ranked(self) -> list[Finding]:
         kept = self.kept
         findings = {*kept.record.findings, *kept.dropped, *kept.separations_within(self._open)}
-        return sorted(findings, key=lambda finding: finding.rank)
+        return by_rank(findings)
 
     @cached_property
     def _literals(self) -> list[int]:
@@ -177,7 +177,7 @@ class Prover:
             closed_at |= {name for one in findings if one.kind == "acts-through" for name in one.variables}
         if self._ancestral and not _is_outright(findings | set(claims)):
             closed_at |= set(self._exits.values())
-        ranked = sorted(findings.difference(claims), key=lambda finding: finding.rank)
+        ranked = by_rank(findings.difference(claims))
         return Core(False, tuple(ranked), frozenset(closed_at))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from satcausal.core.run import Run
 from satcausal.graphs.bitsets import bitset
-from satcausal.graphs.mixed_graph import MixedGraph
+from satcausal.graphs.mixed_graph import EDGE_KINDS, MixedGraph
 from satcausal.graphs.separation import Step, is_acyclic
 from satcausal.records.findings import Finding
 from satcausal.records.record import Record
@@ -144,4 +144,4 @@ def _changes(edges: Sequence[Step]) -> Iterator[list[Step]]:
     for place, (a, marks, b) in enumerate(edges):
         others = [*edges[:place], *edges[place + 1 :]]
         yield others
-        yield from ([*others, (a, other, b)] for other in ("-->", "<--", "<->") if other != marks)
+        yield from ([*others, (a, other, b)] for other in EDGE_KINDS if other != marks)
