@@ -1,6 +1,7 @@
 """The loop: solve, check the graph, add clauses against what is wrong with it."""
 
 import math
+import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -82,7 +83,8 @@ class Engine:
         self.regions = Regions(self.formula)
         self._cuts = Cuts(self.formula, self.regions)
         self._banned: Counter[object] = Counter()
-        self._monitor = Monitor(len(variables), self._settings.values(), self._separation)
+        engine = weakref.proxy(self)  # with no cycle, an engine's memory is free as soon as it is let go
+        self._monitor = Monitor(len(variables), self._settings.values(), lambda *pair: engine._separation(*pair))
         self.findings: dict[int, Finding] = {}
         self._literals: dict[Finding, int] = {}
         self._bars: dict[int, list[int]] = {}

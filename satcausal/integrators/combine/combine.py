@@ -63,6 +63,7 @@ def combine(
         record.posterior = evidence.fit.posterior
         mend_graphs(record, evidence, run.share(MENDING))
     record = baselines.finish(summarise(record, baselines.evidence, engine, run, support=support))
+    del engine
     if evidence.fit and sizes:
         from satcausal.effects.edges import add_effects  # loads numba
 

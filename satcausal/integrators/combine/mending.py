@@ -53,6 +53,8 @@ def mend_graphs(record: Record, evidence: Evidence, run: Run) -> None:
     )
     kept, judge = Kept(unseen), Judge(unseen)
     _take_as_given(posterior, unseen, kept, is_exact=len(separations) == len(record.separations) > 0)
+    if not findings and not separations:
+        return
     best, into_selections = ([(node[a], marks, node[b]) for a, marks, b in edges] for edges in (record.best, selecting))
     graphs = [[*edges, *into_selections] for edges in (best, *map(posterior.graph, posterior.spread_out(MOST_MENDED)))]
     if not separations and all(
