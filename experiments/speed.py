@@ -23,6 +23,7 @@ from satcausal.simulation.comparison import likely_edges
 from satcausal.simulation.metrics import integration_counts
 from satcausal.simulation.simulation import Simulation
 
+HEALTH = ROOT / "examples/health"
 PATIENCE = 90
 """Seconds, after which a command is ended."""
 LAUNCHER = """
@@ -37,14 +38,16 @@ SIZES: dict[str, dict[str, Any]] = {
     "100 variables, degree 6": {"variables": 100, "degree": 6},
     "500 studies of 20 variables": {"variables": 20, "studies": 500},
 }
-TABLES = {"learn": (2000, 1000), "blanket": (10_000, 500), "check": (10, 500_000)}
+TABLES = {"learn": (2000, 1000), "blanket": (10_000, 500), "check": (10, 500_000), "summarise": (100, 50_000)}
 """The variables and rows of one table."""
 STREAMS = (500, 500_000)
 
 
-def timed(title: str, command: str, *arguments: str | Path, output: str = "answer.json") -> Row:
-    Path(output).unlink(missing_ok=True)
-    words = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "satcausal", command, *arguments, "-o", output]
+def timed(title: str, command: str, *arguments: str | Path, output: str | None = "answer.json") -> Row:
+    words = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "satcausal", command, *arguments]
+    if output:
+        Path(output).unlink(missing_ok=True)
+        words += ["-o", output]
     row, started = {"Command": f"`{command}`", "Input": title}, time.perf_counter()
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, process_group=0) as process:
         try:
@@ -59,7 +62,7 @@ def timed(title: str, command: str, *arguments: str | Path, output: str = "answe
         return row | {"Seconds": "failed"}
     row |= {"Seconds": f"{time.perf_counter() - started:.1f}", "Peak MB": f"{int(kilobytes) // 1024:,}"}
     print(*row.values(), flush=True)
-    is_short = json.loads(Path(output).read_bytes()).get("complete") is False
+    is_short = output == "answer.json" and json.loads(Path(output).read_bytes()).get("complete") is False
     return row | {"Answer": "incomplete" if is_short else ""}
 
 
@@ -92,7 +95,7 @@ def one_table(variables: int, rows: int) -> str:
 def warm_up() -> None:
     """The first run after installing compiles the kernels."""
     sc.simulate(family="survey", variables=8).save("small")
-    for studies in (ROOT / "examples/health/studies.toml", "small/studies.toml"):
+    for studies in (HEALTH / "studies.toml", "small/studies.toml"):
         timed("a warm-up", "integrate", studies)
     for command in ("learn", "stream"):
         timed("a warm-up", command, one_table(30, 2000))
@@ -120,6 +123,11 @@ def questions() -> Iterator[Row]:
     yield timed(title, "effect", "case/studies.toml", *simulation.truth["directed"][0], "--result", "result.json")
     for command, source in (("suggest", "result.json"), ("predict", "result.json"), ("stability", "case/studies.toml")):
         yield timed(title, command, source)
+    yield timed(title, "invariant", "case/studies.toml", "--target", present.b)
+    yield timed(f"{title}, as a report", "export", "result.json", output="report.html")
+    yield timed(title, "compare", "result.json", "case/truth.json")
+    yield timed("1,000 variables", "simulate", "wide", "--variables", "1000", output=None)
+    yield timed("20 runs on 10 variables", "batch", ROOT / "examples/grid.toml", output="runs.csv")
     first, *others = simulation.samples
     values = first.table.values.copy()
     values[:, :3] = np.random.default_rng(0).permuted(values[:, :3], axis=0)
@@ -139,6 +147,24 @@ def single_tables() -> Iterator[Row]:
         yield timed(f"10 variables, {rows:,} rows", "stream", one_table(10, rows))
 
 
+def on_the_example() -> Iterator[Row]:
+    studies, table, pair = HEALTH / "studies.toml", HEALTH / "survey.csv", ("exercise", "weight")
+    sc.integrate(studies).save("health.json")
+    for command, *arguments in (
+        *((command, studies) for command in ("check", "integrate", "stability")),
+        ("effect", studies, *pair),
+        ("invariant", studies, "--target", "weight"),
+        ("explain", "health.json", *pair),
+        *((command, "health.json") for command in ("conflicts", "predict", "suggest")),
+        ("compare", "health.json", "health.json"),
+        *((command, table) for command in ("learn", "summarise")),
+        ("blanket", table, "weight"),
+    ):
+        yield timed("The example", command, *arguments)
+    yield timed("The example", "export", "health.json", output="report.html")
+    yield timed("The example", "simulate", "narrow", output=None)
+
+
 def commands() -> None:
     table = []
     with TemporaryDirectory() as scratch, chdir(scratch):
@@ -146,7 +172,11 @@ def commands() -> None:
         for rows in (integrations, questions, single_tables):
             table += rows()
             publish("speed.md", "commands", table)
-    if failed := where(table, Seconds="failed"):
+        small = list(on_the_example())
+        publish(
+            "speed.md", "small", [{key: row.get(key) for key in ("Command", "Seconds", "Peak MB")} for row in small]
+        )
+    if failed := where(table + small, Seconds="failed"):
         raise RuntimeError(f"These commands failed: {failed}")
 
 

@@ -56,7 +56,7 @@ def integrate(
     time_limit
         Seconds, after which the answer is partial and marked so.
     jobs
-        How many studies to test at once.
+        How many threads fit the graphs and test the studies.
     knowledge
         A TOML file with a knowledge table, added to that of the study file.
     ranking

@@ -1,7 +1,9 @@
 """Compiling a kernel with numba. Import this only where one is defined: numba is slow to load."""
 
+import zlib
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from numba import njit, typeof
@@ -10,9 +12,17 @@ from numba.core.types import unliteral
 _ANY_ORDER = {"reassoc", "contract", "nsz", "arcp"}
 
 
+@cache
+def _stamp(folder: Path) -> str:
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return f"_{zlib.crc32(b''.join(source for source in sources if __name__.encode() in source)):x}"
+
+
 def compiled(function: Callable[..., Any], **options: Any) -> Any:
     """Kept on disk for the next run, unless no folder can be written to."""
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    # numba names its cache after the function, and sees no change in the kernels of other files that this one calls.
+    function.__qualname__ += _stamp(Path(function.__code__.co_filename).parent)
     try:
         return njit(cache=True, **options)(function)
     except RuntimeError:

@@ -31,7 +31,7 @@ class Run:
         self._started = time.monotonic()
         self._deadline = math.inf if time_limit is None else self._started + time_limit
         self._meter, self._most_work = [0.0], math.inf
-        self._progress = progress
+        self._progress, self._time_outs = progress, [0]
         self.thoroughness = self.effort
         """Of the joint fit's restarts and sweeps. A run that is one of many to be averaged needs fewer."""
 
@@ -55,7 +55,15 @@ class Run:
 
     @property
     def expired(self) -> bool:
-        return self._meter[0] >= self._most_work or time.monotonic() >= self._deadline
+        if time.monotonic() >= self._deadline:
+            self._time_outs[0] += 1
+            return True
+        return self._meter[0] >= self._most_work
+
+    @property
+    def time_outs(self) -> int:
+        """How often any stage of this run was told that its time was up."""
+        return self._time_outs[0]
 
     @property
     def remedy(self) -> str:

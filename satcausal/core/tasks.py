@@ -57,6 +57,7 @@ def in_threads(
                 while wait([future], timeout=0.2).not_done:
                     report(len(done))
                 done.append(future.result())
+                report(len(done))
         except BaseException:
             pool.shutdown(wait=False, cancel_futures=True)
             for stage in (run, *turns):

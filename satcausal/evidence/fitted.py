@@ -16,6 +16,7 @@ from satcausal.evidence.implied import Implied
 from satcausal.evidence.searches import each_study
 from satcausal.fitting.joint import Fit, fit_studies
 from satcausal.fitting.moments import MOST_ROWS
+from satcausal.fitting.search import AGAIN, FITTING
 from satcausal.graphs.mixed_graph import MixedGraph, Pair
 from satcausal.independence.base import IndependenceTest
 from satcausal.records.record import selection_edges, with_selection
@@ -24,8 +25,8 @@ from satcausal.studies.findings import regime_of
 from satcausal.studies.prepared import PreparedStudy, StudySet
 from satcausal.tables.table import Table
 
-FITTING = 0.6
-"""The fit's share of the time."""
+FIT_SHARE = 0.6
+"""Of the time."""
 CLEAR_CORRELATION = 0.2
 CHANCE_SHARE, FAULTS_OF_A_COLUMN = 0.02, 3
 """In a large graph a few edges cancel out in any one study. Under this share of them, a column must have so many."""
@@ -48,8 +49,8 @@ def fit_and_test(
     The graphs are then no guide to that study, and its search is left out of those returned.
     """
 
-    def attempt(fitted: StudySet) -> tuple[Fit, list[GuidedSearch], list[list[Pair]]]:
-        fit = fit_studies(fitted, run.share(FITTING), confounders=confounders, threads=threads)
+    def attempt(fitted: StudySet, stage: str) -> tuple[Fit, list[GuidedSearch], list[list[Pair]]]:
+        fit = fit_studies(fitted, run.share(FIT_SHARE), confounders=confounders, threads=threads, stage=stage)
         posterior, size = fit.posterior, len(studies.variables)
         best = MixedGraph(size, fit.best)
         graph_of = cache(partial(MixedGraph, size))  # equal samples share one graph, and the work on it
@@ -68,26 +69,30 @@ def fit_and_test(
         searches = each_study(search, guided, run, threads)
         return fit, searches, compare_studies(searches, size, fit.designed)
 
-    fit, searches, lone = attempt(studies)
+    fit, searches, lone = attempt(studies, FITTING)
     lone = [
         sorted({*pairs, *more}) for pairs, more in zip(lone, _lone_correlations(guided, studies.variables), strict=True)
     ]
     counts = [len(pairs) for pairs in lone]
-    if not counts or max(counts) < max(2, 2 * (sum(counts) - max(counts))) or run.remaining < 2 * run.seconds:
+    if not counts or max(counts) < max(2, 2 * (sum(counts) - max(counts))):
         return fit, searches
     culprit = guided[place := counts.index(max(counts))]
     faults = Counter(tests[culprit.name].names[column] for pair in lone[place] for column in pair)
     if counts[place] < CHANCE_SHARE * len(fit.best) and max(faults.values()) < FAULTS_OF_A_COLUMN:
         return fit, searches
     blamed = sorted(faults)
+    at_odds = f"{culprit.name} is at odds with the other studies on {few_of(blamed)}"
+    if run.remaining < 2 * run.seconds:
+        note = f"{at_odds}, but there was no time to fit those from the others. {run.remedy}"
+        return replace(fit, notes=[*fit.notes, note], complete=False), searches
     (as_fitted,) = (one for one in studies.studies if one.name == culprit.name)
     assert as_fitted.data is not None
     kept = tuple(name for name in culprit.measured if name not in blamed)
     without = replace(as_fitted, measured=kept, data=as_fitted.data.select(kept) if kept else None)
     fit, searches, _ = attempt(
-        replace(studies, studies=tuple(without if one is as_fitted else one for one in studies.studies))
+        replace(studies, studies=tuple(without if one is as_fitted else one for one in studies.studies)), AGAIN
     )
-    note = f"{culprit.name} is at odds with the other studies on {few_of(blamed)}, so those are fitted from the others."
+    note = f"{at_odds}, so those are fitted from the others."
     return replace(fit, notes=[*fit.notes, note]), [each for each in searches if each.study is not culprit]
 
 
@@ -96,11 +101,7 @@ def _lone_correlations(studies: Sequence[PreparedStudy], variables: Sequence[str
 
     This needs no graph, so it also shows a fault that the fit has absorbed. Only undisturbed studies can be compared.
     """
-    plain = [
-        study
-        for study in studies
-        if not (study.intervention or study.unknown_target or study.fixed or study.constant or study.selected_on)
-    ]
+    plain = [study for study in studies if study.is_undisturbed and not study.selected_on]
     votes, seen = np.zeros((2, len(variables), len(variables)), np.int16), {}
     for study in plain if len(plain) > 2 else ():
         assert study.data is not None

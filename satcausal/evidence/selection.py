@@ -46,9 +46,8 @@ def _undone(study: PreparedStudy, studies: StudySet) -> Table | None:
     """The population is that of the studies which only observed. An experiment's is not known."""
 
     def plain_table(each: PreparedStudy) -> Table | None:
-        is_plain = not (each.intervention or each.unknown_target or each.fixed or each.constant)
         has_all = {*study.selected_on} <= {*each.measured}
-        return each.data if is_plain and has_all and isinstance(each.data, Table) else None
+        return each.data if each.is_undisturbed and has_all and isinstance(each.data, Table) else None
 
     others = [table for each in studies.studies if not each.selected_on and (table := plain_table(each))]
     if not others or (table := plain_table(study)) is None:

@@ -54,7 +54,7 @@ def outweighing(filled: Filled, moments: Moments, model: Model, space: Space, by
     for variable in np.flatnonzero(by_noise.any(axis=0)).tolist():
         below = reached(children, np.flatnonzero(by_noise[:, variable]))
         leads[variable, np.isin(moments.owners, below).any(axis=1)] = 0
-    least = least_bends((filled.rows @ ~filled.cut)[:, None], moments)
+    least = least_bends(filled.responding_rows()[:, None], moments)
     for variable in np.flatnonzero((leads > 0).any(axis=1)).tolist():
         parents = np.flatnonzero(model.arrows[variable]).tolist()
         given = list(parents)

@@ -30,7 +30,7 @@ class OrderSearch:
     def __init__(self, space: Space, filled: Filled, run: Run, tick: Callable[[], None] = lambda: None) -> None:
         self._space, self._filled, self._run, self._tick = space, filled, run, tick
         (size, terms), columns = space.price.shape, len(filled.total)
-        rows = np.maximum(filled.rows @ ~filled.cut, 1)[:, None]
+        rows = np.maximum(filled.responding_rows(), 1)[:, None]
         needed = -np.expm1(np.minimum(-2 * space.price / rows, 1))
         needed[np.isposinf(space.price)] = np.inf
         left, appeal, worth = np.empty((3, columns))

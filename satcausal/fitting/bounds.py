@@ -30,14 +30,14 @@ def _joined(model: Model, owners: np.ndarray) -> np.ndarray:
 
 def _lacking_share(prior: Prior, filled: Filled) -> np.ndarray:
     """By what to multiply a gain on filled-in moments, since only the rows with both variables bear on it."""
-    return (filled.rows @ ~filled.cut)[:, None] / np.maximum(prior.together * prior.flattery**2, 1)
+    return filled.responding_rows()[:, None] / np.maximum(prior.together * prior.flattery**2, 1)
 
 
 def opposed_effects(prior: Prior, filled: Filled, model: Model) -> np.ndarray:
     """For each pair, the typical size of an effect whose sign differs between studies, or 0. Pooling cancels it."""
     moments, size = prior.moments, len(model.hidden)
     chi_squares, freedom = np.zeros((2, size, size))
-    numbers = np.outer(*[np.diff(moments.start)[:size]] * 2)
+    numbers = moments.edge_numbers()[:, :size]
     for place, block in enumerate(moments.blocks if len({block.study for block in moments.blocks}) > 2 else ()):
         if not block.is_shift:
             total = block.rows * (filled.expected[place] + filled.doubt[place])
@@ -62,8 +62,7 @@ def largest_effects(prior: Prior, model: Model) -> np.ndarray:
     moments, size = prior.moments, len(model.hidden)
     filled = refitted(moments, model := model.copy())
     chi_squares = 2 * score_gains(filled, moments, model)[0] * _lacking_share(prior, filled)
-    widths = np.diff(moments.start)
-    freedom = np.outer(widths[:size], widths)
+    freedom = moments.edge_numbers()
     straight = np.maximum(chi_squares[:, :size] - freedom[:, :size] + 1, 0)
     for term in np.flatnonzero(moments.bends & (moments.owners[:, 0] == moments.owners[:, 1])):
         straight[:, moments.owners[term, 0]] += _excess(chi_squares[:, term], freedom[:, term])

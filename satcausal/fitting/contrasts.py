@@ -48,7 +48,7 @@ def moved_by_experiments(moments: Moments, *, shifts: bool = False) -> np.ndarra
     With `shifts`, also that of the shift from a baseline, where one declared target accounts for it.
     """
     size, own = len(moments.names), len(moments.variable_of)
-    chi_squares, freedom = np.zeros((size, size)), np.outer(*[np.diff(moments.start)[:size]] * 2)
+    chi_squares, freedom = np.zeros((size, size)), moments.edge_numbers()[:, :size]
     contexts = iter(moments.contexts.values())
     experiments: list[set[str]] = [set() for _ in range(size)]
     for block in moments.blocks[:-1]:

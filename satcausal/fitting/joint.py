@@ -15,7 +15,7 @@ from satcausal.fitting.contrasts import SOME_CONTRAST, doubtful_targets, moved_b
 from satcausal.fitting.moments import Moments, moments_of
 from satcausal.fitting.prior import WEAK, Prior, Rules, causes_of
 from satcausal.fitting.restarts import in_random_orders
-from satcausal.fitting.search import FITTING, Found, search
+from satcausal.fitting.search import AGAIN, FITTING, Found, search
 from satcausal.fitting.state import Model
 from satcausal.fitting.walk import Walk
 from satcausal.graphs.mixed_graph import Pair
@@ -60,17 +60,21 @@ class Fit:
     complete: bool
 
 
-def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, threads: int = 1) -> Fit:
+def fit_studies(
+    studies: StudySet, run: Run, *, confounders: bool = True, threads: int = 1, stage: str = FITTING
+) -> Fit:
     """At least one study must have rows or moments."""
     names = studies.variables
     matrices = 6 * sum(study.data is not None for study in studies.studies) + 20
     check_memory(f"Fitting {len(names):,} variables", 8 * matrices * len(names) ** 2, "Leave some out with `drop`.")
     rules = Rules.of(studies.knowledge, names, confounders=confounders)
-    run.report(FITTING, 0, 100)
+    run.report(stage, 0, 100)
+    time_outs = run.time_outs
     with threadpool_limits(1):  # the matrices are small, and sums must not depend on the number of cores
         measured, (found, rivals, largest), notes = _search(
-            moments_of(studies.studies, names, threads=threads), rules, run.share(SEARCHING), threads
+            moments_of(studies.studies, names, threads=threads), rules, run.share(SEARCHING), threads, stage
         )
+        was_hurried = run.time_outs > time_outs
         strengths = found.prior.strengths(found.filled, found.model)
         weak_share = (strengths < WEAK).sum() / max(len(strengths), 1)
         doubt = 1 + DOUBT_IF_INEXACT * (not found.moments.is_normal) + DOUBT_IF_WEAK * weak_share
@@ -94,31 +98,31 @@ def fit_studies(studies: StudySet, run: Run, *, confounders: bool = True, thread
     _spare_suspects(posterior, steps_of(best, found.moments.owners))
     contexts = found.moments.contexts.items()
     shifts = {context.study: np.flatnonzero(best.arrows[:, term]).tolist() for term, context in contexts}
-    complete = all(chain.percent == 100 for chain in chains)
+    complete = run.time_outs == time_outs and all(chain.percent == 100 for chain in chains)
     by_shift = np.isin(range(len(names)), [target for _, context in contexts for target in context.through])
     designed = [
         (a, b) for a, b in np.argwhere(rules.required | np.isfinite(found.prior.rules.hints) & by_shift).tolist()
     ]
     if len(samples) < CHAINS * LEAST_SAMPLES:
         notes.append(f"Only {len(samples)} graphs were sampled, so the probabilities are rough. {run.remedy}")
-    if not posterior.can_settle:
+    if was_hurried:
+        notes.append(f"The time ran out in the search for the best graph, so a better one may be missed. {run.remedy}")
+    if was_hurried or not posterior.can_settle:
         posterior.largest[:] = np.inf
     notes += _overruled(found.prior, largest) + _by_noise(found.prior, best) + _unused_correlations(studies, measured)
     return Fit(posterior, steps_of(best, found.moments.owners), found.order.tolist(), shifts, designed, notes, complete)
 
 
-def _search(measured: Moments, rules: Rules, run: Run, threads: int) -> tuple[Moments, Found, list[str]]:
+def _search(measured: Moments, rules: Rules, run: Run, threads: int, stage: str) -> tuple[Moments, Found, list[str]]:
     """The search, made again without those cuts that a sparser graph shows to have failed."""
-    found = search(measured, rules, run, np.random.default_rng(0), threads)
+    found = search(measured, rules, run, np.random.default_rng(0), threads, stage)
     if not (doubted := doubtful_targets(found.walk.moments, found.walk.model)) or run.expired:
         return measured, found, []
     blocks = [
         block._replace(cut=tuple(v for v in block.cut if v not in doubted or v in block.fixed))
         for block in measured.blocks
     ]
-    other = search(
-        uncut := replace(measured, blocks=blocks), rules, run, np.random.default_rng(0), threads, "Fitting again"
-    )
+    other = search(uncut := replace(measured, blocks=blocks), rules, run, np.random.default_rng(0), threads, AGAIN)
     had, has = (one.walk.model.arrows[doubted].sum() for one in (found, other))
     edges, fewer = (len(steps_of(one.walk.model, one.walk.moments.owners)) for one in (found, other))
     if has < had + 2 or fewer >= edges:

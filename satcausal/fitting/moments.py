@@ -129,6 +129,11 @@ class Moments:
         ]
         return replace(self, blocks=blocks, is_normal=False)
 
+    def edge_numbers(self) -> np.ndarray:
+        """Effect by term: how many numbers an edge has."""
+        widths = np.diff(self.start)
+        return np.outer(widths[: len(self.names)], widths)
+
     def keeping(self, terms: np.ndarray) -> "Moments":
         """With only the terms marked, among which must be all variables and contexts."""
         columns = np.repeat(terms, np.diff(self.start))

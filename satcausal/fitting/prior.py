@@ -116,8 +116,7 @@ class Prior:
             self.flattery = 1 / np.maximum(coverage, BY_WAY_OF_OTHERS * np.minimum.outer(own[:size], own))
             self.together, self._rows = self.together * coverage, self._rows / self.flattery
             self._hidden_rows = self._hidden_rows / self.flattery[:, :size]
-        widths = np.diff(moments.start)
-        self._numbers = np.outer(widths[:size], widths)
+        self._numbers = moments.edge_numbers()
         owned = moments.owners[:, 0] != NO_OWNER
         self._forbidden = rules.forbidden[:, moments.owners].any(axis=2) & owned
         self.closed = np.tile(moments.bends, (size, 1)) if closed is None else closed
@@ -131,7 +130,7 @@ class Prior:
     def strengths(self, filled: Filled, model: Model) -> np.ndarray:
         """Each edge's partial correlation, without its sign: the arrows' first."""
         size, start, owners = len(model.hidden), self.moments.start, self.moments.owners
-        (effects, terms), rows = cells(model.arrows), np.maximum(filled.rows @ ~filled.cut, 1)
+        (effects, terms), rows = cells(model.arrows), np.maximum(filled.responding_rows(), 1)
         arrows_worth(filled, start, terms, effects.searchsorted(np.arange(size + 1)), worth := np.empty(len(terms)))
         edges, owned = np.flatnonzero(causes_of(model.arrows, owners)), owners[terms, 0] != NO_OWNER
         places = edges.searchsorted((effects * size + owners[terms, 0])[owned])

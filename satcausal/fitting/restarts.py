@@ -95,7 +95,8 @@ class Searches:
 
     def from_several_orders(self, first: Walk) -> Walk:
         def afresh(searches: Searches) -> Walk:
-            return searches.reordered(searches._from_random_order(first), self._rules.after)
+            start = searches._from_random_order(first)
+            return start if searches._run.expired else searches.reordered(start, self._rules.after)
 
         improve = partial(Searches.improved, walk=first, reorder=len(first.order) <= LARGE)
         walks = self._side_by_side([improve, *[afresh] * round(STARTS * self._thoroughness)])
@@ -106,8 +107,9 @@ class Searches:
             other = best.fork(searches._rng) if is_reheated else searches._from_random_order(best)
             other.space = best.space._replace(hidden_price=best.space.hidden_price - HIDDEN_BONUS)
             for _ in range(HOT_SWEEPS * is_reheated):
-                other.sweep(HEAT)
-                self._meter.tick()
+                if not searches._run.expired:
+                    other.sweep(HEAT)
+                    self._meter.tick()
             searches._work_left -= other.work
             searches._climb(other)
             other.learn_prior()
@@ -165,12 +167,13 @@ def in_random_orders(walk: Walk, count: int, run: Run) -> Iterator[np.ndarray]:
     # An edge between variables never measured together is inferred from the rest of the graph being right.
     price = np.where(walk.prior.together > 2, walk.space.price * STRICTNESS, np.inf)
     price = np.where((walk.space.price < 0) | (walk.space.owners[:, 0] == NO_OWNER), walk.space.price, price)
-    for _ in range(count):
+    for done in range(count):
         if run.expired:
             return
+        run.report("Fitting random orders", done, count)
         rank = np.argsort(order := obeying(walk.rng.permutation(size), known))
         fixed = walk.space._replace(price=price, after=rank[:, None] > rank)
-        yield OrderSearch(fixed, walk.filled, run).best(order, 0, walk.rng).arrows
+        yield OrderSearch(fixed, walk.filled, run.share(quiet=True)).best(order, 0, walk.rng).arrows
 
 
 def _with_contrasts(moments: Moments, after: np.ndarray) -> np.ndarray:

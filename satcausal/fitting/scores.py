@@ -159,7 +159,7 @@ def _score_tests(
 
 def score_gains(filled: Filled, moments: Moments, model: Model) -> tuple[np.ndarray, np.ndarray]:
     """What each arrow and each hidden cause would add to the log likelihood, if the filled-in moments were measured."""
-    rows = np.maximum(filled.rows @ ~filled.cut, 1)[moments.variable_of]
+    rows = np.maximum(filled.responding_rows(), 1)[moments.variable_of]
     arrows, hidden = np.empty(model.effects.shape), np.empty(model.noise.shape)
     _score_tests(filled, model, moments.start, *components(model.hidden), rows, arrows, hidden)
     return sum_by_term(arrows, moments.start), sum_by_term(hidden, moments.start)

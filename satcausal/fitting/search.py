@@ -19,7 +19,7 @@ from satcausal.fitting.restarts import LARGE, Meter, Searches
 from satcausal.fitting.state import Model
 from satcausal.fitting.walk import Walk
 
-FITTING = "Fitting a graph"
+FITTING, AGAIN = "Fitting a graph", "Fitting again"
 PLAIN_DRIFT = 0.5
 """If more than this share of a rough graph's numbers differ between studies, its roughness is not to blame."""
 

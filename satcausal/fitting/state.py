@@ -35,6 +35,10 @@ class Filled(NamedTuple):
     doubt: np.ndarray  # block, column, column: the conditional covariance, which is zero where observed
     total: np.ndarray  # column, column: both, times the rows, summed over the blocks
 
+    def responding_rows(self) -> np.ndarray:
+        """For each variable, those in which it is not cut off from its causes."""
+        return self.rows @ ~self.cut
+
 
 class Model(NamedTuple):
     """A graph with its linear effects and its noise covariance."""

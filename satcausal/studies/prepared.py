@@ -65,6 +65,11 @@ class PreparedStudy:
     transforms: dict[str, str] = field(default_factory=dict)
 
     @property
+    def is_undisturbed(self) -> bool:
+        """Nothing was set, shifted or held."""
+        return not (self.intervention or self.unknown_target or self.fixed or self.constant)
+
+    @property
     def cut(self) -> tuple[str, ...]:
         """The variables cut off from their causes."""
         return tuple(sorted(name for name, kind in self.intervention.items() if kind == "hard"))

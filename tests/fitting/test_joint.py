@@ -9,6 +9,7 @@ import pytest
 
 import satcausal as sc
 from satcausal.core.run import Run
+from satcausal.fitting import joint
 from satcausal.fitting.joint import fit_studies
 from satcausal.studies.loading import load_studies
 from tests.support import shared
@@ -248,3 +249,21 @@ def test_the_search_reports_steady_progress_and_threads_change_nothing():
         percent = [done for stage, done, _, _ in reports if stage == "Fitting a graph"]
         assert percent == sorted(percent) and len({*percent}) > 15 and {one[-1] for one in reports} == {get_ident()}
     assert fits[0].best == fits[1].best and np.array_equal(fits[0].posterior.has, fits[1].posterior.has)
+
+
+def test_a_search_that_the_clock_cuts_short_is_incomplete_and_bounds_no_effect(monkeypatch):
+    studies = sc.simulate(variables=6, rows=2000, seed=0).studies
+    whole = sc.integrate(studies, time_limit=600)
+    assert whole.complete
+    assert np.isfinite(whole.record.posterior.largest).any()
+    monkeypatch.setattr(joint, "SEARCHING", 1e-9)
+    hurried = sc.integrate(studies, time_limit=600)
+    assert not hurried.complete
+    assert any("search for the best graph" in note for note in hurried.notes)
+    assert np.isinf(hurried.record.posterior.largest).all()
+
+
+def test_quick_studies_show_progress_too():
+    seen = []
+    sc.integrate(sc.simulate(variables=5, studies=4, seed=0).studies, progress=lambda *step: seen.append(step))
+    assert {("Testing studies", done, 4) for done in range(1, 5)} <= set(seen)
