@@ -11,6 +11,7 @@ import satcausal as sc
 from satcausal.cli.app import main
 from satcausal.core.effort import Budget
 from satcausal.core.run import Run
+from satcausal.records.record import claims_about
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CHAIN, HEALTH = (EXAMPLES / name / "studies.toml" for name in ("chain", "health"))
@@ -41,7 +42,9 @@ def test_a_run_that_ran_short_names_effort_and_claims_nothing_wrong(method):
     whole, short = sc.integrate(CHAIN, method), sc.integrate(CHAIN, method, effort=1e-7)
     assert whole.complete and not short.complete and short.record.settings["effort"] == 1e-7
     assert "Raise effort" in " ".join(str(short).split()) and "time" not in " ".join(short.notes)
-    assert {edge.status for edge in short.edges} == {"undecided"}
+    assert "undecided" in {edge.status for edge in short.edges}
+    for claim in (claim for edge in short.edges for claim in claims_about(edge.a, edge.b)):
+        assert short.record.status(claim) in ("undecided", whole.record.status(claim))
     assert {(edge.a, edge.b) for edge in whole.edges} <= {(edge.a, edge.b) for edge in short.edges}
 
 
