@@ -63,13 +63,8 @@ class Searches:
     def __init__(
         self, measured: Moments, rules: Rules, run: Run, rng: np.random.Generator, threads: int, meter: Meter
     ) -> None:
-        self._rules, self._run, self._rng, self._threads, self._meter = (
-            rules,
-            run.share(quiet=True),
-            rng,
-            threads,
-            meter,
-        )
+        self._rules, self._rng, self._threads = rules, rng, threads
+        self._run, self._meter = run.share(quiet=True), meter
         self._thoroughness = run.thoroughness * min(1, SMALL / len(measured.names))
         self._work_left = run.allows(effort.RESTARTING, len(measured.names))
         self.by_experiment = _with_contrasts(measured, rules.after)

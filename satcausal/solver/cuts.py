@@ -36,11 +36,10 @@ class Cuts:
             return False
         colliders = ancestors(upper, constraint.anchors | setting.fixed | setting.constant, setting.cut)
         sides = [(constraint.x, constraint.y), (constraint.y, constraint.x)]
-        walks = []
-        for source, target in sides:
-            walks.append(Walks(upper, 1 << source, passable, colliders, setting.cut, 1 << target))
-            if walks[-1].reached >> target & 1:
-                return False
+        forward = Walks(upper, 1 << constraint.x, passable, colliders, setting.cut, y)
+        if forward.reached & y:
+            return False
+        walks = forward, Walks(upper, y, passable, colliders, setting.cut)
         side = int(walks[1].reached.bit_count() < walks[0].reached.bit_count())
         ways, stopped = self._beyond(constraint, *sides[side], walks[side], passable, colliders)
         if stopped.bit_count() > _FEW_COLLIDERS:

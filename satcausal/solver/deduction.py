@@ -117,9 +117,11 @@ class Deduction:
                 for a in members(upper.parents[b] & self._never_above(b, cut)):
                     self._bar((a, "-->", b))
         for setting, adjacent in self._adjacent.items():
+            if setting.fixed or setting.constant:
+                continue
             for a in (a for a, around in enumerate(adjacent) if around):
                 for b in members(upper.spouses[a] & setting.measured & self._causes[setting.cut].children[a]):
-                    if not (setting.fixed or setting.constant) and self._has_arrowhead_apart(setting, a, b):
+                    if self._has_arrowhead_apart(setting, a, b):
                         self._bar((a, "<->", b))
 
     def _bar(self, edge: Step) -> None:

@@ -155,10 +155,8 @@ class Engine:
         deduction = Deduction(self._upper, constraints, known, self._are_separated)
         self.commit([self.literal(Finding(kind, (names[a], names[b]))) for kind, a, b in deduction.facts()])
         self._assume(assumed)
-        self._deduced_from, self._deducing = (
-            len(self._committed),
-            self._deducing + deduction.steps / DEDUCING_STEPS_A_UNIT,
-        )
+        self._deduced_from = len(self._committed)
+        self._deducing += deduction.steps / DEDUCING_STEPS_A_UNIT
         self._next_deduction = self.work + (self.work - before) * SEARCH_A_DEDUCTION
 
     @contextmanager

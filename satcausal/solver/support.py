@@ -44,9 +44,8 @@ def find_support(kept: Kept, forced: Sequence[Finding], run: Run, work: float) -
         doubts = [claim.denied() for claim in forced if support[claim] < step]
         backbone = Backbone(engine, doubts, _patience(kept))
         backbone.refute_plainly(doubts, run)
-        if (
-            share := (work - engine.work) * (1 if step == STEPS[-1] else A_HIGH_STEP)
-        ) > LEAST_GRAPHS * engine.work_a_graph:
+        share = (work - engine.work) * (1 if step == STEPS[-1] else A_HIGH_STEP)
+        if share > LEAST_GRAPHS * engine.work_a_graph:
             backbone.settle(doubts, run, share, "Weighing support")
         support |= {doubt.denied(): step for doubt, fits in backbone.can.items() if not fits}
     return support
